@@ -1,0 +1,37 @@
+// Whatever holds tensors and runs programs: the emulator, or a card behind ttnn.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "tilefuse/core/board.h"
+#include "tilefuse/core/program.h"
+#include "tilefuse/core/tensor.h"
+
+namespace tilefuse {
+
+class Backend {
+public:
+    Backend() = default;
+    Backend(const Backend&) = delete;
+    Backend& operator=(const Backend&) = delete;
+    virtual ~Backend() = default;
+
+    virtual const Board& board() const = 0;
+
+    /// A tensor with unspecified contents. Throws InvalidInput if the spec is wrong or memory is short.
+    virtual Tensor allocate(const TensorSpec& spec) = 0;
+
+    /// `pages` holds the tensor's pages in order, back to back: `packed_bytes()` of its spec.
+    virtual void write(const Tensor& tensor, std::span<const std::byte> pages) = 0;
+    virtual void read(const Tensor& tensor, std::span<std::byte> pages) = 0;
+
+    /// Runs the program, as `ttnn.generic_op` does. `tensors` are all that it reads or writes, an output last.
+    virtual void launch(const Program& program, std::span<const Tensor> tensors) = 0;
+
+    /// The lowest L1 address that a tensor takes, or the end of L1. Circular buffers must end at or below it.
+    virtual std::uint32_t l1_limit() const = 0;
+};
+
+}  // namespace tilefuse
