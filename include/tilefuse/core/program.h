@@ -97,6 +97,9 @@ struct Program {
     std::string name = {};
 };
 
+/// Its file's name without the ending, or "inline".
+std::string name_of(const KernelDescriptor& kernel);
+
 /// `program.name`, or else the names of its kernels' files.
 std::string name_of(const Program& program);
 

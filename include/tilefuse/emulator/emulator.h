@@ -26,6 +26,9 @@ struct Options {
     /// A launch ends as a "runaway" after this many instructions, summed over its cores, in which no kernel moves data,
     /// works on a tile or ends; or after 16 times as much work of any kind.
     std::uint64_t spin_limit = 1'500'000'000;
+    /// The root of a tt-metal tree or of an installed ttnn wheel, for its `kernel_lib` and for kernels named relative
+    /// to it. If empty, TT_METAL_HOME names it, or there is none.
+    std::string upstream_root = {};
     /// Takes each line that a kernel prints, in an order that does not depend on threads. Standard output if unset.
     std::function<void(std::string_view line)> print = {};
     /// Called on the launching thread many times a second. It may throw, which ends the launch: that is how Ctrl-C

@@ -1,0 +1,85 @@
+#include "tilefuse/core/board.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <random>
+#include <utility>
+
+#include "tilefuse/core/error.h"
+
+namespace tilefuse {
+namespace {
+
+// The end of the firmware's part of L1 plus chip::kProgramBytes (dev_mem_map.h).
+constexpr std::uint32_t kL1UserBase = 0x1B300;
+// Tenstorrent's specification page for the Blackhole cards.
+constexpr double kClockHz = 1.35e9;
+
+// Grids: core_descriptors/blackhole_140_arch.yaml, by how many columns are fused off and where dispatch runs.
+constexpr std::array kBoards{
+    Board{"p150", {11, 10}, 8, kL1UserBase, kClockHz},
+    Board{"p150-12x10", {12, 10}, 8, kL1UserBase, kClockHz},
+    Board{"p150-13x10", {13, 10}, 8, kL1UserBase, kClockHz},
+    Board{"p100", {11, 10}, 7, kL1UserBase, kClockHz},
+};
+
+// Translated DRAM positions: two columns of four banks, three rows to a bank (tenstorrent/tt-umd).
+constexpr CoreCoord kFirstDramPosition{17, 12};
+constexpr std::uint32_t kBanksPerColumn = 4;
+constexpr std::uint32_t kPortsPerBank = 3;
+
+// `worker_endpoint` of soc_descriptors/blackhole_140_arch.yaml.
+constexpr std::array<std::uint32_t, 8> kNoc0Ports{2, 0, 0, 0, 2, 2, 2, 2};
+constexpr std::uint32_t kNoc1Port = 1;
+
+}  // namespace
+
+std::optional<CoreCoord> Board::core_at_noc(CoreCoord position) const {
+    const CoreCoord core{position.x - (position.x <= 7 ? 1 : 3), position.y - 2};
+    if (contains(core) && noc_position(core) == position) {
+        return core;
+    }
+    return std::nullopt;
+}
+
+CoreCoord Board::dram_noc_position(std::uint32_t bank, std::uint32_t noc) {
+    const std::uint32_t port = noc == 0 ? kNoc0Ports.at(bank) : kNoc1Port;
+    return {kFirstDramPosition.x + bank / kBanksPerColumn,
+            kFirstDramPosition.y + bank % kBanksPerColumn * kPortsPerBank + port};
+}
+
+std::optional<DramEndpoint> Board::dram_at_noc(CoreCoord position) const {
+    const std::uint32_t column = position.x - kFirstDramPosition.x;
+    const std::uint32_t row = position.y - kFirstDramPosition.y;
+    const std::uint32_t bank = column * kBanksPerColumn + row / kPortsPerBank;
+    if (column < 2 && row < kBanksPerColumn * kPortsPerBank && bank < dram_banks) {
+        return DramEndpoint{bank, row % kPortsPerBank};
+    }
+    return std::nullopt;
+}
+
+std::vector<CoreCoord> Board::l1_bank_cores() const {
+    std::vector<CoreCoord> cores = cores_of(first_cores(core_count(), grid));
+    // Not std::shuffle, whose order differs between standard libraries.
+    std::minstd_rand random;
+    for (std::size_t left = cores.size(); left > 1; --left) {
+        std::swap(cores[left - 1], cores[random() % left]);
+    }
+    return cores;
+}
+
+std::span<const Board> boards() { return kBoards; }
+
+const Board& board_named(std::string_view name) {
+    std::string known;
+    for (const Board& board : kBoards) {
+        if (board.name == name) {
+            return board;
+        }
+        known += fmt::format("{}{}", known.empty() ? "" : ", ", board.name);
+    }
+    throw InvalidInput(fmt::format("unknown board '{}': the boards are {}", name, known));
+}
+
+}  // namespace tilefuse
