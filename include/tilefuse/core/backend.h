@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <span>
 
 #include "tilefuse/core/board.h"
@@ -32,6 +34,16 @@ public:
 
     /// The lowest L1 address that a tensor takes, or the end of L1. Circular buffers must end at or below it.
     virtual std::uint32_t l1_limit() const = 0;
+
+    /// Where the operations keep their plans, which so last as long as the backend. `create` runs on first use.
+    void* plan_cache(std::shared_ptr<void> (*create)()) {
+        std::call_once(plan_cache_created_, [&] { plan_cache_ = create(); });
+        return plan_cache_.get();
+    }
+
+private:
+    std::once_flag plan_cache_created_;
+    std::shared_ptr<void> plan_cache_;
 };
 
 }  // namespace tilefuse

@@ -1,0 +1,117 @@
+// Puts a plan together from tensors, circular buffers and kernels, in the layout that contract.h describes.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "ops/common/contract.h"
+#include "tilefuse/ops/plan.h"
+
+namespace tilefuse::ops {
+
+/// A contract's struct as an argument list.
+template <class Struct>
+std::vector<std::uint32_t> words_of(const Struct& value) {
+    static_assert(std::has_unique_object_representations_v<Struct> && alignof(Struct) == sizeof(std::uint32_t),
+                  "arguments are 32-bit integers and enums: pass a flag as an integer and a float as its bits");
+    const auto words = std::bit_cast<std::array<std::uint32_t, sizeof(Struct) / sizeof(std::uint32_t)>>(value);
+    return {words.begin(), words.end()};
+}
+
+/// Bytes of each core's L1 that a tensor takes: none if it is in DRAM.
+std::uint32_t l1_bytes_of(const TensorSpec& spec, const Board& board);
+
+class KernelBuilder {
+public:
+    /// The slots that the kernel names with `tensor<Slot>()`. One that the plan leaves empty must not be accessed.
+    KernelBuilder& tensors(std::vector<std::uint32_t> slots) {
+        slots_ = std::move(slots);
+        return *this;
+    }
+
+    /// Each distinct value is another binary to compile, so sizes usually belong in `common_args`.
+    template <class Struct>
+    KernelBuilder& constants(const Struct& value) {
+        constants_ = words_of(value);
+        return *this;
+    }
+
+    template <class Struct>
+    KernelBuilder& common_args(const Struct& value) {
+        common_args_ = words_of(value);
+        return *this;
+    }
+
+    /// `args_of(core)` gives the struct for each of the kernel's cores.
+    template <class Function>
+    KernelBuilder& core_args(const Function& args_of) {
+        for (const CoreCoord core : cores_of(descriptor_.core_ranges)) {
+            descriptor_.runtime_args.emplace_back(core, words_of(args_of(core)));
+        }
+        return *this;
+    }
+
+private:
+    friend class PlanBuilder;
+
+    KernelDescriptor descriptor_;
+    std::vector<std::uint32_t> slots_;
+    std::vector<std::uint32_t> constants_;
+    std::vector<std::uint32_t> common_args_;
+};
+
+class PlanBuilder {
+public:
+    /// `name` is the operation's, for reports and errors. Buffers, semaphores and kernels go on all of `cores`.
+    PlanBuilder(std::string name, const Target& target, CoreRangeSet cores);
+
+    /// `run` takes the inputs, and returns the outputs, in the order of these calls.
+    void input(std::uint32_t slot, const TensorSpec& spec);
+    void output(std::uint32_t slot, const TensorSpec& spec);
+
+    /// A circular buffer of whole tiles.
+    void tiles(std::uint32_t buffer, DataFormat format, std::uint32_t count);
+    /// The same in fp32, which `copy_tile` brings to DEST with all its bits. It cannot feed the matrix unit.
+    void exact_tiles(std::uint32_t buffer, std::uint32_t count);
+    /// A circular buffer of other pages, or scratch memory. It starts at a multiple of the DRAM alignment.
+    void pages(std::uint32_t buffer, std::uint32_t page_bytes, std::uint32_t count,
+               DataFormat format = DataFormat::Float16_b);
+    /// A second index over the memory of `original`, with the same pages. `exact` is as for `exact_tiles`.
+    void alias(std::uint32_t buffer, std::uint32_t original, bool exact);
+    void semaphore(std::uint32_t id, std::uint32_t initial_value = 0);
+
+    /// `file` is named from src/ops: "linear/kernels/compute.cpp".
+    KernelBuilder& data_movement(std::string_view file, DataMovementConfig config);
+    KernelBuilder& reader(std::string_view file) { return data_movement(file, kReaderConfig); }
+    KernelBuilder& writer(std::string_view file) { return data_movement(file, kWriterConfig); }
+    KernelBuilder& compute(std::string_view file, ComputeConfig config);
+
+    /// Throws InvalidInput if the buffers and the outputs do not fit the target's L1.
+    Plan finish(double estimated_cycles) &&;
+
+private:
+    struct Operand {
+        bool is_output = false;
+        std::uint32_t index = 0;
+    };
+
+    KernelBuilder& add_kernel(std::string_view file);
+    void emit(KernelBuilder& kernel);
+    void check_l1() const;
+
+    Target target_;
+    CoreRangeSet cores_;
+    Plan plan_;
+    std::map<std::uint32_t, Operand> operands_;  // by slot
+    std::vector<std::uint32_t> exact_buffers_;
+    std::deque<KernelBuilder> kernels_;
+};
+
+}  // namespace tilefuse::ops

@@ -1,0 +1,71 @@
+// What every data-movement kernel starts from: the API, its arguments, its tensors and the layout of a tile in L1.
+#pragma once
+
+#include <cstdint>
+
+#include "api/dataflow/dataflow_api.h"
+#include "ops/common/kernels/arguments.h"
+
+namespace tilefuse::kernel {
+
+constexpr uint32_t kTileSide = 32;
+constexpr uint32_t kFaceSide = 16;
+constexpr uint32_t kTileElements = kTileSide * kTileSide;
+constexpr uint32_t kFaceElements = kFaceSide * kFaceSide;
+
+/// Position of an element in a tile: four row-major faces, top left, top right, bottom left, bottom right.
+constexpr uint32_t tile_element_index(uint32_t row, uint32_t column) {
+    const uint32_t face = (row / kFaceSide) * 2 + column / kFaceSide;
+    return face * kFaceElements + (row % kFaceSide) * kFaceSide + column % kFaceSide;
+}
+
+/// The accessor of the tensor in one of the contract's slots.
+template <uint32_t Slot>
+inline auto tensor() {
+    constexpr uint32_t kOffset = get_compile_time_arg_val(contract::kFirstAccessorOffsetArg + Slot);
+    return TensorAccessor(TensorAccessorArgs<kOffset>(), get_common_arg_val<uint32_t>(Slot));
+}
+
+template <class T = uint32_t>
+inline volatile tt_l1_ptr T* l1_pointer(uint32_t address) {
+    return reinterpret_cast<volatile tt_l1_ptr T*>(address);
+}
+
+inline volatile tt_l1_ptr uint32_t* semaphore_pointer(uint32_t id) { return l1_pointer(get_semaphore(id)); }
+
+/// The NoC address of `address` on a logical core.
+inline uint64_t address_on(uint32_t x, uint32_t y, uint32_t address) {
+    return get_noc_addr(contract::noc_x(x), contract::noc_y(y), address);
+}
+
+inline void fill_words(uint32_t address, uint32_t bytes, uint32_t word) {
+    volatile tt_l1_ptr uint32_t* words = l1_pointer(address);
+    for (uint32_t index = 0; index < bytes / sizeof(uint32_t); ++index) {
+        words[index] = word;
+    }
+}
+
+/// Starts reads that clear L1 from the firmware's block of zeros, far faster than stores do. `address` and `bytes` are
+/// multiples of 16. The zeros are there after a read barrier.
+inline void start_clearing(uint32_t address, uint32_t bytes) {
+    const uint64_t zeros = get_noc_addr(MEM_ZEROS_BASE);
+    for (uint32_t done = 0; done < bytes; done += MEM_ZEROS_SIZE) {
+        noc_async_read(zeros, address + done, least(bytes - done, MEM_ZEROS_SIZE));
+    }
+}
+
+/// Sets the columns of a tile from `first_column` on to `value`. `Element` is `uint16_t` for bf16, `uint32_t` for fp32.
+template <class Element>
+inline void fill_columns(uint32_t tile_address, uint32_t first_column, Element value) {
+    volatile tt_l1_ptr Element* tile = l1_pointer<Element>(tile_address);
+    for (uint32_t column = first_column; column < kTileSide; ++column) {
+        volatile tt_l1_ptr Element* top = tile + tile_element_index(0, column);
+#pragma GCC unroll 16
+        for (uint32_t row = 0; row < kFaceSide; ++row) {
+            top[row * kFaceSide] = value;
+            top[row * kFaceSide + 2 * kFaceElements] = value;
+        }
+    }
+}
+
+}  // namespace tilefuse::kernel
