@@ -1,0 +1,33 @@
+// Scaled dot-product attention whose scores never leave L1.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "tilefuse/core/tensor.h"
+
+namespace tilefuse::ops {
+
+struct AttentionOptions {
+    /// Added to the scaled scores: tiled bf16 or fp32, [B, H, queries, keys], where each axis but the last may be 1 or
+    /// absent. It may hold minus infinity; a query whose keys are all masked gives zeros.
+    std::optional<Tensor> mask = std::nullopt;
+    /// By default 1 / sqrt(D). A scale of 1 saves a pass over Q, so fold it into Q's weights where you can.
+    std::optional<float> scale = std::nullopt;
+    /// Cuts the scaled scores to TF32 before the mask is added, as a chain of unfused programs does.
+    bool truncate_scores = false;
+    /// Uses the SFPU's approximate exponential, which is about 3% off, and keeps the scores in bf16.
+    bool approximate = false;
+    /// By default HiFi4 for fp32, and otherwise HiFi2.
+    std::optional<MathFidelity> fidelity = std::nullopt;
+    std::optional<MemoryConfig> memory = std::nullopt;  ///< of the output; by default, where Q is
+};
+
+/// softmax(Q K^T * scale + mask) V with the heads merged: Q [B, H, S, D], and K and V [B, H, keys, D], give
+/// [B, S, H*D]. All are tiled, and in one format: bf16, fp32 or Bfp8_b.
+Tensor attention(const Tensor& query, const Tensor& key, const Tensor& value, const AttentionOptions& options = {});
+
+/// Self attention on what `split_heads` takes, [B, S, 3*H*D]. If D is a multiple of 32 it is read in place.
+Tensor attention_from_qkv(const Tensor& qkv, std::uint32_t num_heads, const AttentionOptions& options = {});
+
+}  // namespace tilefuse::ops
