@@ -11,8 +11,8 @@
 namespace tilefuse {
 namespace {
 
-// The end of the firmware's part of L1 plus chip::kProgramBytes (dev_mem_map.h).
-constexpr std::uint32_t kL1UserBase = 0x1B300;
+// Past the firmware and chip::kProgramBytes: what `get_allocator_base_address` of ttnn 0.81.1 answers.
+constexpr std::uint32_t kL1UserBase = 0x1B480;
 // Tenstorrent's specification page for the Blackhole cards.
 constexpr double kClockHz = 1.35e9;
 
