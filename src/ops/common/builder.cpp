@@ -17,6 +17,10 @@ std::uint32_t l1_bytes_of(const TensorSpec& spec, const Board& board) {
     return static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes, chip::kL1Bytes));
 }
 
+MemoryConfig output_memory(const std::optional<MemoryConfig>& asked, const TensorSpec& input) {
+    return asked.value_or(input.memory.is_sharded() ? kDram : input.memory);
+}
+
 PlanBuilder::PlanBuilder(std::string name, const Target& target, CoreRangeSet cores)
     : target_(target), cores_(std::move(cores)) {
     plan_.program.name = std::move(name);

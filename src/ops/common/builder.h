@@ -28,6 +28,9 @@ std::vector<std::uint32_t> words_of(const Struct& value) {
 /// Bytes of each core's L1 that a tensor takes: none if it is in DRAM.
 std::uint32_t l1_bytes_of(const TensorSpec& spec, const Board& board);
 
+/// Where an output goes: as asked, or else as `input` if that is interleaved, or else in DRAM.
+MemoryConfig output_memory(const std::optional<MemoryConfig>& asked, const TensorSpec& input);
+
 class KernelBuilder {
 public:
     /// The slots that the kernel names with `tensor<Slot>()`. One that the plan leaves empty must not be accessed.
@@ -46,6 +49,18 @@ public:
     template <class Struct>
     KernelBuilder& common_args(const Struct& value) {
         common_args_ = words_of(value);
+        return *this;
+    }
+
+    /// Common arguments followed by a list, which the kernel reads with `common_item`. The list's length must be one of
+    /// the constants.
+    template <class Struct, class Item>
+    KernelBuilder& common_args(const Struct& value, const std::vector<Item>& items) {
+        common_args(value);
+        for (const Item& item : items) {
+            const std::vector<std::uint32_t> words = words_of(item);
+            common_args_.insert(common_args_.end(), words.begin(), words.end());
+        }
         return *this;
     }
 

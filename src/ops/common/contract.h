@@ -38,6 +38,14 @@ constexpr Span share_of(std::uint32_t total, std::uint32_t parts, std::uint32_t 
     return {index * each + least(index, longer), each + (index < longer ? 1 : 0)};
 }
 
+/// Calls `visit(chunk)` for each `size` items of `items` in turn. The last chunk may be shorter.
+template <class Visit>
+constexpr void for_each_chunk(Span items, std::uint32_t size, const Visit& visit) {
+    for (std::uint32_t first = items.first; first < items.end(); first += size) {
+        visit(Span{first, least(size, items.end() - first)});
+    }
+}
+
 /// The position by which NoC calls name a logical core, as `Board::noc_position` gives it. Two columns without workers
 /// follow the first seven.
 constexpr std::uint32_t noc_x(std::uint32_t x) { return x + (x < 7 ? 1 : 3); }

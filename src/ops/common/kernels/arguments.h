@@ -11,6 +11,7 @@
 namespace tilefuse::kernel {
 
 using contract::divide_up;
+using contract::for_each_chunk;
 using contract::least;
 using contract::share_of;
 using contract::Span;
@@ -38,8 +39,8 @@ constexpr Struct constants(std::index_sequence<Index...>) {
 }
 
 template <class Struct, std::size_t... Index>
-inline Struct common_args(std::index_sequence<Index...>) {
-    return Struct{Word{get_common_arg_val<uint32_t>(kSlotCount + Index)}...};
+inline Struct common_args(uint32_t first, std::index_sequence<Index...>) {
+    return Struct{Word{get_common_arg_val<uint32_t>(kSlotCount + first + Index)}...};
 }
 
 template <class Struct, std::size_t... Index>
@@ -56,7 +57,14 @@ constexpr Struct constants() {
 
 template <class Struct>
 inline Struct common_args() {
-    return detail::common_args<Struct>(detail::WordsOf<Struct>{});
+    return detail::common_args<Struct>(0, detail::WordsOf<Struct>{});
+}
+
+/// One item of the list that follows the common arguments `Struct`.
+template <class Struct, class Item>
+inline Item common_item(uint32_t index) {
+    return detail::common_args<Item>((sizeof(Struct) + index * sizeof(Item)) / sizeof(uint32_t),
+                                     detail::WordsOf<Item>{});
 }
 
 template <class Struct>
