@@ -1,0 +1,4 @@
+// An older path.
+#pragma once
+
+#include "api/compile_time_args.h"

@@ -1,0 +1,4 @@
+// An older path.
+#pragma once
+
+#include "noc/noc_parameters.h"

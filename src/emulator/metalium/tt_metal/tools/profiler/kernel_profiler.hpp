@@ -1,0 +1,4 @@
+// An older path.
+#pragma once
+
+#include "api/debug/kernel_profiler.hpp"
