@@ -26,6 +26,16 @@ struct Span {
     constexpr std::uint32_t end() const { return first + count; }
 };
 
+/// Logical cores, from the top left one.
+struct Rectangle {
+    std::uint32_t x;
+    std::uint32_t y;
+    std::uint32_t width;
+    std::uint32_t height;
+
+    constexpr std::uint32_t core_count() const { return width * height; }
+};
+
 constexpr std::uint32_t least(std::uint32_t a, std::uint32_t b) { return a < b ? a : b; }
 constexpr std::uint32_t divide_up(std::uint32_t value, std::uint32_t divisor) {
     return (value + divisor - 1) / divisor;

@@ -1,0 +1,57 @@
+// Overwrites the padding of tiles in L1, which may hold anything. A format is known by the size of its tile.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "ops/common/kernels/dataflow.h"
+
+namespace tilefuse::kernel {
+
+/// How a tile of fp32, bf16 or Bfp8_b lies in L1.
+template <uint32_t TileBytes>
+struct TileLayout {
+    static constexpr uint32_t kElementBytes = TileBytes / kTileElements;
+    /// Bfp8_b opens with an exponent for each row of each face.
+    static constexpr uint32_t kExponentBytes = TileBytes % kTileElements;
+    static constexpr uint32_t kFaceRowBytes = kFaceSide * kElementBytes;
+    static constexpr uint32_t kFaceBytes = kFaceElements * kElementBytes;
+
+    using Element =
+        std::conditional_t<kElementBytes == 4, uint32_t, std::conditional_t<kElementBytes == 2, uint16_t, uint8_t>>;
+
+    static constexpr uint32_t offset_of(uint32_t row, uint32_t column) {
+        return kExponentBytes + tile_element_index(row, column) * kElementBytes;
+    }
+    static constexpr uint32_t exponent_offset_of(uint32_t row, uint32_t column) {
+        return tile_element_index(row, column) / kFaceSide;
+    }
+    /// An fp32 bit pattern in this format, which is fp32 or bf16.
+    static constexpr Element element_of(uint32_t bits) { return bits >> (32 - 8 * kElementBytes); }
+};
+
+/// Zeroes the columns from `first_column` on.
+template <uint32_t TileBytes>
+inline void clear_columns(uint32_t tile_address, uint32_t first_column) {
+    using Layout = TileLayout<TileBytes>;
+    fill_columns<typename Layout::Element>(tile_address + Layout::kExponentBytes, first_column, 0);
+}
+
+/// Starts to zero the rows from `first_row` on. They are zero after a read barrier.
+template <uint32_t TileBytes>
+inline void start_clearing_rows(uint32_t tile_address, uint32_t first_row) {
+    using Layout = TileLayout<TileBytes>;
+    if (first_row > kFaceSide) {
+        const uint32_t bytes = (kTileSide - first_row) * Layout::kFaceRowBytes;
+        start_clearing(tile_address + Layout::offset_of(first_row, 0), bytes);
+        start_clearing(tile_address + Layout::offset_of(first_row, kFaceSide), bytes);
+        return;
+    }
+    // The end of the second face runs on into the two lower ones.
+    const uint32_t bytes = (kFaceSide - first_row) * Layout::kFaceRowBytes;
+    const uint32_t second_face = tile_address + Layout::offset_of(0, kFaceSide);
+    start_clearing(second_face - bytes, bytes);
+    start_clearing(second_face + Layout::kFaceBytes - bytes, bytes + 2 * Layout::kFaceBytes);
+}
+
+}  // namespace tilefuse::kernel
