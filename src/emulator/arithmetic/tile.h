@@ -9,15 +9,10 @@
 
 namespace tilefuse::arithmetic {
 
-/// Rows, and columns, of a tile and of each of its four faces.
-inline constexpr size_t kTileSide = 32;
-inline constexpr size_t kFaceSide = 16;
-inline constexpr size_t kTileValues = kTileSide * kTileSide;
-
 /// A tile in SrcA, SrcB or DEST, row-major over the whole 32x32 (no faces). A float is its fp32 bit pattern, so bf16
 /// and TF32 have zeros in their low bits; an integer is its raw bits, zero-extended. A cleared DEST tile is all zeros.
 struct alignas(64) Tile {
-    std::array<uint32_t, kTileValues> bits;
+    std::array<uint32_t, kTileElements> bits;
 
     uint32_t& at(size_t row, size_t column) { return bits[row * kTileSide + column]; }
     uint32_t at(size_t row, size_t column) const { return bits[row * kTileSide + column]; }
@@ -56,7 +51,7 @@ struct PackOptions {
     DestWidth dest = DestWidth::k16Bit;
     bool bfp8_pack_precise = false;
     Relu relu = Relu::None;
-    uint32_t relu_threshold = 0;  ///< fp32 bits of a value that is not negative.
+    uint32_t relu_threshold = 0;  ///< fp32 bits of a bf16 value that is not negative.
     EdgeMask edge_mask = EdgeMask::None;
     bool accumulate = false;  ///< Add to what L1 holds (`pack_reconfig_l1_acc`).
     /// Zero to store four faces. Otherwise rows are stored whole, this far apart (untilize).
@@ -81,7 +76,8 @@ struct ElementwiseOptions {
 
 enum class Pool : uint8_t { Sum, Max };
 
-/// `Rows` leaves one value a row in column 0, `Columns` one a column in row 0, `Scalar` one in element (0, 0).
+/// `Rows` leaves one value a row in column 0, `Columns` one a column in row 0, `Scalar` one in element (0, 0). A
+/// maximum by rows also keeps its running result in the first row of the left faces, and reads it from there.
 enum class ReduceAxis : uint8_t { Rows, Columns, Scalar };
 
 struct ReduceOptions {
@@ -96,7 +92,7 @@ struct ReduceOptions {
 
 /// One side of a tile product. Unpack into `values`, prepare it once, then use it in any number of products.
 struct MatmulOperand {
-    static constexpr size_t kPreparedWords = 4 * kTileValues;
+    static constexpr size_t kPreparedWords = 4 * kTileElements;
 
     Tile values;
     /// Derived from `values`, in a layout that is private to the target that prepared it.

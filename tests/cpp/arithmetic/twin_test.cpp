@@ -1,0 +1,202 @@
+// Seeded property tests that hold every SIMD target to the scalar twin, under unusual floating-point modes too.
+// `--gtest_shuffle --gtest_repeat=N` draws other cases.
+#include <cfenv>
+#include <memory>
+#include <vector>
+
+#ifdef __x86_64__
+#include <pmmintrin.h>
+#endif
+
+#include "arithmetic/tiles.h"
+
+namespace tilefuse::arithmetic {
+namespace {
+
+/// While it lives, the thread rounds towards zero and, on x86, flushes denormals.
+class UnusualFloatModes {
+public:
+    UnusualFloatModes() {
+        std::fegetenv(&saved_);
+        std::fesetround(FE_TOWARDZERO);
+#ifdef __x86_64__
+        _mm_setcsr(_mm_getcsr() | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+#endif
+    }
+    ~UnusualFloatModes() {
+        EXPECT_EQ(std::fegetround(), FE_TOWARDZERO);
+        std::fesetenv(&saved_);
+    }
+    UnusualFloatModes(const UnusualFloatModes&) = delete;
+    UnusualFloatModes& operator=(const UnusualFloatModes&) = delete;
+
+private:
+    std::fenv_t saved_{};
+};
+
+/// For each of `count` seeds, `draw(source)` gives a function from a target to a tile, on which all must agree.
+template <class Draw>
+void expect_agreement(uint32_t count, const Draw& draw) {
+    const uint32_t first = GTEST_FLAG_GET(shuffle) ? testing::UnitTest::GetInstance()->random_seed() * count : 0;
+    const std::vector<const Target*> targets = host_targets();
+    for (uint32_t seed = first; seed < first + count; ++seed) {
+        TileSource source(seed);
+        const auto run = draw(source);
+        const Tile expected = run(*targets.back());
+        const auto modes = seed % 2 == 0 ? std::make_unique<UnusualFloatModes>() : nullptr;
+        for (const Target* target : targets) {
+            ASSERT_TRUE(same_bits(run(*target), expected)) << target->name << ", seed " << seed;
+        }
+    }
+}
+
+Precision source_precision(TileSource& source) { return source.one_of({Precision::Bf16, Precision::Tf32}); }
+
+MatrixOptions matrix_options(TileSource& source) {
+    return {kFidelities[source.below(kFidelities.size())], kWidths[source.below(kWidths.size())]};
+}
+
+Broadcast broadcast_kind(TileSource& source) {
+    return source.one_of({Broadcast::None, Broadcast::Row, Broadcast::Column, Broadcast::Scalar});
+}
+
+DataFormat any_format(TileSource& source) {
+    return source.one_of({DataFormat::Float32, DataFormat::Float16_b, DataFormat::Bfp8_b, DataFormat::Bfp4_b,
+                          DataFormat::Int32, DataFormat::UInt32, DataFormat::UInt16, DataFormat::UInt8});
+}
+
+/// Faces, or rows as far apart as fit in the bytes of a `Tile`.
+size_t row_stride(TileSource& source, DataFormat format) {
+    return is_block_format(format) || source.one_in(2) ? 0 : kTileSide * sizeof(uint32_t);
+}
+
+TEST(Twin, Matmul) {
+    expect_agreement(1500, [](TileSource& source) {
+        const MatrixOptions options = matrix_options(source);
+        const int left_exponent = source.typical_exponent();
+        const int right_exponent = source.typical_exponent();
+        const Tile left = source.floats(source_precision(source), left_exponent);
+        const Tile right = source.floats(source_precision(source), right_exponent);
+        const Tile before = source.dest(options.dest, left_exponent + right_exponent - kExponentBias);
+        return [=](const Target& target) {
+            Tile dest = before;
+            multiply_tiles(target, left, right, options, dest);
+            return dest;
+        };
+    });
+}
+
+TEST(Twin, Elementwise) {
+    expect_agreement(1500, [](TileSource& source) {
+        const ElementwiseOptions options = {
+            .operation = source.one_of({Elementwise::Add, Elementwise::Subtract, Elementwise::Multiply}),
+            .matrix = matrix_options(source),
+            .broadcast = broadcast_kind(source),
+            .accumulate = source.one_in(3)};
+        const int exponent = source.typical_exponent();
+        const Tile src_a = source.floats(source_precision(source), exponent);
+        const Tile src_b = source.floats(source_precision(source), source.one_in(2) ? exponent : kExponentBias);
+        const Tile before = source.dest(options.matrix.dest, exponent);
+        return [=](const Target& target) {
+            Tile dest = before;
+            target.elementwise(src_a, src_b, options, dest);
+            return dest;
+        };
+    });
+}
+
+TEST(Twin, Reduce) {
+    expect_agreement(1000, [](TileSource& source) {
+        const ReduceOptions options = {
+            .pool = source.one_of({Pool::Sum, Pool::Max}),
+            .axis = source.one_of({ReduceAxis::Rows, ReduceAxis::Columns, ReduceAxis::Scalar}),
+            .matrix = matrix_options(source),
+            .source = source_precision(source),
+            .dest_is_clear = source.one_in(2)};
+        const int exponent = source.typical_exponent();
+        const Tile data = source.floats(options.source, exponent);
+        const Tile scaler = source.one_in(2) ? filled(1) : source.floats(options.source);
+        const Tile before = options.dest_is_clear ? Tile{} : source.dest(options.matrix.dest, exponent);
+        return [=](const Target& target) {
+            Tile dest = before;
+            target.reduce(data, scaler, options, dest);
+            return dest;
+        };
+    });
+}
+
+TEST(Twin, UnpackAndMoves) {
+    expect_agreement(400, [](TileSource& source) {
+        UnpackOptions options = {any_format(source),
+                                 source.one_of({Precision::Bf16, Precision::Tf32, Precision::Fp32})};
+        options.row_stride_bytes = row_stride(source, options.format);
+        const Tile l1 = source.floats(Precision::Fp32);
+        const Transpose turn = source.one_of({Transpose::Faces, Transpose::WithinFaces, Transpose::Whole});
+        const Broadcast spread = source.one_in(2) ? Broadcast::None : broadcast_kind(source);
+        const bool moves = source.one_in(4);
+        return [=](const Target& target) {
+            Tile tile;
+            target.unpack(reinterpret_cast<const std::byte*>(l1.bits.data()), options, tile);
+            target.transpose(tile, turn, tile);
+            target.broadcast(tile, spread, tile);
+            if (moves) {
+                target.move(tile, Precision::Bf16, tile);
+            }
+            return tile;
+        };
+    });
+}
+
+TEST(Twin, Pack) {
+    expect_agreement(1500, [](TileSource& source) {
+        PackOptions options = {
+            .format = any_format(source),
+            .dest = kWidths[source.below(kWidths.size())],
+            .bfp8_pack_precise = source.one_in(2),
+            .relu = source.one_of({Relu::None, Relu::None, Relu::Zero, Relu::MinThreshold, Relu::MaxThreshold}),
+            .edge_mask = source.one_of({EdgeMask::None, EdgeMask::None, EdgeMask::None, EdgeMask::FirstRow,
+                                        EdgeMask::FirstColumn, EdgeMask::FirstElement}),
+            .accumulate = source.one_in(2)};
+        options.accumulate = can_pack(options) && options.accumulate;
+        options.row_stride_bytes = row_stride(source, options.format);
+        const int exponent = source.typical_exponent();
+        const Tile dest = source.floats(Precision::Fp32, exponent);
+        const Tile before = source.floats(Precision::Fp32, exponent);
+        options.relu_threshold = dest.bits[0] & kMagnitudeMask & precision_mask(Precision::Bf16);
+        return [=](const Target& target) {
+            Tile l1 = before;
+            target.pack(dest, options, reinterpret_cast<std::byte*>(l1.bits.data()));
+            return l1;
+        };
+    });
+}
+
+TEST(Twin, Sfpu) {
+    expect_agreement(1000, [](TileSource& source) {
+        const SfpuOptions options = {.store = source.one_of({SfpuStore::Fp32, SfpuStore::Fp32,
+                                                             SfpuStore::TruncateToBf16, SfpuStore::RoundToBf16}),
+                                     .faces = source.one_of({kAllFaces, kAllFaces, kTopFaces, kLeftFaces}),
+                                     .approximate = source.one_in(2)};
+        const auto function = static_cast<SfpuFunction>(source.below(static_cast<uint32_t>(SfpuFunction::Log) + 1));
+        const auto operation = static_cast<SfpuBinary>(source.below(static_cast<uint32_t>(SfpuBinary::Min) + 1));
+        const std::array operands = {source.floats(Precision::Fp32), source.floats(Precision::Fp32),
+                                     source.floats(Precision::Fp32)};
+        const uint32_t form = source.below(6);
+        return [=](const Target& target) {
+            Tile dest = operands[0];
+            if (form == 0) {
+                target.sfpu_binary(operation, dest, operands[1], options, dest);
+            } else if (form == 1) {
+                target.sfpu_scalar(operation, dest, float_of(operands[1].bits[0]), options, dest);
+            } else if (form == 2) {
+                target.sfpu_multiply_add(dest, operands[1], operands[2], options, dest);
+            } else {
+                target.sfpu_unary(function, dest, options, dest);
+            }
+            return dest;
+        };
+    });
+}
+
+}  // namespace
+}  // namespace tilefuse::arithmetic
