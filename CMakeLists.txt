@@ -36,6 +36,9 @@ set_target_properties(tilefuse PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BIN
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/share/tilefuse SYMBOLIC)
 
+if(TILEFUSE_PYTHON)
+  include(cmake/python.cmake)
+endif()
 if(TILEFUSE_TESTS)
   include(cmake/tests.cmake)
 endif()

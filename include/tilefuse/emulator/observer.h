@@ -111,6 +111,8 @@ public:
     virtual void tensor_read(const Tensor& /*tensor*/) {}
     virtual void tensor_freed(BufferType /*memory*/, std::uint32_t /*address*/) {}
 
+    /// A program failed validation or did not compile, at its launch or in `precompile`. The finding is then thrown.
+    virtual void launch_refused(const Program& /*program*/, const Finding& /*finding*/) {}
     virtual void launch_started(const LaunchInfo& /*launch*/) {}
     /// Called as the event happens: for different cores at the same time, for one core never. `core` is the receiver
     /// for a transfer that lands in L1, and otherwise the core whose kernel acted.

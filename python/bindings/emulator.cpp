@@ -1,0 +1,84 @@
+// The emulator, and the observer through which Python follows its launches.
+#include "tilefuse/emulator/emulator.h"
+
+#include <nanobind/stl/function.h>
+
+#include <functional>
+
+#include "bindings.h"
+#include "tilefuse/emulator/observer.h"
+
+namespace tilefuse::python {
+namespace {
+
+using emulator::Emulator;
+using emulator::Observer;
+
+/// Tells a callback of each launch that has ended or was refused.
+class LaunchListener : public Observer {
+public:
+    using Callback = std::function<void(const std::string& name, const std::optional<Finding>& fault, bool started)>;
+    explicit LaunchListener(Callback callback) : callback_(std::move(callback)) {}
+
+    bool wants_events() const override { return false; }
+    void launch_ended(const emulator::LaunchInfo& launch, emulator::LaunchOutcome& outcome) override {
+        callback_(name_of(launch.program), outcome.fault, /*started=*/true);
+    }
+    void launch_refused(const Program& program, const Finding& finding) override {
+        callback_(name_of(program), finding, /*started=*/false);
+    }
+
+private:
+    Callback callback_;
+};
+
+void raise_pending_signals() {
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) {
+        throw nb::python_error();
+    }
+}
+
+/// Through `sys.stdout`, so that kernels' lines keep their place among the script's.
+void print_line(std::string_view line) {
+    const nb::gil_scoped_acquire gil;
+    nb::print(nb::bytes(line.data(), line.size()).attr("decode")("utf-8", "replace"));
+}
+
+std::shared_ptr<Emulator> create(const Board& board, std::uint32_t threads, std::string simd_target,
+                                 bool skip_tile_arithmetic, std::uint64_t spin_limit, std::string upstream_root) {
+    emulator::Options options;
+    options.board = board;
+    options.threads = threads;
+    options.simd_target = std::move(simd_target);
+    options.skip_tile_arithmetic = skip_tile_arithmetic;
+    options.spin_limit = spin_limit;
+    options.upstream_root = std::move(upstream_root);
+    options.print = print_line;
+    options.poll = raise_pending_signals;
+    return Emulator::create(std::move(options));
+}
+
+}  // namespace
+
+void bind_emulator(nb::module_& module) {
+    const nb::class_<Observer> observer(module, "Observer", "Follows an emulator's launches.");
+    nb::class_<LaunchListener, Observer>(module, "LaunchListener", "Calls `callback(name, fault, started)` per launch.")
+        .def(nb::init<LaunchListener::Callback>(), "callback"_a);
+
+    nb::class_<Emulator, Backend>(module, "Emulator", "An emulated board.")
+        .def_static("create", &create, nb::kw_only(), "board"_a.sig("...") = default_board(), "threads"_a = 0,
+                    "simd_target"_a = "", "skip_tile_arithmetic"_a = false,
+                    "spin_limit"_a = emulator::Options().spin_limit, "upstream_root"_a = "")
+        .def(
+            "precompile", [](Emulator& self, const std::vector<Program>& programs) { self.precompile(programs); },
+            "programs"_a, ReleaseGil())
+        .def("attach", &Emulator::attach, "observer"_a, ReleaseGil())
+        .def("detach", &Emulator::detach, "observer"_a, ReleaseGil());
+
+    module.def(
+        "simd_targets", [] { return emulator::simd_targets(); },
+        "The host's instruction sets for tile arithmetic, best first.");
+}
+
+}  // namespace tilefuse::python

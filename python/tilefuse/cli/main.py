@@ -1,0 +1,86 @@
+"""What all commands share: their options, the session, the findings, the report and the exit status."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import pkgutil
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from tilefuse import __version__, _core
+from tilefuse.cli import commands
+from tilefuse.cli.status import Status
+from tilefuse.errors import InvalidInput, KernelFault
+from tilefuse.files import output_path
+from tilefuse.session import Session, is_error, thread_count
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        _complain(message)
+        self.exit(Status.BAD_INPUT)
+
+
+def _complain(message: object) -> None:
+    print("tilefuse: error:", " ".join(str(message).splitlines()), file=sys.stderr)
+
+
+def _make_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="tilefuse", description="Run Tenstorrent Blackhole kernels with no card.", allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"tilefuse {__version__}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for found in pkgutil.iter_modules(commands.__path__):
+        module = importlib.import_module(f"{commands.__name__}.{found.name}")
+        description = module.__doc__ or ""
+        command = subparsers.add_parser(
+            found.name, help=description.partition("\n")[0], description=description, allow_abbrev=False
+        )
+        command.set_defaults(run=module.run)
+        module.add_arguments(command)
+        shared = command.add_argument_group("options of every command")
+        boards = [board.name for board in _core.boards()]
+        shared.add_argument("--board", choices=boards, help=f"the board to emulate (default: {boards[0]})")
+        shared.add_argument("--threads", type=thread_count, default=0, metavar="N", help="host threads (default: all)")
+        shared.add_argument("--report", type=output_path, metavar="F.json", help="write findings and programs as JSON")
+    return parser
+
+
+def _run(arguments: argparse.Namespace, session: Session) -> int:
+    try:
+        status: int = arguments.run(arguments, session)
+    except KernelFault as fault:
+        session.record(fault.finding)
+        return Status.KERNEL_FAULT
+    except InvalidInput as error:
+        _complain(error)
+        return Status.BAD_INPUT
+    except KeyboardInterrupt:
+        print("tilefuse: interrupted", file=sys.stderr)
+        return Status.INTERRUPTED
+    return status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _make_parser()
+    argv = sys.argv[1:] if argv is None else argv
+    if not argv:
+        parser.print_help(sys.stderr)
+        return Status.BAD_INPUT
+    arguments = parser.parse_args(argv)
+    with Session(arguments.board, arguments.threads) as session:
+        status = _run(arguments, session)
+
+    findings = session.findings()
+    for finding in findings:
+        print(str(finding).rstrip(), end="\n\n", file=sys.stderr)
+    if status != Status.INTERRUPTED and any(map(is_error, findings)):
+        status = Status.KERNEL_FAULT
+    if arguments.report and (status != Status.BAD_INPUT or session.programs):
+        try:
+            session.write_report(arguments.report)
+        except InvalidInput as error:
+            _complain(error)
+            return status or Status.BAD_INPUT
+    return status
