@@ -29,16 +29,12 @@ public:
             claim_processor(kernel, core);
         }
         check_argument_count(subject, kernel, std::nullopt, 0);
-        std::vector<bool> has_arguments(board_.core_count());
+        // Like ttnn, let arguments pass for cores of the grid that do not run the kernel.
         for (const auto& [core, arguments] : kernel.runtime_args) {
-            if (!contains(kernel.core_ranges, core)) {
-                refuse(fmt::format("{} has runtime arguments for core {}, which is not one of its cores", subject,
-                                   to_string(core)));
+            if (!arguments.empty() && !board_.contains(core)) {
+                refuse(fmt::format("{} has runtime arguments for core {}, outside the {}x{} grid of board {}", subject,
+                                   to_string(core), board_.grid.x, board_.grid.y, board_.name));
             }
-            if (has_arguments[board_.index_of(core)]) {
-                refuse(fmt::format("{} has two lists of runtime arguments for core {}", subject, to_string(core)));
-            }
-            has_arguments[board_.index_of(core)] = true;
             check_argument_count(subject, kernel, core, arguments.size());
         }
     }

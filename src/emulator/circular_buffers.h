@@ -70,7 +70,7 @@ private:
     bool settle(std::uint32_t index);
     bool check_room(std::uint32_t index, Reservation wanted);
     void advance(std::uint32_t index, std::uint32_t& pointer, std::uint32_t pages, const char* verb);
-    void report(BufferAction action, std::uint32_t index, std::uint32_t pages) const;
+    void report(BufferAction action, std::uint32_t index, std::uint32_t pages, std::uint32_t pc) const;
 
     CircularBuffers& buffers_;
     abi::Firmware& firmware_;

@@ -8,6 +8,12 @@
 
 namespace tilefuse::emulator {
 
+struct InstructionCounts {
+    std::uint64_t all = 0;
+    std::uint32_t multiplications = 0;
+    std::uint32_t divisions = 0;
+};
+
 class EventSink {
 public:
     EventSink(std::uint32_t core, std::span<Observer* const> observers) : core_(core), observers_(observers) {}
@@ -16,17 +22,23 @@ public:
     bool active() const { return !observers_.empty(); }
 
     /// Says whose instruction later `emit(body)` calls belong to.
-    void set_origin(Processor processor, std::uint32_t pc, std::uint64_t instructions) {
+    void set_origin(Processor processor, std::uint32_t pc, const InstructionCounts& counts) {
         processor_ = processor;
         pc_ = pc;
-        instructions_ = instructions;
+        counts_ = counts;
     }
     std::uint32_t pc() const { return pc_; }
 
     template <class Body>
     void emit(const Body& body) const {
+        emit_at(pc_, body);
+    }
+
+    /// For what falls due now of an earlier call.
+    template <class Body>
+    void emit_at(std::uint32_t pc, const Body& body) const {
         if (active()) {
-            emit(Event{processor_, pc_, instructions_, body});
+            emit(Event{processor_, pc, counts_.all, body, counts_.multiplications, counts_.divisions});
         }
     }
 
@@ -41,7 +53,7 @@ private:
     std::span<Observer* const> observers_;
     Processor processor_ = Processor::Brisc;
     std::uint32_t pc_ = 0;
-    std::uint64_t instructions_ = 0;
+    InstructionCounts counts_;
 };
 
 }  // namespace tilefuse::emulator

@@ -23,9 +23,9 @@ struct Options {
     std::string simd_target = {};
     /// Follow a program's control flow and transfers without computing tiles: results are meaningless, timing is not.
     bool skip_tile_arithmetic = false;
-    /// A launch ends as a "runaway" after this many instructions, summed over its cores, in which no kernel moves data,
-    /// works on a tile or ends; or after 16 times as much work of any kind.
-    std::uint64_t spin_limit = 1'500'000'000;
+    /// A launch ends as a "runaway" once a kernel has run this many instructions while no kernel moved data, worked on
+    /// a tile or ended. So it does once a kernel has done 4 times as much work of any kind, or all of them 64 times.
+    std::uint64_t spin_limit = 1'000'000'000;
     /// The root of a tt-metal tree or of an installed ttnn wheel, for its `kernel_lib` and for kernels named relative
     /// to it. If empty, TT_METAL_HOME names it, or there is none.
     std::string upstream_root = {};

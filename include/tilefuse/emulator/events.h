@@ -160,6 +160,9 @@ struct Event {
     std::uint32_t pc = 0;
     std::uint64_t instructions = 0;  ///< that the processor has run so far; an API call counts as one
     EventBody body;
+    /// How many of those instructions were slow ones. Counted only while L1 accesses are reported; both wrap.
+    std::uint32_t multiplications = 0;
+    std::uint32_t divisions = 0;
 };
 
 }  // namespace tilefuse::emulator

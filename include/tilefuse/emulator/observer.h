@@ -26,6 +26,8 @@ public:
     /// Frames inside the kernel API's own headers are left out.
     virtual std::vector<Location> frames_at(std::uint32_t pc) const = 0;
     virtual std::uint32_t code_bytes() const = 0;
+    /// The kernel's own file. A kernel that was given as text has one in the cache.
+    virtual const std::string& source_path() const = 0;
 };
 
 /// A launch that has passed validation and compiled. References hold until `launch_ended` returns.
@@ -64,6 +66,9 @@ struct StuckKernel {
     std::uint32_t wanted = 0;
     std::uint32_t found = 0;
 };
+
+/// "waits for 2 pages of circular buffer 3, which holds 1"
+std::string describe(const StuckKernel& stuck);
 
 struct LaunchOutcome {
     /// What ended the launch early. An observer may rewrite it, or set it to fail a launch that ran to its end. The

@@ -1,0 +1,79 @@
+#include "emulator/compiler/diagnostics.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <optional>
+#include <sstream>
+
+#include "emulator/compiler/kernel_image.h"
+
+namespace tilefuse::emulator {
+namespace {
+
+constexpr std::size_t kMaxLinesShown = 60;
+
+/// The "/path/file.cpp:12" in a line of diagnostics that is not quoted source.
+std::optional<Location> location_in(const std::string& line) {
+    const std::size_t start = line.find('/');
+    if (start == std::string::npos || line.find('|') < start) {
+        return std::nullopt;
+    }
+    for (std::size_t colon = line.find(':', start); colon != std::string::npos; colon = line.find(':', colon + 1)) {
+        std::uint32_t number = 0;
+        if (std::from_chars(line.data() + colon + 1, line.data() + line.size(), number).ec == std::errc()) {
+            return Location{line.substr(start, colon - start), number};
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+Finding compile_error(const std::string& output, const std::string& source_path, const std::string& unit_path) {
+    Location nearest{source_path};
+    bool past_first_error = false;
+    std::string shown;
+    std::size_t line_count = 0;
+    std::istringstream lines(output);
+    for (std::string line; std::getline(lines, line);) {
+        if (line.find(unit_path) != std::string::npos && line.find(" from ") != std::string::npos) {
+            continue;  // "In file included from" the generated unit
+        }
+        // A template's "required from here" precedes its error, and a macro's "in expansion of" follows it.
+        const std::optional<Location> location = location_in(line);
+        if (location && location->file != unit_path && !is_library_file(location->file) &&
+            !(past_first_error && nearest.line != 0)) {
+            nearest = *location;
+        }
+        past_first_error |=
+            line.find("error: ") != std::string::npos || line.find("undefined reference") != std::string::npos;
+        if (++line_count <= kMaxLinesShown) {
+            shown += '\n' + line;
+        }
+    }
+    if (line_count > kMaxLinesShown) {
+        shown += fmt::format("\n({} more lines)", line_count - kMaxLinesShown);
+    }
+    return {.kind = "compile-error",
+            .message = fmt::format("{} does not compile:{}", source_path, shown),
+            .locations = {nearest}};
+}
+
+std::vector<std::string> included_files(const std::string& rule) {
+    std::vector<std::string> files(1);
+    for (std::size_t i = rule.find(": ") + 1; i < rule.size(); ++i) {
+        const char next = i + 1 < rule.size() ? rule[i + 1] : '\0';
+        if ((rule[i] == '\\' && (next == ' ' || next == '#')) || (rule[i] == '$' && next == '$')) {
+            files.back() += rule[++i];
+        } else if (rule[i] != ' ' && rule[i] != '\n' && !(rule[i] == '\\' && next == '\n')) {
+            files.back() += rule[i];
+        } else {
+            files.emplace_back();
+        }
+    }
+    std::erase(files, "");
+    return files;
+}
+
+}  // namespace tilefuse::emulator

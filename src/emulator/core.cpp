@@ -1,0 +1,117 @@
+#include "emulator/core.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "emulator/fault.h"
+
+namespace tilefuse::emulator {
+
+void Core::reset(const LaunchSetup& launch) {
+    launch_ = &launch;
+    inbox_.clear();
+    kernels_.clear();
+    fault_.reset();
+    is_loaded_ = false;
+    const auto has_kernel = [](std::uint32_t kernel) { return kernel != LaunchInfo::kNoKernel; };
+    const auto is_here = [&](const SemaphoreDescriptor& semaphore) {
+        return contains(semaphore.core_ranges, launch.info.board.core_at(index_));
+    };
+    is_ready_ = std::ranges::any_of(launch.info.kernel_on[index_], has_kernel) ||
+                std::ranges::any_of(launch.info.program.semaphores, is_here);
+}
+
+void Core::load() {
+    const LaunchInfo& info = launch_->info;
+    const CoreCoord logical = info.board.core_at(index_);
+    for (std::optional<KernelRunner>& runner : runners_) {
+        runner.reset();
+    }
+    resources_ =
+        std::make_unique<CoreResources>(CoreResources{index_,
+                                                      *launch_,
+                                                      hardware_.memory,
+                                                      hardware_.firmware,
+                                                      {hardware_.endpoints, index_, hardware_.memory.dram_end()},
+                                                      {index_, launch_->observers}});
+
+    std::byte* l1 = hardware_.memory.l1(index_).data();
+    std::memset(l1 + abi::kZerosAddress, 0, abi::kZerosBytes);
+    for (const SemaphoreDescriptor& semaphore : info.program.semaphores) {
+        if (contains(semaphore.core_ranges, logical)) {
+            std::memcpy(l1 + LaunchInfo::semaphore_address(semaphore.id), &semaphore.initial_value,
+                        sizeof semaphore.initial_value);
+        }
+    }
+    for (std::size_t i = 0; i < info.program.cbs.size(); ++i) {
+        const CbDescriptor& buffer = info.program.cbs[i];
+        if (!contains(buffer.core_ranges, logical)) {
+            continue;
+        }
+        for (const CbFormatDescriptor& format : buffer.format_descriptors) {
+            resources_->buffers[format.buffer_index] = {true,
+                                                        format.data_format,
+                                                        format.tile.value_or(TileDescriptor{}),
+                                                        info.cb_addresses[i],
+                                                        buffer.total_size,
+                                                        format.page_size};
+        }
+    }
+
+    // In the order in which data usually flows.
+    for (const Processor processor : {Processor::Ncrisc, Processor::Compute, Processor::Brisc}) {
+        const auto slot = static_cast<std::size_t>(processor);
+        if (info.kernel_on[index_][slot] == LaunchInfo::kNoKernel) {
+            continue;
+        }
+        if (processor == Processor::Compute && !engine_) {
+            engine_ = ComputeEngine::create(hardware_.options);
+        }
+        kernels_.push_back(
+            &runners_[slot].emplace(*resources_, processor, processor == Processor::Compute ? engine_.get() : nullptr));
+    }
+    is_loaded_ = true;
+}
+
+void Core::run_round(std::uint64_t round, std::uint64_t quantum) {
+    if (!is_loaded_) {
+        load();
+    }
+    std::byte* l1 = hardware_.memory.l1(index_).data();
+    for (const Arrival& arrival : inbox_) {
+        const Place place{BufferType::L1, static_cast<std::uint16_t>(index_),
+                          arrival.command->transfer.destination.address};
+        noc::land(*arrival.command, *arrival.outbox, place, l1 + place.address, resources_->events);
+    }
+    inbox_.clear();
+
+    noc::Outbox& outbox = outboxes_[round % outboxes_.size()];
+    outbox.clear();
+    for (KernelRunner* kernel : kernels_) {
+        kernel->start_round(outbox, quantum);
+    }
+    take_turns();
+
+    is_ready_ = false;
+    for (KernelRunner* kernel : kernels_) {
+        is_ready_ |= !fault_ && (kernel->end_round() || kernel->state() == KernelRunner::State::Ready);
+    }
+}
+
+void Core::take_turns() {
+    // Stops once every kernel has had a turn since the last change.
+    std::size_t quiet_turns = 0;
+    for (std::size_t turn = 0; quiet_turns < kernels_.size(); turn = turn + 1 < kernels_.size() ? turn + 1 : 0) {
+        try {
+            quiet_turns = kernels_[turn]->run() ? 1 : quiet_turns + 1;
+        } catch (Fault& fault) {
+            fault_ = {.kind = std::move(fault.kind),
+                      .message = std::move(fault.message),
+                      .locations = {kernels_[turn]->location()},
+                      .fix = std::move(fault.fix)};
+            return;
+        }
+    }
+}
+
+}  // namespace tilefuse::emulator

@@ -1,0 +1,186 @@
+// What a kernel's API calls do.
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "emulator/fault.h"
+#include "emulator/kernel_runner.h"
+
+namespace tilefuse::emulator {
+namespace {
+
+using abi::Trap;
+
+// Weights for KernelRunner::work, in instructions.
+constexpr std::uint64_t kCallWork = 32;
+constexpr std::uint64_t kTileCallWork = 256;
+
+bool is_transfer(Trap trap) { return Trap::NocRead <= trap && trap <= Trap::NocAtomicAdd; }
+
+}  // namespace
+
+KernelRunner::Service KernelRunner::serve(std::uint32_t number) {
+    const auto trap = static_cast<Trap>(number);
+    const std::span<std::uint32_t, 8> arguments = hart_.arguments();
+    core_.events.set_origin(processor_, hart_.pc(), hart_.counts());
+    if (core_.launch.interest.tagger != nullptr) {
+        check_tags(trap);
+    }
+    if (trap >= Trap::FirstCompute && engine_ != nullptr) {
+        if (!engine_->serve(number, arguments)) {
+            return stuck_at_buffer();
+        }
+        call_work_ += kTileCallWork;
+        ++progress_;
+        return Service::Done;
+    }
+    if (is_transfer(trap)) {
+        call_work_ += kCallWork + noc_.issue(trap, arguments, hart_.pc());
+        ++progress_;
+        return Service::Done;
+    }
+    switch (trap) {
+        case Trap::BufferReserve:
+        case Trap::BufferPush:
+        case Trap::BufferWait:
+        case Trap::BufferPop:
+        case Trap::BufferHasRoom:
+        case Trap::BufferHasPages:
+            return serve_buffer(trap, arguments[0], arguments[1]);
+        case Trap::NocBarrier:
+            // Reads land in it, so it counts as an effect.
+            call_work_ += kCallWork;
+            return noc_.barrier(arguments[0], arguments[1]) ? Service::Done : Service::NextRound;
+        case Trap::NocPoll: {
+            const bool passed = noc_.barrier(arguments[0], arguments[1]);
+            awaits_noc_ |= !passed;
+            return answer(passed ? 1 : 0, passed ? Service::Done : Service::Harmless);
+        }
+        case Trap::SemaphoreWait:
+        case Trap::SemaphoreWaitMin:
+            return wait_for_semaphore(arguments[0], arguments[1], trap == Trap::SemaphoreWaitMin);
+        case Trap::Argument:
+            return read_argument(arguments[0], arguments[1] != 0);
+        case Trap::Clock:
+            return answer(static_cast<std::uint32_t>(hart_.counts().all), Service::Harmless);
+        case Trap::Exit:
+            core_.events.emit(KernelEnded{});
+            printer_.flush();
+            state_ = State::Ended;
+            ++progress_;
+            return Service::Done;
+        default:
+            return serve_debugging(trap);
+    }
+}
+
+KernelRunner::Service KernelRunner::serve_buffer(Trap trap, std::uint32_t index, std::uint32_t pages) {
+    switch (trap) {
+        case Trap::BufferReserve:
+            return buffers_.reserve(index, pages) ? Service::Harmless : stuck_at_buffer();
+        case Trap::BufferWait:
+            return buffers_.wait(index, pages) ? Service::Harmless : stuck_at_buffer();
+        case Trap::BufferHasRoom:
+            return answer(buffers_.has_room(index, pages) ? 1 : 0, Service::Harmless);
+        case Trap::BufferHasPages:
+            return answer(buffers_.wait(index, pages) ? 1 : 0, Service::Harmless);
+        case Trap::BufferPush:
+            if (!buffers_.push(index, pages)) {
+                return stuck_at_buffer();
+            }
+            break;
+        default:
+            buffers_.pop(index, pages);
+    }
+    call_work_ += kCallWork;
+    ++progress_;
+    return Service::Done;
+}
+
+KernelRunner::Service KernelRunner::serve_debugging(Trap trap) {
+    const std::span<std::uint32_t, 8> arguments = hart_.arguments();
+    switch (trap) {
+        case Trap::Print:
+            if (const auto kind = static_cast<abi::PrintKind>(arguments[0]); kind == abi::PrintKind::Text) {
+                printer_.print_text(hart_.text_at(arguments[1], arguments[2]));
+            } else {
+                printer_.print_value(kind, arguments[1], arguments[2]);
+            }
+            call_work_ += kTileCallWork;
+            return Service::Harmless;
+        case Trap::ZoneOpen:
+        case Trap::ZoneClose:
+            if (core_.events.active()) {
+                core_.events.emit(Zone{hart_.text_at(arguments[0]), trap == Trap::ZoneOpen});
+            }
+            return Service::Harmless;
+        case Trap::AssertFailed:
+            throw Fault{"assertion", fmt::format("ASSERT({}) failed", hart_.text_at(arguments[0]))};
+        case Trap::Unsupported:
+            throw Fault{"unsupported", fmt::format("{} is not emulated", hart_.text_at(arguments[0]))};
+        default:
+            throw Fault{"unsupported", fmt::format("API call {:#x} is not emulated on {}",
+                                                   static_cast<std::uint32_t>(trap), name_of(processor_))};
+    }
+}
+
+KernelRunner::Service KernelRunner::wait_for_semaphore(std::uint32_t address, std::uint32_t wanted, bool at_least) {
+    std::uint32_t value = 0;
+    if (address % sizeof value != 0) {
+        throw Fault{"misaligned-access",
+                    fmt::format("a semaphore wait on address {:#x} is not aligned to 4 bytes", address)};
+    }
+    std::memcpy(&value, core_.memory.l1(core_.index).at(address, sizeof value, "a semaphore wait reads"), sizeof value);
+    if (at_least ? value < wanted : value != wanted) {
+        obstacle_ = {.pc = hart_.pc(),
+                     .cause = at_least ? StuckKernel::Cause::SemaphoreAtLeast : StuckKernel::Cause::Semaphore,
+                     .target = address,
+                     .wanted = wanted,
+                     .found = value};
+        return Service::Stuck;
+    }
+    core_.events.emit(SemaphorePassed{address, wanted, value, at_least});
+    return Service::Harmless;
+}
+
+KernelRunner::Service KernelRunner::read_argument(std::uint32_t index, bool common) {
+    const auto count = static_cast<std::uint32_t>(
+        common ? core_.launch.info.program.kernels[kernel_].common_runtime_args.size()
+               : core_.launch.arguments[core_.index][static_cast<std::size_t>(processor_)].size());
+    core_.events.emit(ArgumentRead{index, count, common});
+    // Stock kernels read past the end on idle cores and ignore what they get, so that is for the checker to judge.
+    std::uint32_t value = kPoison * 0x10001U;
+    if (index < count) {
+        const std::uint32_t list = common ? firmware_.common_arguments_address : firmware_.arguments_address;
+        std::memcpy(&value,
+                    core_.memory.l1(core_.index).at(list + index * sizeof value, sizeof value, "an argument takes"),
+                    sizeof value);
+    }
+    return answer(value, Service::Harmless);
+}
+
+KernelRunner::Service KernelRunner::answer(std::uint32_t value, Service service) {
+    hart_.arguments()[0] = value;
+    hart_.untag_result();
+    return service;
+}
+
+KernelRunner::Service KernelRunner::stuck_at_buffer() {
+    obstacle_ = buffers_.obstacle();
+    return Service::Stuck;
+}
+
+void KernelRunner::check_tags(Trap trap) {
+    // Registers past a call's own arguments hold leftovers, and a printed value decides nothing.
+    std::uint32_t count = trap >= Trap::FirstCompute ? 1 : 0;
+    if (is_transfer(trap)) {
+        count = 4;
+    } else if (Trap::BufferReserve <= trap && trap <= Trap::SemaphoreWaitMin) {
+        count = 2;
+    }
+    if (hart_.arguments_tagged(count)) {
+        core_.events.emit(TaggedUse{TaggedUse::Use::Argument});
+    }
+}
+
+}  // namespace tilefuse::emulator

@@ -1,0 +1,27 @@
+#include "tilefuse/emulator/observer.h"
+
+#include "emulator/metalium/abi/memory_map.h"
+
+namespace tilefuse::emulator {
+
+std::string_view name_of(Processor processor) {
+    constexpr std::array kNames{"BRISC", "NCRISC", "compute"};
+    return kNames.at(static_cast<std::size_t>(processor));
+}
+
+std::uint32_t LaunchInfo::semaphore_address(std::uint32_t id) {
+    return abi::kSemaphoresAddress + id * abi::kSemaphoreStride;
+}
+
+Location LaunchInfo::locate(std::uint32_t core, Processor processor, std::uint32_t pc) const {
+    Location location;
+    if (const std::uint32_t kernel = kernel_on[core][static_cast<std::size_t>(processor)]; kernel != kNoKernel) {
+        const std::vector<Location> frames = symbols[kernel]->frames_at(pc);
+        location = frames.empty() ? Location{symbols[kernel]->source_path()} : frames.front();
+    }
+    location.core = board.core_at(core);
+    location.processor = name_of(processor);
+    return location;
+}
+
+}  // namespace tilefuse::emulator
