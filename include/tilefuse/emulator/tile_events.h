@@ -153,6 +153,7 @@ struct TileEvent {
     std::uint8_t phases = 1;  ///< fidelity phases that the matrix unit really runs
     bool fp32_dest = false;
     bool approximate = false;     ///< SFPU
+    bool narrow = false;          ///< the SFPU runs the cheaper routine that is meant for a 16-bit DEST
     bool on_pack_thread = false;  ///< an SFPU call, or its init, that the pack thread issues
     std::uint8_t broadcast_row = 0;
     /// Bit c of word r says that a `where` or mask chose its first alternative. Valid during `observe` only.

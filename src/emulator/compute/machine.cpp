@@ -1,0 +1,109 @@
+#include "emulator/compute/machine.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "emulator/fault.h"
+
+namespace tilefuse::emulator::compute {
+namespace {
+
+/// An address past 32 bits must stay outside L1, not wrap round into it.
+std::uint32_t saturated(std::uint64_t value) {
+    return static_cast<std::uint32_t>(std::min<std::uint64_t>(value, std::numeric_limits<std::uint32_t>::max()));
+}
+
+template <class T>
+T by_axis(abi::Axis axis, const std::array<T, 4>& none_column_row_scalar) {
+    return none_column_row_scalar[static_cast<std::size_t>(checked(axis, abi::Axis::Scalar))];
+}
+
+}  // namespace
+
+std::optional<BufferFormat> Machine::format_of(std::uint32_t buffer) const {
+    const CircularBuffer* found = buffers().find(buffer);
+    if (found == nullptr) {
+        return std::nullopt;
+    }
+    const auto& modes = config().unpack_to_dest_mode;
+    const bool marked = buffer < modes.size() && modes[buffer] == UnpackToDestMode::UnpackToDestFp32;
+    return BufferFormat{found->format, marked && found->format == DataFormat::Float32};
+}
+
+TileAccess Machine::access(std::uint32_t buffer, std::uint64_t address, BufferFormat configured) const {
+    const TileDescriptor& tile = buffers().buffer(buffer).tile;
+    if (tile != TileDescriptor{}) [[unlikely]] {
+        refuse(fmt::format("computing on the {}{}x{} tiles of circular buffer {}", tile.transpose ? "transposed " : "",
+                           tile.height, tile.width, buffer));
+    }
+    return {.address = saturated(address),
+            .tile_stride = buffers().page_bytes(buffer),
+            .bytes = static_cast<std::uint16_t>(tile_bytes(configured.data)),
+            .buffer = static_cast<std::uint8_t>(buffer),
+            .format = format_of(buffer).value_or(configured),
+            .configured = configured};
+}
+
+void Machine::lay_out_in_rows(TileAccess& access, std::uint32_t tiles_per_row, std::uint32_t column) {
+    if (is_block_format(access.configured.data)) {
+        refuse(fmt::format("row-major {} data", name_of(access.configured.data)));
+    }
+    const std::uint64_t tile_row_bytes = access.bytes / kTileSide;
+    access.row_stride = saturated(tile_row_bytes * std::max(tiles_per_row, 1U));
+    access.address = saturated(access.address + tile_row_bytes * column);
+}
+
+std::byte* Machine::bytes_of(const TileAccess& access, std::uint32_t tile, const char* what) const {
+    const std::uint64_t extent = access.row_stride == 0
+                                     ? access.bytes
+                                     : std::uint64_t{access.row_stride} * (kTileSide - 1) + access.bytes / kTileSide;
+    return l1().at(access.address + std::uint64_t{access.tile_stride} * tile, extent, what);
+}
+
+void Machine::report(TileEvent event) {
+    started_ = started_ || event.action == TileAction::Startup;
+    event.started = started_;
+    event.fp32_dest = dest_.is_fp32();
+    follow_reductions(event);
+    context_.events.emit(event);
+}
+
+void Machine::follow_reductions(const TileEvent& event) {
+    const std::uint32_t results = slot_bits(event.slot, event.rows * event.columns);
+    if (event.action == TileAction::Release) {
+        reduced_slots_ &= ~results;
+    } else if (event.action > TileAction::Release && event.action != TileAction::Pack) {
+        const bool inherits = std::ranges::any_of(event.inputs(), [&](const TileInput& input) {
+            return input.route == Route::FromDest && holds_reduction(input.slot);
+        });
+        if (event.region != Region::Whole || inherits) {
+            reduced_slots_ |= results;
+        } else if (!event.accumulates) {
+            reduced_slots_ &= ~results;
+        }
+    }
+}
+
+void refuse(const std::string& what) { throw Fault{"unsupported", what + " is not emulated"}; }
+
+arithmetic::Broadcast broadcast_along(abi::Axis axis) {
+    using enum arithmetic::Broadcast;
+    return by_axis(axis, std::array{None, Column, Row, Scalar});
+}
+
+Reach reach_of_broadcast(abi::Axis axis) {
+    return by_axis(axis, std::array{Reach::Same, Reach::FirstColumn, Reach::OneRow, Reach::FirstElement});
+}
+
+Reach reach_of_reduction(abi::Axis kept) {
+    return by_axis(kept, std::array{Reach::Same, Reach::WholeRow, Reach::WholeColumn, Reach::WholeTile});
+}
+
+Region region_of(abi::Axis kept) {
+    return by_axis(kept, std::array{Region::Whole, Region::FirstColumn, Region::FirstRow, Region::FirstElement});
+}
+
+}  // namespace tilefuse::emulator::compute

@@ -1,0 +1,82 @@
+// What the units of one compute engine share during a launch.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "emulator/arithmetic/arithmetic.h"
+#include "emulator/compute/dest.h"
+#include "emulator/compute/engine.h"
+#include "emulator/metalium/abi/compute_traps.h"
+
+namespace tilefuse::emulator::compute {
+
+class Machine {
+public:
+    Machine(const ComputeContext& context, const arithmetic::Target& target, Dest& dest, bool computes)
+        : context_(context), target_(target), dest_(dest), computes_(computes) {}
+
+    const ComputeConfig& config() const { return context_.config; }
+    const L1& l1() const { return context_.l1; }
+    BufferPort& buffers() const { return context_.buffers; }
+    const arithmetic::Target& arithmetic() const { return target_; }
+    Dest& dest() const { return dest_; }
+    /// False if tile arithmetic is skipped.
+    bool computes() const { return computes_; }
+
+    /// Empty if the program does not declare the buffer, which a setting tolerates, as on the chip.
+    std::optional<BufferFormat> format_of(std::uint32_t buffer) const;
+
+    /// Describes tiles of a buffer from `address` on, as hardware that is set to `configured` sees them. Throws Fault
+    /// for a tile shape that is not emulated.
+    TileAccess access(std::uint32_t buffer, std::uint64_t address, BufferFormat configured) const;
+
+    /// Makes an access row-major, in rows of `tiles_per_row` tiles, and moves it `column` tiles along.
+    static void lay_out_in_rows(TileAccess& access, std::uint32_t tiles_per_row, std::uint32_t column);
+
+    /// The bytes of one of an access's tiles. Throws Fault, opening with `what`, unless they all lie in L1.
+    std::byte* bytes_of(const TileAccess& access, std::uint32_t tile, const char* what) const;
+
+    /// Nothing builds an event unless this is true.
+    bool observed() const { return context_.events.active(); }
+    void report(TileEvent event);
+    void report_setting(TileAction action, std::string_view name, std::uint8_t units) {
+        if (observed()) {
+            report({.action = action, .name = name, .units = units});
+        }
+    }
+    /// Whether a slot holds what a reduction left, or something made from it. Only kept while observed.
+    bool holds_reduction(std::uint32_t slot) const { return (reduced_slots_ >> slot & 1U) != 0; }
+
+private:
+    void follow_reductions(const TileEvent& event);
+
+    ComputeContext context_;
+    const arithmetic::Target& target_;
+    Dest& dest_;
+    bool computes_;
+    bool started_ = false;
+    std::uint32_t reduced_slots_ = 0;
+};
+
+/// Throws the Fault for something that the engine does not model. `what` is the subject of "... is not emulated".
+[[noreturn]] void refuse(const std::string& what);
+
+/// A field of a trap's argument that must not exceed `last`. A kernel can cast any number to upstream's enums.
+template <class Enum>
+Enum checked(Enum value, Enum last) {
+    if (value > last) [[unlikely]] {
+        refuse("a compute call with an enumerator out of range");
+    }
+    return value;
+}
+
+// What an axis means to a broadcast and to a reduction.
+arithmetic::Broadcast broadcast_along(abi::Axis axis);
+Reach reach_of_broadcast(abi::Axis axis);
+Reach reach_of_reduction(abi::Axis kept);
+Region region_of(abi::Axis kept);
+
+}  // namespace tilefuse::emulator::compute

@@ -1,0 +1,330 @@
+#include "emulator/compute/matrix_unit.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace tilefuse::emulator::compute {
+namespace {
+
+using abi::MatrixOperation;
+using abi::Transposition;
+using arithmetic::MatmulOperand;
+
+Reach reach_of(Transposition transposition) {
+    constexpr std::array kReaches{Reach::Same, Reach::FacesTransposed, Reach::FacesSwapped, Reach::Transposed};
+    return kReaches[static_cast<std::size_t>(checked(transposition, Transposition::Whole))];
+}
+
+struct ElementwiseKind {
+    TileAction action;
+    arithmetic::Elementwise operation;
+    std::string_view call;
+};
+
+ElementwiseKind kind_of(MatrixOperation operation) {
+    switch (operation) {
+        case MatrixOperation::Add:
+            return {TileAction::Add, arithmetic::Elementwise::Add, "add_tiles"};
+        case MatrixOperation::Subtract:
+            return {TileAction::Subtract, arithmetic::Elementwise::Subtract, "sub_tiles"};
+        case MatrixOperation::Multiply:
+            return {TileAction::Multiply, arithmetic::Elementwise::Multiply, "mul_tiles"};
+        default:
+            refuse("an element-wise operation of the matrix unit other than add, subtract and multiply");
+    }
+}
+
+arithmetic::ReduceAxis reduce_axis_of(abi::Axis kept) {
+    if (kept == abi::Axis::Scalar) {
+        return arithmetic::ReduceAxis::Scalar;
+    }
+    return kept == abi::Axis::Column ? arithmetic::ReduceAxis::Rows : arithmetic::ReduceAxis::Columns;
+}
+
+}  // namespace
+
+void MatrixUnit::init(abi::MatrixMode mode, std::uint32_t extent, bool accumulates) {
+    mode_ = mode;
+    extent_ = extent;
+    accumulates_ = accumulates;
+}
+
+void MatrixUnit::copy(abi::MatrixMode mode, TileName source, std::uint32_t index) {
+    const bool transposes = mode.operation == MatrixOperation::Transpose;
+    const bool broadcasts = mode.axis != abi::Axis::None;
+    const std::string_view plain_call = broadcasts ? "unary_bcast" : "copy_tile";
+    const std::string_view call = transposes ? "transpose_tile" : plain_call;
+    const Transposition transposition = transposes ? Transposition::Whole : live_transposition(MatrixOperation::Copy);
+    const Route through = broadcasts ? Route::SrcB : Route::SrcA;
+
+    const std::uint8_t slot = machine_.dest().slot(Thread::Math, call, index);
+    const TileInput input =
+        unpacker_.locate(unpacker_.goes_to_dest(source.buffer) ? Route::UnpackedToDest : through, source,
+                         broadcasts ? reach_of_broadcast(mode.axis) : reach_of(transposition));
+    unpacker_.check_bounds(input);
+    if (machine_.observed()) {
+        report({.action = TileAction::Copy, .name = call, .slot = slot}, {mode.operation, mode.axis}, {input});
+    }
+    if (machine_.computes()) {
+        Tile& result = copy_in(input, slot);
+        if (broadcasts) {
+            machine_.arithmetic().broadcast(result, broadcast_along(mode.axis), result);
+        } else {
+            transpose(result, transposition);
+        }
+    }
+}
+
+void MatrixUnit::tilize(TileName source, std::uint32_t index) {
+    constexpr std::string_view kCall = "tilize_block";
+    const std::uint8_t slot = machine_.dest().slot(Thread::Math, kCall, index);
+    TileInput input =
+        unpacker_.locate(unpacker_.goes_to_dest(source.buffer) ? Route::UnpackedToDest : Route::SrcA, {source.buffer});
+    Machine::lay_out_in_rows(input.l1, mode_.operation == MatrixOperation::Tilize ? extent_ : 1, source.tile);
+    unpacker_.check_bounds(input);
+    if (machine_.observed()) {
+        report({.action = TileAction::Tilize, .name = kCall, .slot = slot}, {MatrixOperation::Tilize}, {input});
+    }
+    if (machine_.computes()) {
+        copy_in(input, slot);
+    }
+}
+
+void MatrixUnit::matmul(TileName left, TileName right, std::uint32_t index, MatmulShape shape) {
+    const std::uint64_t products = std::uint64_t{shape.rows} * shape.columns;
+    if (products == 0) {
+        return;
+    }
+    const std::string_view call = products == 1 ? "matmul_tiles" : "matmul_block";
+    const std::uint8_t slot = machine_.dest().slot(Thread::Math, call, index, products);
+    const bool transposes = live_transposition(MatrixOperation::Matmul) != Transposition::None;
+
+    TileInput rows = unpacker_.locate(Route::SrcB, left, Reach::WholeRow);
+    rows.tiles = static_cast<std::uint8_t>(shape.rows);
+    rows.l1.tile_stride = static_cast<std::uint32_t>(
+        std::min<std::uint64_t>(std::uint64_t{rows.l1.tile_stride} * shape.left_row_tiles, chip::kL1Bytes));
+    TileInput columns = unpacker_.locate(Route::SrcA, right, transposes ? Reach::WholeRowOfColumn : Reach::WholeColumn);
+    columns.tiles = static_cast<std::uint8_t>(shape.columns);
+    check_operand(call, rows);
+    check_operand(call, columns);
+
+    if (machine_.observed()) {
+        const auto extent = static_cast<std::uint8_t>(shape.rows > shape.columns ? shape.left_row_tiles : 0);
+        report({.action = TileAction::Matmul,
+                .name = call,
+                .slot = slot,
+                .rows = rows.tiles,
+                .columns = columns.tiles,
+                .accumulates = true,
+                .phases = phases()},
+               {.operation = MatrixOperation::Matmul, .extent = extent}, {rows, columns});
+    }
+    if (machine_.computes()) {
+        multiply_block(rows, columns, slot);
+    }
+}
+
+void MatrixUnit::elementwise(abi::MatrixMode mode, TileName a, TileName b, std::uint32_t index,
+                             std::uint32_t broadcast_row) {
+    Dest& dest = machine_.dest();
+    const ElementwiseKind kind = kind_of(mode.operation);
+    const std::uint8_t slot = dest.slot(Thread::Math, kind.call, index);
+    const std::uint32_t row = mode.axis == abi::Axis::Row ? broadcast_row : 0;
+    if (row >= kTileSide) {
+        refuse(fmt::format("broadcasting row {} of a tile", row));
+    }
+    const TileInput reused{.slot = slot};
+    const TileInput src_a = mode.reuse == abi::Reuse::SrcA ? reused : unpacker_.locate(Route::SrcA, a);
+    const TileInput src_b =
+        mode.reuse == abi::Reuse::SrcB ? reused : unpacker_.locate(Route::SrcB, b, reach_of_broadcast(mode.axis));
+    check_operand(kind.call, src_a);
+    check_operand(kind.call, src_b);
+
+    // The chip can only add a product to DEST. Reuse clears the slot once it has moved it.
+    const bool multiplies = kind.action == TileAction::Multiply;
+    const bool accumulates = mode.reuse == abi::Reuse::None && (multiplies || accumulates_);
+    if (machine_.observed()) {
+        report({.action = kind.action,
+                .name = kind.call,
+                .slot = slot,
+                .accumulates = accumulates,
+                .phases = multiplies ? phases() : std::uint8_t{1},
+                .broadcast_row = static_cast<std::uint8_t>(row)},
+               {mode.operation, mode.axis, mode.reuse}, {src_a, src_b});
+    }
+    if (machine_.computes()) {
+        Tile first;
+        Tile second;
+        load_operand(src_a, first);
+        load_operand(src_b, second);
+        if (row != 0) {
+            std::copy_n(&second.at(row, 0), kTileSide, second.bits.begin());
+        }
+        const arithmetic::ElementwiseOptions options{.operation = kind.operation,
+                                                     .matrix = matrix_options(),
+                                                     .broadcast = broadcast_along(mode.axis),
+                                                     .accumulate = accumulates && !dest.is_clear(slot)};
+        machine_.arithmetic().elementwise(first, second, options, dest.overwrite(slot));
+    }
+}
+
+void MatrixUnit::reduce(abi::MatrixMode mode, TileName data, TileName scaler, std::uint32_t index) {
+    constexpr std::string_view kCall = "reduce_tile";
+    Dest& dest = machine_.dest();
+    const std::uint8_t slot = dest.slot(Thread::Math, kCall, index);
+    const bool sums = mode.operation == MatrixOperation::Sum;
+    const bool by_product = sums && mode.axis == abi::Axis::Column && mode_.operation != MatrixOperation::PooledSum;
+    const TileInput values =
+        unpacker_.locate(by_product ? Route::SrcB : Route::SrcA, data, reach_of_reduction(mode.axis));
+    const TileInput weights = unpacker_.locate(by_product ? Route::SrcA : Route::SrcB, scaler, Reach::FaceTops);
+    check_operand(kCall, values);
+    check_operand(kCall, weights);
+
+    if (machine_.observed()) {
+        report({.action = TileAction::Reduce,
+                .name = kCall,
+                .slot = slot,
+                .accumulates = true,
+                .region = region_of(mode.axis),
+                .phases = sums ? phases() : std::uint8_t{1}},
+               {mode.operation, mode.axis}, {values, weights});
+    }
+    if (!machine_.computes()) {
+        return;
+    }
+    if (by_product) {
+        sum_rows_by_product(values, weights, slot);
+        return;
+    }
+    Tile first;
+    Tile second;
+    load_operand(values, first);
+    load_operand(weights, second);
+    const arithmetic::ReduceOptions options{.pool = sums ? arithmetic::Pool::Sum : arithmetic::Pool::Max,
+                                            .axis = reduce_axis_of(mode.axis),
+                                            .matrix = matrix_options(),
+                                            .source = unpacker_.precision_of(Route::SrcA),
+                                            .dest_is_clear = dest.is_clear(slot)};
+    machine_.arithmetic().reduce(first, second, options, dest.update(slot));
+}
+
+void MatrixUnit::transpose_dest(abi::MatrixMode mode, std::uint32_t index) {
+    constexpr std::string_view kCall = "transpose_dest";
+    const std::uint8_t slot = machine_.dest().slot(Thread::Math, kCall, index);
+    const TileInput input{.reach = reach_of(mode.transposition), .slot = slot};
+    if (machine_.observed()) {
+        report({.action = TileAction::TransposeDest, .name = kCall, .slot = slot}, {mode.operation}, {input});
+    }
+    if (machine_.computes()) {
+        transpose(machine_.dest().update(slot), mode.transposition);
+    }
+}
+
+void MatrixUnit::check_operand(std::string_view call, const TileInput& input) const {
+    if (input.route == Route::FromDest) {
+        return;
+    }
+    if (!is_float_format(input.l1.format.data)) [[unlikely]] {
+        refuse(fmt::format("{} on the {} data of circular buffer {}", call, name_of(input.l1.format.data),
+                           input.l1.buffer));
+    }
+    unpacker_.check_bounds(input);
+}
+
+void MatrixUnit::report(TileEvent event, MatrixInit needed, std::initializer_list<TileInput> inputs) {
+    const MatrixOperation operation =
+        mode_.operation == MatrixOperation::PooledSum ? MatrixOperation::Sum : mode_.operation;
+    const MatrixInit live{operation, mode_.axis, mode_.reuse,
+                          static_cast<std::uint8_t>(operation == MatrixOperation::Matmul ? extent_ : 0)};
+    event.units = tile_unit::kMatrix;
+    event.init.needed = std::bit_cast<std::uint32_t>(needed);
+    event.init.live = std::bit_cast<std::uint32_t>(live);
+    event.init.match = event.init.needed == event.init.live ? InitCheck::Match::Same : InitCheck::Match::Wrong;
+    event.input_count = static_cast<std::uint8_t>(inputs.size());
+    std::ranges::copy(inputs, event.input_storage.begin());
+    machine_.report(event);
+}
+
+Tile& MatrixUnit::copy_in(const TileInput& input, std::uint32_t slot) {
+    Tile& result = machine_.dest().overwrite(slot);
+    unpacker_.read(input, 0, result);
+    if (input.route != Route::UnpackedToDest && is_float_format(input.l1.configured.data)) {
+        machine_.arithmetic().move(
+            result, machine_.dest().is_fp32() ? arithmetic::Precision::Tf32 : arithmetic::Precision::Bf16, result);
+    }
+    return result;
+}
+
+void MatrixUnit::transpose(Tile& tile, Transposition transposition) const {
+    if (transposition == Transposition::None) {
+        return;
+    }
+    const auto part =
+        transposition == Transposition::Faces ? arithmetic::Transpose::Faces : arithmetic::Transpose::WithinFaces;
+    machine_.arithmetic().transpose(tile, transposition == Transposition::Whole ? arithmetic::Transpose::Whole : part,
+                                    tile);
+}
+
+// Every operand is prepared once: those of the block's shorter side are held while the others stream past them.
+void MatrixUnit::multiply_block(const TileInput& left, const TileInput& right, std::uint32_t slot) {
+    constexpr std::size_t kMostHeld = 4;
+    static_assert((kMostHeld + 1) * (kMostHeld + 1) > kDestSlots);
+    const arithmetic::Target& target = machine_.arithmetic();
+    const arithmetic::MatrixOptions options = matrix_options();
+    const auto prepare = [&](const TileInput& side, std::uint32_t tile, MatmulOperand& operand) {
+        unpacker_.read(side, tile, operand.values);
+        if (side.reach == Reach::WholeRowOfColumn) {
+            transpose(operand.values, Transposition::Whole);
+        }
+        (side.route == Route::SrcB ? target.prepare_left : target.prepare_right)(operand, options.fidelity);
+    };
+
+    const bool holds_left = left.tiles <= right.tiles;
+    const TileInput& held_side = holds_left ? left : right;
+    const TileInput& streamed_side = holds_left ? right : left;
+    std::array<MatmulOperand, kMostHeld> held;
+    MatmulOperand streamed;
+    for (std::uint32_t i = 0; i < held_side.tiles; ++i) {
+        prepare(held_side, i, held[i]);
+    }
+    for (std::uint32_t j = 0; j < streamed_side.tiles; ++j) {
+        prepare(streamed_side, j, streamed);
+        for (std::uint32_t i = 0; i < held_side.tiles; ++i) {
+            if (holds_left) {
+                target.matmul(held[i], streamed, options, machine_.dest().update(slot + i * right.tiles + j));
+            } else {
+                target.matmul(streamed, held[i], options, machine_.dest().update(slot + j * right.tiles + i));
+            }
+        }
+    }
+}
+
+void MatrixUnit::load_operand(const TileInput& input, Tile& out) const {
+    if (input.route == Route::FromDest) {
+        // SrcA's format decides how much a move out of DEST keeps, whichever register it fills.
+        machine_.arithmetic().move(machine_.dest().read(input.slot), unpacker_.precision_of(Route::SrcA), out);
+    } else {
+        unpacker_.read(input, 0, out);
+    }
+}
+
+// Upstream sums rows as a matrix product whose right side is the scaler's two top faces, transposed. The running sum
+// then never leaves DEST, and keeps its precision.
+void MatrixUnit::sum_rows_by_product(const TileInput& data, const TileInput& scaler, std::uint32_t slot) {
+    const arithmetic::Target& target = machine_.arithmetic();
+    const arithmetic::MatrixOptions options = matrix_options();
+    MatmulOperand left;
+    MatmulOperand right;
+    load_operand(data, left.values);
+    load_operand(scaler, right.values);
+    std::fill(&right.values.at(kFaceSide, 0), right.values.bits.data() + kTileElements, 0);
+    transpose(right.values, Transposition::Whole);
+    target.prepare_left(left, options.fidelity);
+    target.prepare_right(right, options.fidelity);
+    target.matmul(left, right, options, machine_.dest().update(slot));
+}
+
+}  // namespace tilefuse::emulator::compute

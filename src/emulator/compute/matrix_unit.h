@@ -1,0 +1,67 @@
+// The matrix unit: everything that goes from L1 through SrcA and SrcB into DEST.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+
+#include "emulator/compute/machine.h"
+#include "emulator/compute/unpacker.h"
+
+namespace tilefuse::emulator::compute {
+
+/// The matrix unit's part of an InitCheck.
+struct MatrixInit {
+    abi::MatrixOperation operation = abi::MatrixOperation::None;
+    abi::Axis axis = abi::Axis::None;
+    abi::Reuse reuse = abi::Reuse::None;
+    std::uint8_t extent = 0;  // of a matmul; its low byte tells inits apart well enough
+};
+
+/// The block of `matmul_block`, in tiles.
+struct MatmulShape {
+    std::uint32_t columns = 1;
+    std::uint32_t rows = 1;
+    std::uint32_t left_row_tiles = 1;
+};
+
+/// A call does its own operation whatever init is live: observers judge that. What only an init says (transposition,
+/// accumulation, the width of row-major data) comes from the live one.
+class MatrixUnit {
+public:
+    MatrixUnit(Machine& machine, const Unpacker& unpacker) : machine_(machine), unpacker_(unpacker) {}
+
+    void init(abi::MatrixMode mode, std::uint32_t extent, bool accumulates);
+
+    void copy(abi::MatrixMode mode, TileName source, std::uint32_t index);
+    void tilize(TileName source, std::uint32_t index);
+    void matmul(TileName left, TileName right, std::uint32_t index, MatmulShape shape);
+    void elementwise(abi::MatrixMode mode, TileName a, TileName b, std::uint32_t index, std::uint32_t broadcast_row);
+    void reduce(abi::MatrixMode mode, TileName data, TileName scaler, std::uint32_t index);
+    void transpose_dest(abi::MatrixMode mode, std::uint32_t index);
+
+private:
+    abi::Transposition live_transposition(abi::MatrixOperation operation) const {
+        return mode_.operation == operation ? mode_.transposition : abi::Transposition::None;
+    }
+    arithmetic::MatrixOptions matrix_options() const {
+        return {machine_.config().math_fidelity, machine_.dest().width()};
+    }
+    std::uint8_t phases() const { return static_cast<std::uint8_t>(phase_count(machine_.config().math_fidelity)); }
+
+    void check_operand(std::string_view call, const TileInput& input) const;
+    void report(TileEvent event, MatrixInit needed, std::initializer_list<TileInput> inputs);
+
+    Tile& copy_in(const TileInput& input, std::uint32_t slot);
+    void transpose(Tile& tile, abi::Transposition transposition) const;
+    void multiply_block(const TileInput& left, const TileInput& right, std::uint32_t slot);
+    void load_operand(const TileInput& input, Tile& out) const;
+    void sum_rows_by_product(const TileInput& data, const TileInput& scaler, std::uint32_t slot);
+
+    Machine& machine_;
+    const Unpacker& unpacker_;
+    abi::MatrixMode mode_;
+    std::uint32_t extent_ = 0;
+    bool accumulates_ = false;
+};
+
+}  // namespace tilefuse::emulator::compute

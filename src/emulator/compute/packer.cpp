@@ -1,0 +1,124 @@
+#include "emulator/compute/packer.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+namespace tilefuse::emulator::compute {
+namespace {
+
+arithmetic::EdgeMask edge_mask_of(Region kept) {
+    switch (kept) {
+        case Region::FirstRow:
+            return arithmetic::EdgeMask::FirstRow;
+        case Region::FirstColumn:
+            return arithmetic::EdgeMask::FirstColumn;
+        case Region::FirstElement:
+            return arithmetic::EdgeMask::FirstElement;
+        default:
+            return arithmetic::EdgeMask::None;
+    }
+}
+
+}  // namespace
+
+void Packer::start_up(std::uint32_t buffer) {
+    configure(buffer, abi::kNone);
+    set_layout(abi::PackLayout::Tiles);
+    set_relu(arithmetic::Relu::None, 0);
+    set_edge_mask(abi::Axis::None, false);
+}
+
+bool Packer::configure(std::uint32_t buffer, std::uint32_t old_buffer) {
+    const CircularBuffer* next = machine_.buffers().find(buffer);
+    if (old_buffer != abi::kNone) {
+        const CircularBuffer* old = machine_.buffers().find(old_buffer);
+        if (old == nullptr || next == nullptr || old->format == next->format) {
+            return false;
+        }
+    }
+    options_.format = next != nullptr ? next->format : DataFormat::Float32;
+    return true;
+}
+
+void Packer::set_relu(arithmetic::Relu relu, std::uint16_t threshold_bf16) {
+    options_.relu = checked(relu, arithmetic::Relu::MaxThreshold);
+    options_.relu_threshold = std::bit_cast<std::uint32_t>(from_bfloat16(threshold_bf16));
+}
+
+void Packer::set_edge_mask(abi::Axis kept, bool belongs_to_reduction) {
+    options_.edge_mask = edge_mask_of(region_of(kept));
+    init_.edge_mask = kept;
+    mask_belongs_to_reduction_ = belongs_to_reduction;
+}
+
+bool Packer::pack(std::uint32_t index, std::uint32_t buffer, std::uint32_t page, abi::PackLayout layout) {
+    if (!machine_.buffers().settle_reservation(buffer)) {
+        return false;
+    }
+    write("pack_tile", index, locate(buffer, page), layout);
+    return true;
+}
+
+bool Packer::pack_rows(std::uint32_t index, std::uint32_t buffer, std::uint32_t first_page, std::uint32_t column,
+                       std::uint32_t tiles_per_row) {
+    if (!machine_.buffers().settle_reservation(buffer)) {
+        return false;
+    }
+    TileAccess access = locate(buffer, first_page);
+    Machine::lay_out_in_rows(access, tiles_per_row, column);
+    write("pack_untilize_dest", index, access, abi::PackLayout::Untilize);
+    return true;
+}
+
+TileAccess Packer::locate(std::uint32_t buffer, std::uint32_t page) const {
+    BufferPort& buffers = machine_.buffers();
+    const std::uint64_t address =
+        page == abi::kNone ? buffers.next_pack_address(buffer)
+                           : buffers.write_address(buffer) + std::uint64_t{buffers.page_bytes(buffer)} * page;
+    TileAccess access = machine_.access(buffer, address, {options_.format});
+    access.format.to_dest = false;  // only the unpacker cares
+    return access;
+}
+
+void Packer::write(std::string_view call, std::uint32_t index, const TileAccess& access, abi::PackLayout layout) {
+    const Dest& dest = machine_.dest();
+    const std::uint8_t slot = dest.slot(Thread::Pack, call, index);
+    std::byte* bytes = machine_.bytes_of(access, 0, "the packer writes");
+
+    arithmetic::PackOptions options = options_;
+    options.dest = dest.width();
+    options.bfp8_pack_precise = machine_.config().bfp8_pack_precise;
+    options.row_stride_bytes = access.row_stride;
+    if (!arithmetic::can_pack(options)) [[unlikely]] {
+        refuse(fmt::format("{} to {}{}", call, name_of(options.format),
+                           options.accumulate ? " with L1 accumulation" : ""));
+    }
+
+    if (machine_.observed()) {
+        machine_.report({.action = TileAction::Pack,
+                         .name = call,
+                         .units = tile_unit::kPacker,
+                         .init = check_init(slot, layout),
+                         .input_count = 1,
+                         .input_storage = {TileInput{.slot = slot}},
+                         .slot = slot,
+                         .packed = access,
+                         .accumulates = options.accumulate,
+                         .region = region_of(init_.edge_mask)});
+    }
+    if (machine_.computes()) {
+        machine_.arithmetic().pack(dest.read(slot), options, bytes);
+    }
+}
+
+InitCheck Packer::check_init(std::uint32_t slot, abi::PackLayout layout) const {
+    // A reduction's mask is meant for its result. One that the kernel set by itself is meant for anything.
+    const bool mask_is_meant = !mask_belongs_to_reduction_ || machine_.holds_reduction(slot);
+    const auto needed =
+        std::bit_cast<std::uint32_t>(PackerInit{layout, mask_is_meant ? init_.edge_mask : abi::Axis::None});
+    const auto live = std::bit_cast<std::uint32_t>(init_);
+    return {needed == live ? InitCheck::Match::Same : InitCheck::Match::Wrong, needed, live};
+}
+
+}  // namespace tilefuse::emulator::compute

@@ -1,0 +1,52 @@
+#include "emulator/compute/unpacker.h"
+
+namespace tilefuse::emulator::compute {
+namespace {
+
+constexpr const char* kReads = "the unpacker reads";
+
+}  // namespace
+
+bool Unpacker::configure(Route source, std::uint32_t buffer, std::uint32_t old_buffer) {
+    const std::optional<BufferFormat> format = machine_.format_of(buffer);
+    if (buffer == abi::kNone || (old_buffer != abi::kNone && machine_.format_of(old_buffer) == format)) {
+        return false;
+    }
+    formats_[unpacker_of(source)] = format.value_or(BufferFormat{});
+    return true;
+}
+
+TileInput Unpacker::locate(Route route, TileName name, Reach reach) const {
+    const BufferPort& buffers = machine_.buffers();
+    const std::uint64_t address =
+        buffers.read_address(name.buffer) + std::uint64_t{buffers.page_bytes(name.buffer)} * name.tile;
+    return {.route = route, .reach = reach, .l1 = machine_.access(name.buffer, address, formats_[unpacker_of(route)])};
+}
+
+bool Unpacker::goes_to_dest(std::uint32_t buffer) const {
+    const BufferFormat format = machine_.format_of(buffer).value_or(BufferFormat{});
+    return format.to_dest || format.data == DataFormat::Int32 || format.data == DataFormat::UInt32;
+}
+
+arithmetic::Precision Unpacker::precision_of(Route source) const {
+    const bool is_tf32 =
+        formats_[unpacker_of(source)].data == DataFormat::Float32 && machine_.config().fp32_dest_acc_en;
+    return is_tf32 ? arithmetic::Precision::Tf32 : arithmetic::Precision::Bf16;
+}
+
+void Unpacker::check_bounds(const TileInput& input) const {
+    machine_.bytes_of(input.l1, 0, kReads);
+    machine_.bytes_of(input.l1, input.tiles - 1, kReads);
+}
+
+void Unpacker::read(const TileInput& input, std::uint32_t tile, Tile& out) const {
+    const bool keeps_all =
+        input.route == Route::UnpackedToDest && input.l1.configured.to_dest && machine_.dest().is_fp32();
+    machine_.arithmetic().unpack(machine_.bytes_of(input.l1, tile, kReads),
+                                 {.format = input.l1.configured.data,
+                                  .precision = keeps_all ? arithmetic::Precision::Fp32 : precision_of(input.route),
+                                  .row_stride_bytes = input.l1.row_stride},
+                                 out);
+}
+
+}  // namespace tilefuse::emulator::compute

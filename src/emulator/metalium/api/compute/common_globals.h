@@ -1,0 +1,4 @@
+#pragma once
+
+#include "internal/compute/llk.h"
+#include "internal/compute/sfpu_op.h"

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "api/compute/common_globals.h"
+
+namespace ckernel {
+
+template <bool is_fp32_dest_acc_en = DST_ACCUM_MODE>
+ALWI void logaddexp2_binary_tile_init() {
+    emu::Op(emu::LogAddExp2).init();
+}
+
+template <bool is_fp32_dest_acc_en = DST_ACCUM_MODE>
+ALWI void logaddexp2_binary_tile(uint32_t idst0, uint32_t idst1, uint32_t odst) {
+    emu::Op(emu::LogAddExp2, is_fp32_dest_acc_en).binary(idst0, idst1, odst);
+}
+
+}  // namespace ckernel

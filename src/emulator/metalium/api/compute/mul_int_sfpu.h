@@ -1,0 +1,17 @@
+#pragma once
+
+#include "api/compute/common_globals.h"
+
+namespace ckernel {
+
+template <DataFormat data_format>
+ALWI void mul_int_tile_init() {
+    emu::Op(emu::Multiply).init();
+}
+
+template <DataFormat data_format>
+ALWI void mul_int_tile(uint32_t idst0, uint32_t idst1, uint32_t odst) {
+    emu::Op(emu::Multiply).of(data_format).binary(idst0, idst1, odst);
+}
+
+}  // namespace ckernel

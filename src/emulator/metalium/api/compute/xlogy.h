@@ -1,0 +1,14 @@
+#pragma once
+
+#include "api/compute/common_globals.h"
+
+namespace ckernel {
+
+ALWI void xlogy_binary_tile_init() { emu::Op(emu::XLogY).init(); }
+
+template <bool is_fp32_dest_acc_en = DST_ACCUM_MODE>
+ALWI void xlogy_binary_tile(uint32_t idst0, uint32_t idst1, uint32_t odst) {
+    emu::Op(emu::XLogY, is_fp32_dest_acc_en).binary(idst0, idst1, odst);
+}
+
+}  // namespace ckernel

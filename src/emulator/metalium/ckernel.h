@@ -1,0 +1,58 @@
+// The few Tensix instructions that kernels issue by hand to run the SFPU from the pack thread. Any other is a compile
+// error.
+#pragma once
+
+#include "ckernel_defs.h"
+#include "internal/compute/calls.h"
+
+namespace ckernel {
+
+struct p_stall {
+    enum : std::uint32_t {
+        STALL_TDMA = 0x1,
+        STALL_PACK = 0x4,
+        STALL_MATH = 0x40,
+        STALL_CFG = 0x80,
+        STALL_SFPU = 0x100
+    };
+    enum : std::uint32_t { WAIT_SFPU = 0x800 };
+    enum : std::uint32_t { STALL_ON_ZERO = 0x1 };
+};
+
+struct p_sfpu {
+    static constexpr std::uint16_t kCONST_1_FP16B = 0x3F80;
+};
+
+struct semaphore {
+    static constexpr std::uint32_t MATH_PACK = 1;
+    static constexpr std::uint16_t t6_sem(std::uint32_t index) { return 1 << index; }
+};
+
+namespace packer {
+/// Not the chip's number: the emulator gives the pack thread's SFPU calls its half of DEST by itself.
+ALWI std::uint32_t get_packer_dest_offset() { return 0; }
+}  // namespace packer
+
+inline constexpr std::uint32_t DEST_TARGET_REG_CFG_MATH_Offset_ADDR32 = 1;
+
+// Every call has ended before the next begins, so there is nothing to stall for.
+ALWI void tensix_sync() {}
+ALWI void TTI_STALLWAIT(std::uint32_t /*stalled*/, std::uint32_t /*until*/) {}
+
+ALWI void TTI_SEMWAIT(std::uint32_t /*stalled*/, std::uint32_t semaphores, std::uint32_t condition) {
+    if (semaphores != semaphore::t6_sem(semaphore::MATH_PACK) || condition != p_stall::STALL_ON_ZERO) {
+        emu::unsupported("TTI_SEMWAIT for anything but a committed DEST");
+    }
+    emu::call<emu::Compute::Wait>();
+}
+
+ALWI void TT_SETC16(std::uint32_t address, std::uint32_t value) {
+    if (address != DEST_TARGET_REG_CFG_MATH_Offset_ADDR32 || value != packer::get_packer_dest_offset()) {
+        emu::unsupported("TT_SETC16 of anything but the packer's DEST offset");
+    }
+}
+
+ALWI void mailbox_write(std::uint8_t /*thread*/, std::uint32_t /*data*/) { emu::unsupported("mailbox_write"); }
+ALWI std::uint32_t mailbox_read(std::uint8_t /*thread*/) { emu::unsupported("mailbox_read"); }
+
+}  // namespace ckernel

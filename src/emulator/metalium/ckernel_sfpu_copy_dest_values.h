@@ -1,0 +1,2 @@
+// kernel_lib includes this, and uses nothing of it.
+#pragma once

@@ -1,0 +1,107 @@
+// The vocabulary in which the compute API is written: the kernel's configuration, and a function for each kind of trap.
+#pragma once
+
+#include <cstdint>
+
+#include "abi/compute_traps.h"
+#include "abi/trap_call.h"
+#include "ckernel_defs.h"
+
+#define ALWI inline __attribute__((always_inline))
+
+#define UNPACK(...) __VA_ARGS__
+#define MATH(...) __VA_ARGS__
+#define PACK(...) __VA_ARGS__
+
+inline constexpr bool DST_ACCUM_MODE = TILEFUSE_FP32_DEST;
+inline constexpr bool APPROX = TILEFUSE_APPROX;
+inline constexpr auto MATH_FIDELITY = static_cast<ckernel::MathFidelity>(TILEFUSE_MATH_FIDELITY);
+#if TILEFUSE_FULL_SYNC
+#define DST_SYNC_MODE ckernel::DstSync::SyncFull
+#else
+#define DST_SYNC_MODE ckernel::DstSync::SyncHalf
+#endif
+
+namespace ckernel::emu {
+
+using namespace tilefuse::abi;
+using Matrix = MatrixOperation;
+
+template <Compute Number, class... Words>
+ALWI void call(Words... words) {
+    trap<Number>(static_cast<Word>(words)...);
+}
+
+ALWI Word word_of(MatrixMode mode) { return __builtin_bit_cast(Word, mode); }
+
+constexpr Axis axis_of(BroadcastType broadcast) { return static_cast<Axis>(broadcast); }
+
+constexpr Axis axis_of(ReduceDim dimension) {
+    if (dimension == ReduceDim::REDUCE_SCALAR) {
+        return Axis::Scalar;
+    }
+    return dimension == ReduceDim::REDUCE_ROW ? Axis::Column : Axis::Row;
+}
+
+constexpr Transposition transposition_of(bool of_faces, bool within_faces) {
+    if (of_faces) {
+        return within_faces ? Transposition::Whole : Transposition::Faces;
+    }
+    return within_faces ? Transposition::WithinFaces : Transposition::None;
+}
+
+template <EltwiseBinaryType Type, BroadcastType Broadcast = BroadcastType::NONE,
+          EltwiseBinaryReuseDestType Reused = EltwiseBinaryReuseDestType::NONE>
+constexpr MatrixMode elementwise_mode() {
+    static_assert(Type == ELWADD || Type == ELWSUB || Type == ELWMUL, "the matrix unit adds, subtracts and multiplies");
+    const Matrix sum = Type == ELWADD ? Matrix::Add : Matrix::Subtract;
+    return {Type == ELWMUL ? Matrix::Multiply : sum, axis_of(Broadcast), Transposition::None,
+            static_cast<Reuse>(Reused)};
+}
+
+template <PoolType Pool, ReduceDim Dimension>
+ALWI MatrixMode reduce_mode(Matrix sum = Matrix::Sum) {
+    if (Pool == PoolType::MIN) {
+        unsupported("a minimum on the matrix unit");
+    }
+    return {Pool == PoolType::MAX ? Matrix::Max : sum, axis_of(Dimension)};
+}
+
+inline bool has_started = false;
+
+ALWI void start_up(Word src_a, Word src_b, Word output) {
+    has_started = true;
+    call<Compute::Startup>(src_a, src_b, output);
+}
+
+/// For inits that configured the hardware too, before there was a call for that.
+ALWI void start_up_once(Word input, Word output) {
+    if (!has_started) {
+        start_up(input, input, output);
+    }
+}
+
+ALWI void set_source_formats(Word src_a, Word src_b, Word old_a = kNone, Word old_b = kNone) {
+    call<Compute::SetSourceFormats>(src_a, src_b, old_a, old_b);
+}
+
+ALWI void init_matrix(MatrixMode mode, Word extent = 0, bool accumulates = false) {
+    call<Compute::InitMatrix>(word_of(mode), extent, accumulates);
+}
+
+ALWI void elementwise(MatrixMode mode, Word buffer_a, Word buffer_b, Word tile_a, Word tile_b, Word slot,
+                      Word row = 0) {
+    call<Compute::Elementwise>(word_of(mode), buffer_a, buffer_b, tile_a, tile_b, slot, row);
+}
+
+ALWI void pack(Word slot, Word buffer, Word page = kNone, PackLayout layout = PackLayout::Tiles) {
+    call<Compute::Pack>(slot, buffer, page, layout);
+}
+
+/// Hands DEST from the math thread to the pack thread, inside a call that plays both.
+ALWI void hand_over() {
+    call<Compute::Commit>();
+    call<Compute::Wait>();
+}
+
+}  // namespace ckernel::emu

@@ -1,0 +1,117 @@
+// The low-level calls that kernel_lib and stock kernels make past the compute API. Where upstream splits a setting
+// between threads, one of the calls makes it and the other does nothing.
+#pragma once
+
+#include "chlkc_descriptors.h"
+#include "internal/buffer_calls.h"
+#include "internal/compute/calls.h"
+
+namespace ckernel {
+
+enum class p_dim_stride_target { IGNORE, FACE_ROW_MAJOR };
+
+constexpr uint32_t get_operand_id(uint32_t operand) { return operand; }
+constexpr uint32_t get_output_id(uint32_t output) { return output; }
+constexpr uint32_t get_operand_src_format(uint32_t operand) { return unpack_src_format[operand]; }
+constexpr uint32_t get_operand_dst_format(uint32_t operand) { return unpack_dst_format[operand]; }
+
+// Formats
+
+template <bool fp32_dest, p_dim_stride_target strides, bool skip_int8 = false>
+ALWI void llk_unpack_reconfig_data_format(uint32_t srca, uint32_t srcb) {
+    emu::set_source_formats(srca, srcb);
+}
+
+template <bool fp32_dest, p_dim_stride_target strides, bool skip_int8 = false>
+ALWI void llk_unpack_reconfig_data_format_srca(uint32_t old_srca, uint32_t srca) {
+    emu::set_source_formats(srca, emu::kNone, old_srca);
+}
+
+template <bool fp32_dest, bool skip_int8 = false>
+ALWI void llk_math_reconfig_data_format(uint32_t /*srca*/, uint32_t /*srcb*/) {}
+
+template <bool fp32_dest, bool skip_int8 = false>
+ALWI void llk_math_reconfig_data_format_srca(uint32_t /*old_srca*/, uint32_t /*srca*/) {}
+
+template <bool fp32_dest>
+ALWI void llk_pack_reconfig_data_format(uint32_t output) {
+    emu::call<emu::Compute::SetPackFormat>(output, emu::kNone);
+}
+
+// Inits of the matrix unit
+
+template <BroadcastType broadcast = BroadcastType::NONE>
+ALWI void llk_unpack_AB_init(uint32_t /*a*/, uint32_t /*b*/, Transpose transpose = Transpose::None) {
+    if (transpose != Transpose::None) {
+        emu::unsupported("llk_unpack_AB_init with a transposition");
+    }
+}
+
+template <EltwiseBinaryType type, BroadcastType broadcast, MathFidelity fidelity = MathFidelity::LoFi,
+          EltwiseBinaryReuseDestType reuse = EltwiseBinaryReuseDestType::NONE>
+ALWI void llk_math_eltwise_binary_init(uint32_t /*a*/, uint32_t /*b*/, uint32_t acc_to_dest = 0) {
+    if (type == ELWMUL && fidelity != MATH_FIDELITY) {
+        emu::unsupported("llk_math_eltwise_binary_init at another fidelity than the kernel's");
+    }
+    emu::init_matrix(emu::elementwise_mode<type, broadcast, reuse>(), 0, acc_to_dest != 0);
+}
+
+template <BroadcastType broadcast = BroadcastType::NONE, bool acc_to_dest = false,
+          EltwiseBinaryReuseDestType reuse = EltwiseBinaryReuseDestType::NONE, bool unpack_to_dest = false>
+ALWI void llk_unpack_A_init(uint32_t transpose_of_faces = 0, uint32_t transpose_within_faces = 0,
+                            uint32_t /*operand*/ = 0) {
+    if (reuse == EltwiseBinaryReuseDestType::NONE) {
+        emu::init_matrix({emu::Matrix::Copy, emu::axis_of(broadcast),
+                          emu::transposition_of(transpose_of_faces, transpose_within_faces)});
+    }
+}
+
+template <DataCopyType type, bool fp32_dest, BroadcastType broadcast = BroadcastType::NONE>
+ALWI void llk_math_eltwise_unary_datacopy_init(uint32_t /*operand*/ = 0) {}
+
+template <PoolType pool, ReduceDim dimension>
+ALWI void llk_unpack_AB_reduce_init(uint32_t /*data*/, uint32_t /*scaler*/) {}
+
+template <PoolType pool, ReduceDim dimension, bool fp32_dest, MathFidelity fidelity>
+ALWI void llk_math_reduce_init(uint32_t /*data*/, uint32_t /*scaler*/) {
+    if (pool != PoolType::MAX && fidelity != MATH_FIDELITY) {
+        emu::unsupported("llk_math_reduce_init at another fidelity than the kernel's");
+    }
+    emu::init_matrix(emu::reduce_mode<pool, dimension>());
+}
+
+/// Changes how DEST's rows are addressed, which no API call can tell.
+ALWI void llk_math_reconfig_remap(bool /*enable*/) {}
+
+// The packer
+
+template <PackMode mode = PackMode::Default, bool zero_output = false, bool skip_addrmod = false,
+          bool skip_strides = false>
+ALWI void llk_pack_init(uint32_t /*output*/, uint32_t tiles = 1) {
+    if (mode != PackMode::Default || zero_output || tiles != 1) {
+        emu::unsupported("llk_pack_init with options");
+    }
+    emu::call<emu::Compute::InitPacker>(emu::PackLayout::Tiles);
+}
+
+template <bool fp32_dest, bool out_of_order = false>
+ALWI void llk_pack(uint32_t slot, uint32_t output, uint32_t page = 0) {
+    emu::pack(slot, output, out_of_order ? page : emu::kNone);
+}
+
+template <ReduceDim dimension, PackMode mode = PackMode::Default>
+ALWI void llk_pack_reduce_mask_config(uint32_t /*output*/) {
+    emu::call<emu::Compute::SetEdgeMask>(emu::axis_of(dimension), false);
+}
+
+ALWI void llk_pack_reduce_mask_clear() { emu::call<emu::Compute::SetEdgeMask>(emu::Axis::None, false); }
+
+ALWI void llk_pack_reconfig_l1_acc(uint32_t enable) { emu::call<emu::Compute::SetL1Accumulation>(enable); }
+
+ALWI void llk_pack_relu_config(const ReluConfig& config) {
+    emu::call<emu::Compute::SetRelu>(config.get_mode(), config.get_threshold());
+}
+ALWI void llk_pack_relu_config(uint32_t packed) { llk_pack_relu_config(ReluConfig::from_packed(packed)); }
+ALWI void llk_pack_relu_config(ReluType type) { llk_pack_relu_config(static_cast<uint32_t>(type)); }
+
+}  // namespace ckernel
