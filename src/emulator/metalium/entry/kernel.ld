@@ -10,7 +10,8 @@ SECTIONS {
     KEEP(*(SORT(.init_array.*) .init_array))
     __init_array_end = .;
   }
-  .data 0xFFB00000 : { *(.rodata .rodata.* .srodata .srodata.* .data .data.* .sdata .sdata.*) }
+  . = 0xFFB00000;
+  .data : { *(.rodata .rodata.* .srodata .srodata.* .data .data.* .sdata .sdata.*) }
   .bss : { *(.sbss .sbss.* .bss .bss.* COMMON) }
   /DISCARD/ : { *(.eh_frame .comment .note .note.*) }
 }
