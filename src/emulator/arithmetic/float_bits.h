@@ -45,6 +45,8 @@ inline constexpr int kSrcBSliceBits = 7;
 constexpr bool takes_low_src_a(uint32_t phase) { return (phase & 1U) != 0; }
 constexpr bool takes_low_src_b(uint32_t phase) { return (phase & 2U) != 0; }
 
+inline constexpr uint32_t kMaxPhases = phase_count(MathFidelity::HiFi4);
+
 /// How far a phase's products lie below those of phase 0, in binary places.
 constexpr int phase_shift(uint32_t phase) {
     return (takes_low_src_a(phase) ? kSrcASliceBits : 0) + (takes_low_src_b(phase) ? kSrcBSliceBits : 0);

@@ -90,7 +90,6 @@ HWY_INLINE Ints slices(Ints bits, int width, bool low) {
     return hn::ShiftRightSame(whole, kMantissaBits + 1 - (low ? 2 * width : width)) & ints((1 << width) - 1);
 }
 
-inline constexpr uint32_t kMaxPhases = phase_count(MathFidelity::HiFi4);
 using PhaseSums = std::array<Terms, kMaxPhases>;
 
 /// For each phase, the sum of `count` products: down a column of SrcA, one a lane, and along `src_b_at(index)`.

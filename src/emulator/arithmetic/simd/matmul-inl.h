@@ -1,4 +1,4 @@
-// Tile products.
+// Tile products. The group sums come from floats; integer lanes take over wherever floats cannot be proved right.
 #if defined(TILEFUSE_SIMD_MATMUL_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TILEFUSE_SIMD_MATMUL_INL_H
 #undef TILEFUSE_SIMD_MATMUL_INL_H
@@ -6,32 +6,116 @@
 #define TILEFUSE_SIMD_MATMUL_INL_H
 #endif
 
-#include "emulator/arithmetic/float_environment.h"
+#include <algorithm>
+
 #include "emulator/arithmetic/simd/integer_unit-inl.h"
+#include "emulator/arithmetic/simd/matmul_accumulate-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilefuse::arithmetic::simd::HWY_NAMESPACE {
 
-inline void prepare_left(MatmulOperand& /*left*/, MathFidelity /*fidelity*/) {}
-inline void prepare_right(MatmulOperand& /*right*/, MathFidelity /*fidelity*/) {}
+class TileProduct {
+public:
+    TileProduct(const MatmulOperand& left, const MatmulOperand& right, MatrixOptions options, Tile& dest)
+        : left_(left),
+          right_(right),
+          phases_(phase_count(options.fidelity)),
+          width_(options.dest),
+          dest_(dest),
+          misses_left_(options.dest == DestWidth::k32Bit && phases_ <= 2 ? kMissAllowance : 0) {}
+
+    /// Computes the rows that have a bit set.
+    void compute(uint32_t rows) {
+        while (rows != 0) {
+            BlockRows block;
+            BlockDest dest;
+            VectorSet unused = 0;
+            HWY_UNROLL(4)
+            for (size_t index = 0; index < kBlockRows; ++index) {
+                // Places past the last row compute row 0 again, into a spare row.
+                block[index] = std::countr_zero(rows) % kTileSide;
+                dest.rows[index] = rows != 0 ? &dest_.at(block[index], 0) : spare_row_.data();
+                unused |= rows != 0 ? 0 : ((1U << kRowVectors) - 1) << (index * kRowVectors);
+                rows &= rows - 1;
+            }
+            sum_block(left_, right_, block, phases_, sums_);
+            VectorSet vectors = add_in_floats(dest) & ~unused;
+            for (; vectors != 0; vectors &= vectors - 1) {
+                const size_t vector = std::countr_zero(vectors);
+                add_in_integers(block[vector / kRowVectors], vector, dest.vector(vector));
+            }
+        }
+    }
+
+private:
+    /// After a few blocks in which most vectors needed rounding, the rest of the tile does not try without.
+    static constexpr int kMissAllowance = 2;
+
+    VectorSet add_in_floats(const BlockDest& dest) {
+        VectorSet vectors = (1U << kBlockVectors) - 1;
+        if (misses_left_ > 0) {
+            vectors = phases_ == 1 ? add_without_rounding<1>(sums_, dest) : add_without_rounding<2>(sums_, dest);
+            if (HWY_LIKELY(vectors == 0)) {
+                return vectors;
+            }
+            misses_left_ -= static_cast<size_t>(std::popcount(vectors)) > kBlockVectors * 3 / 4 ? 1 : 0;
+        }
+        return width_ == DestWidth::k32Bit ? add_with_rounding<DestWidth::k32Bit>(sums_, phases_, vectors, dest)
+                                           : add_with_rounding<DestWidth::k16Bit>(sums_, phases_, vectors, dest);
+    }
+
+    /// A group's sums, read off the floats if its products are in their range.
+    HWY_INLINE PhaseSums group_sums(size_t row, size_t vector, size_t group) const {
+        const Ints rounder = as_ints(sums_.rounder(vector, group));
+        const Ints code = hn::ShiftRight<kBf16Shift>(rounder);
+        const IntMask too_small = hn::AndNot(code < hn::Zero(kInts), code < ints(rounder_code(kLowestPower)));
+        if (!hn::AllFalse(kInts, hn::Or(too_small, code > ints(rounder_code(kHighestPower))))) {
+            const size_t inner = group * kGroupSize;
+            return sum_group(&right_.values.bits[inner * kTileSide + vector % kRowVectors * kLanes],
+                             &left_.values.bits[row * kTileSide + inner], phases_);
+        }
+        PhaseSums sums;
+        for (uint32_t phase = 0; phase < phases_; ++phase) {
+            const Ints exponents = hn::ShiftRight<kMantissaBits>(rounder) - ints(kRounderPlaces + phase_shift(phase));
+            sums[phase] = unless_underflowed(exponents, as_ints(sums_.totals[vector][phase][group]) - rounder);
+        }
+        return sums;
+    }
+
+    HWY_NOINLINE void add_in_integers(size_t row, size_t vector, uint32_t* dest) const {
+        const std::array sums = {group_sums(row, vector, 0), group_sums(row, vector, 1), group_sums(row, vector, 2),
+                                 group_sums(row, vector, 3)};
+        Ints result = load(dest);
+        for (uint32_t phase = 0; phase < phases_; ++phase) {
+            result = accumulate(result, sums[0][phase], sums[1][phase], width_);
+            result = accumulate(result, sums[2][phase], sums[3][phase], width_);
+        }
+        store(result, dest);
+    }
+
+    BlockSums sums_;
+    alignas(Tile) std::array<uint32_t, kTileSide> spare_row_{};
+    const MatmulOperand& left_;
+    const MatmulOperand& right_;
+    uint32_t phases_;
+    DestWidth width_;
+    Tile& dest_;
+    int misses_left_;
+};
 
 inline void matmul(const MatmulOperand& left, const MatmulOperand& right, MatrixOptions options, Tile& dest) {
     const DefaultFloatEnvironment environment;
-    const uint32_t phases = phase_count(options.fidelity);
-    for (size_t row = 0; row < kTileSide; ++row) {
-        for (size_t column = 0; column < kTileSide; column += kLanes) {
-            std::array<PhaseSums, 4> sums;
-            for (size_t group = 0; group < sums.size(); ++group) {
-                sums[group] = sum_group(&right.values.bits[group * kGroupSize * kTileSide + column],
-                                        &left.values.bits[row * kTileSide + group * kGroupSize], phases);
-            }
-            Ints result = load(&dest.at(row, column));
-            for (uint32_t phase = 0; phase < phases; ++phase) {
-                result = accumulate(result, sums[0][phase], sums[1][phase], options.dest);
-                result = accumulate(result, sums[2][phase], sums[3][phase], options.dest);
-            }
-            store(result, &dest.at(row, column));
-        }
+    // Padding rows, be they zeros or poison, are all alike. A row that repeats the one above it, in the left operand
+    // and in DEST, has the same result.
+    uint32_t copies = left.prepared[kRepeatedRows];
+    for (uint32_t rest = copies; rest != 0; rest &= rest - 1) {
+        const int row = std::countr_zero(rest);
+        copies &= repeats_row_above(dest, row) ? ~0U : ~(1U << row);
+    }
+    TileProduct(left, right, options, dest).compute(~copies);
+    for (; copies != 0; copies &= copies - 1) {
+        const int row = std::countr_zero(copies);
+        std::copy_n(&dest.at(row - 1, 0), kTileSide, &dest.at(row, 0));
     }
 }
 
