@@ -36,6 +36,7 @@ set_target_properties(tilefuse PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BIN
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/share/tilefuse SYMBOLIC)
 
+include(cmake/install.cmake)
 if(TILEFUSE_PYTHON)
   include(cmake/python.cmake)
 endif()

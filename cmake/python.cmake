@@ -1,5 +1,6 @@
 # The extension tilefuse._core. It uses the stable ABI, so one build serves every Python from 3.10 on.
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module OPTIONAL_COMPONENTS Development.SABIModule)
+find_package(Python 3.10 COMPONENTS Interpreter Development.Module OPTIONAL_COMPONENTS Development.SABIModule)
+tilefuse_require(Python python3-dev)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind 3.1 CONFIG REQUIRED)
@@ -22,11 +23,16 @@ target_link_libraries(_core PRIVATE tilefuse)
 # Glue is never hot, and its templates are slow to optimise.
 target_compile_options(_core PRIVATE -O1)
 
-# The extension is built into the source tree, so that python/ can be imported as it stands.
-set(package_folder ${PROJECT_SOURCE_DIR}/python/tilefuse)
+# Except for a wheel, the extension is built into the source tree, so that python/ can be imported as it stands.
+set(import_root ${PROJECT_SOURCE_DIR}/python)
+if(SKBUILD)
+  set(import_root ${PROJECT_BINARY_DIR}/python)
+  file(WRITE ${import_root}/tilefuse/__init__.py "")
+endif()
+set(package_folder ${import_root}/tilefuse)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package_folder} INSTALL_RPATH "$ORIGIN/lib")
 nanobind_add_stub(core_stub MODULE tilefuse._core OUTPUT ${package_folder}/_core.pyi
-  PYTHON_PATH ${PROJECT_SOURCE_DIR}/python DEPENDS _core)
+  PYTHON_PATH ${import_root} DEPENDS _core)
 
 install(TARGETS _core DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)
 install(FILES ${package_folder}/_core.pyi DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)

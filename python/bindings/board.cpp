@@ -13,6 +13,7 @@ void bind_board(nb::module_& module) {
         .def(nb::init<std::uint32_t, std::uint32_t>(), "x"_a, "y"_a)
         .def_ro("x", &CoreCoord::x)
         .def_ro("y", &CoreCoord::y)
+        // NOLINTNEXTLINE(misc-redundant-expression)
         .def(nb::self == nb::self, nb::sig("def __eq__(self, other: object, /) -> bool"))
         .def("__hash__", [](CoreCoord core) { return (std::uint64_t{core.y} << 32) | core.x; })
         .def("__repr__", [](CoreCoord core) { return to_string(core); });

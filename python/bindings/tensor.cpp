@@ -67,6 +67,7 @@ void bind_specs(nb::module_& module) {
         .def("page_bytes", &TensorSpec::page_bytes)
         .def("aligned_page_bytes", &TensorSpec::aligned_page_bytes)
         .def("packed_bytes", &TensorSpec::packed_bytes)
+        // NOLINTNEXTLINE(misc-redundant-expression)
         .def(nb::self == nb::self, nb::sig("def __eq__(self, other: object, /) -> bool"))
         .def("__repr__", [](const TensorSpec& spec) { return to_string(spec); });
 

@@ -1,0 +1,94 @@
+# On Debian 12, each target does all of its own set-up: system packages, a Python environment in .venv, and the build.
+#
+#   make demo     draw a photo's features into features.png
+#   make build    only build; the command is then .venv/bin/tilefuse
+#   make test     the C++ and Python tests; PYTEST_ARGS=--slow adds the full-size ones
+#   make lint     clang-format, clang-tidy, ruff and mypy
+#   make format   apply the formatters
+#   make wheel    a wheel in dist/
+
+PYTHON ?= python3
+JOBS ?= $(shell nproc)
+PYTEST_ARGS ?=
+
+BUILD_PACKAGES := ca-certificates ccache cmake g++ git ninja-build pkg-config python3-dev python3-venv \
+	libdw-dev libfmt-dev libhwy-dev libtbb-dev libxxhash-dev libbenchmark-dev libgmock-dev nlohmann-json3-dev
+KERNEL_PACKAGES := gcc-riscv64-unknown-elf libstdc++-12-dev-riscv64-cross
+LINT_PACKAGES := clang-format-14 clang-tidy-22
+
+BIN := $(CURDIR)/.venv/bin
+INSTALL := .venv/bin/uv pip install --quiet --python .venv
+CXX_FILES = $(shell git ls-files '*.h' '*.hpp' '*.cpp')
+
+# Tests take upstream's headers and stock kernels from ttnn's wheels. One port kernel needs the older kernel_lib.
+TTNN_VERSION := 0.81.1
+UPSTREAM := $(foreach version,$(TTNN_VERSION) 0.80.0,build/upstream/$(version)/ttnn)
+
+# The wheel is built in a folder of its own, and finds the objects of build/ in the cache.
+export CMAKE_CXX_COMPILER_LAUNCHER := ccache
+
+.PHONY: demo build test test-setup build-all packages lint lint-setup format wheel clean
+.DELETE_ON_ERROR:
+
+demo: build
+	.venv/bin/tilefuse embed examples/photos/cat.jpg --size 336x504 --picture features.png
+	@echo "Open features.png"
+
+build: build/build.ninja
+	cmake --build build --parallel $(JOBS) --target core_stub
+
+test: export TT_METAL_HOME := $(CURDIR)/build/upstream/$(TTNN_VERSION)/ttnn
+test: test-setup
+	ctest --test-dir build --parallel $(JOBS) --output-on-failure
+	.venv/bin/pytest --numprocesses $(JOBS) --dist loadfile $(PYTEST_ARGS)
+
+# The downloads run beside the build.
+test-setup: build/build.ninja
+	$(MAKE) --no-print-directory --jobs 2 build-all .venv/.test $(UPSTREAM)
+
+build-all:
+	cmake --build build --parallel $(JOBS)
+
+lint: build lint-setup
+	clang-format-14 --dry-run --Werror $(CXX_FILES)
+	.venv/bin/ruff format --check
+	.venv/bin/ruff check
+	.venv/bin/mypy
+	run-clang-tidy-22 -p build -quiet -j $(JOBS) '^$(CURDIR)/(src|tests|benchmarks|examples|python)/'
+
+format: lint-setup
+	clang-format-14 -i $(CXX_FILES)
+	.venv/bin/ruff check --fix-only
+	.venv/bin/ruff format
+
+lint-setup: .venv/.lint
+	@scripts/install-packages $(LINT_PACKAGES)
+
+wheel: .venv/.ready
+	.venv/bin/pip wheel --no-deps --no-build-isolation --config-settings build-dir=build-wheel --wheel-dir dist .
+
+clean:
+	rm -rf build build-wheel dist .venv python/tilefuse/_core.*
+
+packages:
+	@scripts/install-packages $(BUILD_PACKAGES) $(KERNEL_PACKAGES)
+
+# An editable install of python/ alone: CMake puts the extension there.
+.venv/.ready: pyproject.toml | packages
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet uv
+	$(INSTALL) --group build --editable . -C wheel.cmake=false -C wheel.platlib=true -C editable.mode=inplace
+	touch $@
+
+.venv/.test .venv/.lint: .venv/.%: .venv/.ready
+	$(INSTALL) --group $*
+	touch $@
+
+build/build.ninja: | .venv/.ready
+	cmake -S . -B build -G Ninja -DTILEFUSE_PYTHON=ON -DPython_EXECUTABLE=$(BIN)/python
+
+build/upstream/%/ttnn: | .venv/.ready
+	.venv/bin/pip download --quiet --no-deps --only-binary :all: --python-version 3.12 \
+		--platform manylinux_2_34_x86_64 --dest $(@D) ttnn==$*
+	.venv/bin/python -m zipfile --extract $(@D)/ttnn-$*-*.whl $(@D)/unpacked
+	mv $(@D)/unpacked/ttnn $@
