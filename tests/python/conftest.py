@@ -1,7 +1,9 @@
 """Fixtures for all of the project's Python tests."""
 
-import importlib
+import importlib.util
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -117,3 +119,21 @@ def download():
         return _core.from_pages(on_device.spec, pages)
 
     return download
+
+
+@pytest.fixture(scope="session")
+def torch(require):
+    require(importlib.util.find_spec("torch"), "torch is not installed")
+    return importlib.import_module("torch")
+
+
+@pytest.fixture(scope="session")
+def run_python():
+    """`run_python("-m", "tilefuse", ..., cwd=folder)`: a Python process that imports this checkout's tilefuse."""
+
+    def run_python(*arguments, environment=None, **options):
+        environment = os.environ | {"PYTHONPATH": str(CHECKOUT / "python")} | (environment or {})
+        command = [sys.executable, *map(str, arguments)]
+        return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600, **options)
+
+    return run_python

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import argparse
 import importlib
+import itertools
+import os
 import pkgutil
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from tilefuse import __version__, _core
@@ -47,8 +50,17 @@ def _make_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _refuse_shared_files(arguments: argparse.Namespace) -> None:
+    """No output may overwrite an input or another output."""
+    files = [(name, os.path.realpath(value)) for name, value in vars(arguments).items() if isinstance(value, Path)]
+    for (first, path), (second, other) in itertools.combinations(files, 2):
+        if path == other and path != os.devnull:
+            raise InvalidInput(f"{first} and {second} name the same file, {path}")
+
+
 def _run(arguments: argparse.Namespace, session: Session) -> int:
     try:
+        _refuse_shared_files(arguments)
         status: int = arguments.run(arguments, session)
     except KernelFault as fault:
         session.record(fault.finding)

@@ -7,30 +7,45 @@ import os
 import runpy
 import sys
 import traceback
+from pathlib import Path
+from typing import Any
 
 from tilefuse.cli.status import Status
 from tilefuse.errors import InvalidInput, KernelFault
 
 
+class _SplitScript(argparse.Action):
+    """The script and its arguments are parsed as one, so that they reach it exactly as they were typed."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, values: Any, option: str | None = None
+    ) -> None:
+        words = values[1:] if values[:1] == ["--"] else values
+        if not words:
+            parser.error("a script is required: SCRIPT.py [args]")
+        namespace.script, namespace.script_arguments = Path(words[0]), words[1:]
+
+
 def add_script_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("script", metavar="SCRIPT.py [args]", nargs=argparse.REMAINDER, help="options come before it")
+    parser.usage = "%(prog)s [options] SCRIPT.py [args]"
+    parser.add_argument(
+        "script", metavar="SCRIPT.py [args]", nargs=argparse.REMAINDER, action=_SplitScript, help="what to run"
+    )
 
 
 def run_script(arguments: argparse.Namespace) -> Status:
     """A KernelFault that the script lets through is raised again, once the script's own frames are printed."""
     from tilefuse.standin import imported_as_ttnn
 
-    argv = arguments.script[1:] if arguments.script[:1] == ["--"] else arguments.script
-    if not argv:
-        raise InvalidInput("a script is required: SCRIPT.py [args]")
-    path = os.path.abspath(argv[0])
-    if not os.path.isfile(path) or not os.access(path, os.R_OK):
-        raise InvalidInput(
-            f"cannot read the script {argv[0]}: {'not a file' if os.path.exists(path) else 'no such file'}"
-        )
+    path = os.path.abspath(arguments.script)
+    try:
+        with open(path, "rb"):
+            pass
+    except OSError as error:
+        raise InvalidInput(f"cannot read the script {arguments.script}: {error.strerror}") from error
 
     saved = sys.argv, sys.path
-    sys.argv, sys.path = list(argv), [os.path.dirname(os.path.realpath(path)), *sys.path]
+    sys.argv, sys.path = [path, *arguments.script_arguments], [os.path.dirname(os.path.realpath(path)), *sys.path]
     try:
         with imported_as_ttnn():
             runpy.run_path(path, run_name="__main__")

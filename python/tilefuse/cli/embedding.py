@@ -1,0 +1,93 @@
+"""The work of `tilefuse embed`."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import functools
+import importlib
+import itertools
+import time
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from tilefuse import _core
+from tilefuse.cli.progress import Progress
+from tilefuse.cli.status import Status
+from tilefuse.files import replacing
+from tilefuse.session import Session
+from tilefuse.vision.checkpoint import Checkpoint
+from tilefuse.vision.photo import Size, load_photo
+from tilefuse.vision.picture import draw_beside
+
+MAX_PHOTO_PIXELS = 256_000_000
+_PICTURE_SIDE_PIXELS = 448  # a smaller image is magnified towards it
+
+
+def embed(arguments: argparse.Namespace, session: Session) -> Status:
+    Image.MAX_IMAGE_PIXELS = MAX_PHOTO_PIXELS // 2  # Pillow refuses at twice its setting
+    photo = load_photo(arguments.image)
+    checkpoint = Checkpoint(arguments.model)
+    size = Size(*arguments.size) if arguments.size else checkpoint.size
+
+    with _open_backend(arguments.backend, session) as backend, Progress() as progress:
+        encoder = _load_encoder(backend, checkpoint, size, arguments.precise, progress)
+        pixels = np.asarray(checkpoint.framing.apply(photo, size))
+        programs = encoder.programs()
+        if isinstance(backend, _core.Emulator):
+            progress.show("Compiling kernels", 0, None)
+            backend.precompile(programs)
+        else:
+            encoder.forward(pixels)  # ttnn compiles a kernel at its first launch
+            session.programs += [{"name": program.name} for program in programs]
+        started = time.perf_counter()
+        features = encoder.forward(pixels, functools.partial(progress.log, "Layer"))
+        session.fields["forward_seconds"] = seconds = time.perf_counter() - started
+        where = f"the emulated {session.board.name}" if isinstance(backend, _core.Emulator) else "ttnn"
+        del encoder  # its tensors must go before their device does
+
+    if arguments.out:
+        with replacing(arguments.out) as file:
+            np.save(file, features)
+    if arguments.picture:
+        _write_picture(arguments.picture, photo, checkpoint, size, features)
+    tokens, width = features.shape
+    print(f"{tokens} tokens of width {width} from {size} pixels: {len(programs)} programs on {where}, {seconds:.2f} s")
+    return Status.FINE
+
+
+def _open_backend(name: str, session: Session) -> contextlib.AbstractContextManager[_core.Backend]:
+    if name == "emulator":
+        return contextlib.nullcontext(session.open_emulator())
+    card: contextlib.AbstractContextManager[_core.Backend]
+    card = importlib.import_module("tilefuse.backends.ttnn").open_backend()
+    return card
+
+
+def _load_encoder(
+    backend: _core.Backend, checkpoint: Checkpoint, size: Size, precise: bool, progress: Progress
+) -> _core.Encoder:
+    """The encoder checks the size before it asks for a weight, so a bad size starts no download."""
+    counter = itertools.count(1)
+
+    def read(name: str) -> NDArray[np.float32] | None:
+        tensor = checkpoint.weights.read(name)
+        if tensor is not None:
+            progress.show("Loading weights", next(counter), len(checkpoint.weights))
+        return tensor
+
+    return _core.Encoder(backend, checkpoint.encoder_config(precise), size.height, size.width, read)
+
+
+def _write_picture(
+    path: Path, photo: Image.Image, checkpoint: Checkpoint, size: Size, features: NDArray[np.float32]
+) -> None:
+    magnification = max(_PICTURE_SIDE_PIXELS // max(size), 1)
+    patch = checkpoint.patch_size
+    shown = checkpoint.framing.apply(photo, size, magnification)
+    picture = draw_beside(shown, features[1:], Size(size.height // patch, size.width // patch), patch * magnification)
+    with replacing(path) as file:
+        picture.save(file, "JPEG" if path.suffix.lower() in (".jpg", ".jpeg") else "PNG")

@@ -1,0 +1,1 @@
+"""The files around an encoder: photos and checkpoints in, pictures of features out."""

@@ -1,0 +1,50 @@
+"""`pytest --tilefuse` on a porter's suite."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+SUITE = """
+import pytest, ttnn
+from increment import *
+
+@pytest.mark.parametrize("device_params", [{"l1_small_size": 1024}], indirect=True)
+def test_with_the_usual_fixture(device):
+    assert increment(device) == list(range(1, 17))
+
+def test_with_a_fixture_of_its_own(card):
+    assert card.dram_grid_size().x == 7
+
+def test_that_hangs(device):
+    increment(device, DEADLOCK)
+"""
+CONFTEST = """
+import pytest, ttnn
+
+@pytest.fixture(scope="module")
+def card():
+    with ttnn.manage_device(device_id=0) as device:
+        yield device
+"""
+
+
+@pytest.fixture
+def run_pytest(porter, run_python):
+    Path("conftest.py").write_text(CONFTEST)
+    Path("test_suite.py").write_text(SUITE)
+    environment = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    return lambda *options: run_python(
+        "-m", "pytest", "-p", "tilefuse.pytest_plugin", *options, environment=environment
+    )
+
+
+def test_a_suite_runs_unmodified(run_pytest):
+    result = run_pytest("--tilefuse-board=p100", "--tilefuse-report=report.json", "--tilefuse", "test_suite.py")
+    assert "1 failed, 2 passed" in result.stdout
+    assert "// nobody pushes" in result.stdout
+    assert [finding["kind"] for finding in json.loads(Path("report.json").read_text())["findings"]] == ["deadlock"]
+
+
+def test_the_plugin_does_nothing_unless_asked(run_pytest):
+    assert "No module named 'ttnn'" in run_pytest().stderr
