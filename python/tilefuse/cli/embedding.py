@@ -62,8 +62,9 @@ def embed(arguments: argparse.Namespace, session: Session) -> Status:
 def _open_backend(name: str, session: Session) -> contextlib.AbstractContextManager[_core.Backend]:
     if name == "emulator":
         return contextlib.nullcontext(session.open_emulator())
-    card: contextlib.AbstractContextManager[_core.Backend]
-    card = importlib.import_module("tilefuse.backends.ttnn").open_backend()
+    card: contextlib.AbstractContextManager[_core.Backend] = importlib.import_module(
+        "tilefuse.backends.ttnn"
+    ).open_backend()
     return card
 
 

@@ -32,6 +32,7 @@ from tilefuse.ttnn._enums import (
     DataType,
     DispatchCoreAxis,
     DispatchCoreType,
+    FabricConfig,
     Layout,
     MathFidelity,
     ShardOrientation,
@@ -51,7 +52,7 @@ from tilefuse.ttnn._grid import (
     num_cores_to_corerangeset_in_subcoregrids,
     split_work_to_cores,
 )
-from tilefuse.ttnn._launch import generic_op
+from tilefuse.ttnn._launch import generic_op, merge_program_descriptors
 from tilefuse.ttnn._memory import (
     DRAM_MEMORY_CONFIG,
     TILE_SIZE,
@@ -63,8 +64,15 @@ from tilefuse.ttnn._memory import (
     element_size,
     tile_size,
 )
-from tilefuse.ttnn._staging import (
+from tilefuse.ttnn._mesh import (
+    ConcatMeshToTensor,
+    MeshCoordinate,
+    MeshCoordinateRange,
+    MeshProgramDescriptor,
     ReplicateTensorToMesh,
+    get_device_tensors,
+)
+from tilefuse.ttnn._staging import (
     allocate_tensor_on_device,
     as_tensor,
     copy_host_to_device_tensor,

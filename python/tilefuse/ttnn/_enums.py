@@ -136,6 +136,20 @@ class DispatchCoreAxis(_Enum):
     COL = 1
 
 
+class FabricConfig(_Enum):
+    """No fabric is emulated, but a suite names these in the decorators of the tests that are then skipped."""
+
+    DISABLED = 0
+    FABRIC_1D_NEIGHBOR_EXCHANGE = 1
+    FABRIC_1D = 2
+    FABRIC_1D_RING = 3
+    FABRIC_2D = 4
+    FABRIC_2D_TORUS_X = 5
+    FABRIC_2D_TORUS_Y = 6
+    FABRIC_2D_TORUS_XY = 7
+    CUSTOM = 8
+
+
 FORMATS = {
     DataType.BFLOAT16: _core.DataFormat.Float16_b,
     DataType.FLOAT32: _core.DataFormat.Float32,

@@ -9,8 +9,10 @@ from tilefuse.errors import InvalidInput
 from tilefuse.ttnn import _descriptors as descriptors
 from tilefuse.ttnn import _enums
 from tilefuse.ttnn._arguments import word, words
+from tilefuse.ttnn._descriptors import ProgramDescriptor
 from tilefuse.ttnn._enums import NOC, CoreType, core_format, to_core
 from tilefuse.ttnn._grid import core_coord, core_ranges
+from tilefuse.ttnn._mesh import MeshProgramDescriptor
 from tilefuse.ttnn._missing import refuse
 from tilefuse.ttnn._tensor import Tensor
 
@@ -21,7 +23,7 @@ _SOURCE_TYPES = {
 _NOCS = {noc: noc.value for noc in NOC}
 
 
-def generic_op(io_tensors: Sequence[Tensor], program_descriptor: descriptors.ProgramDescriptor) -> Tensor:
+def generic_op(io_tensors: Sequence[Tensor], program_descriptor: ProgramDescriptor | MeshProgramDescriptor) -> Tensor:
     """Runs the program, and returns the last tensor."""
     if len(io_tensors) < 2:
         raise InvalidInput(f"generic_op takes at least an input and an output tensor, not {len(io_tensors)} tensors")
@@ -29,11 +31,21 @@ def generic_op(io_tensors: Sequence[Tensor], program_descriptor: descriptors.Pro
     device = io_tensors[-1].device()
     if device is None or any(tensor.device() is not device for tensor in io_tensors):
         raise InvalidInput("generic_op: the tensors are on different devices")
-    device.emulator.launch(core_program(program_descriptor), tensors)
+    for descriptor in program_descriptor.values() if isinstance(program_descriptor, dict) else [program_descriptor]:
+        device.emulator.launch(core_program(descriptor), tensors)
     return io_tensors[-1]
 
 
-def core_program(descriptor: descriptors.ProgramDescriptor) -> _core.Program:
+def merge_program_descriptors(descriptors: Sequence[ProgramDescriptor]) -> ProgramDescriptor:
+    """One program from several that run on different cores."""
+    return ProgramDescriptor(
+        [kernel for program in descriptors for kernel in program.kernels],
+        [semaphore for program in descriptors for semaphore in program.semaphores],
+        [cb for program in descriptors for cb in program.cbs],
+    )
+
+
+def core_program(descriptor: ProgramDescriptor) -> _core.Program:
     program = _core.Program()
     program.kernels = [_kernel(kernel) for kernel in descriptor.kernels]
     program.cbs = [_circular_buffer(cb) for cb in descriptor.cbs]

@@ -83,10 +83,6 @@ def to_torch(
     return values.astype(dtype) if isinstance(values, np.ndarray) else values.to(dtype)
 
 
-def ReplicateTensorToMesh(mesh_device: MeshDevice) -> None:
-    """A mesh of one chip needs no mapper."""
-
-
 def from_buffer(
     buffer: Sequence[float],
     shape: Iterable[int],

@@ -21,7 +21,7 @@ class MeshShape(Shape):
         super().__init__(sizes[0] if len(sizes) == 1 and isinstance(sizes[0], Sequence) else sizes)
 
     def __repr__(self) -> str:
-        return f"MeshShape({list(self)})"
+        return f"{type(self).__name__}({list(self)})"
 
 
 @dataclass

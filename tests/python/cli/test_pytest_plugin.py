@@ -16,6 +16,11 @@ def test_with_the_usual_fixture(device):
 def test_with_a_fixture_of_its_own(card):
     assert card.dram_grid_size().x == 7
 
+@pytest.mark.parametrize("mesh_device", [(2, 4)], indirect=True)
+@pytest.mark.parametrize("device_params", [{"fabric_config": ttnn.FabricConfig.FABRIC_1D}], indirect=True)
+def test_for_many_chips(mesh_device):
+    ttnn.all_gather
+
 def test_that_hangs(device):
     increment(device, DEADLOCK)
 """
@@ -41,7 +46,7 @@ def run_pytest(porter, run_python):
 
 def test_a_suite_runs_unmodified(run_pytest):
     result = run_pytest("--tilefuse-board=p100", "--tilefuse-report=report.json", "--tilefuse", "test_suite.py")
-    assert "1 failed, 2 passed" in result.stdout
+    assert "1 failed, 2 passed, 1 skipped" in result.stdout
     assert "// nobody pushes" in result.stdout
     assert [finding["kind"] for finding in json.loads(Path("report.json").read_text())["findings"]] == ["deadlock"]
 
