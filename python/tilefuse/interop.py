@@ -11,10 +11,10 @@ from numpy.typing import DTypeLike, NDArray
 
 from tilefuse import _core, ttnn
 from tilefuse.ttnn._arrays import as_numpy
-from tilefuse.ttnn._enums import core_format
+from tilefuse.ttnn._enums import core_fidelity, core_format
 from tilefuse.ttnn._memory import core_memory_config
 
-__all__ = ["backend_of", "core_format", "core_memory_config", "host_array", "unwrap", "wrap"]
+__all__ = ["backend_of", "core_fidelity", "core_format", "core_memory_config", "host_array", "unwrap", "wrap"]
 
 
 def _is_real(value: object) -> bool:

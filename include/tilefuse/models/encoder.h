@@ -41,7 +41,7 @@ struct ImageSize {
 };
 
 /// Gives a checkpoint's tensor, flattened, by its name in a `Dinov2Model` or `ViTModel` checkpoint
-/// ("embeddings.cls_token"), or nothing if there is none. No name is asked for twice.
+/// ("embeddings.cls_token"), or nothing if there is none.
 using WeightSource = std::function<std::optional<std::vector<float>>(const std::string& name)>;
 
 /// Called after each step of a long job. It may throw, which ends the job.

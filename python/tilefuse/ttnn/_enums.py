@@ -197,5 +197,9 @@ def from_core(table: Mapping[_Ours, _Core], value: _Core) -> _Ours:
     return next(ours for ours, core in table.items() if core == value)
 
 
+def core_fidelity(fidelity: Any) -> _core.MathFidelity:
+    return to_core(FIDELITIES, fidelity)
+
+
 def core_format(dtype: Any) -> _core.DataFormat:
     return to_core(FORMATS, dtype)

@@ -5,6 +5,7 @@
 
 #include "tilefuse/core/board.h"
 #include "tilefuse/core/format.h"
+#include "tilefuse/core/tensor_spec.h"
 
 namespace tilefuse::ops::cost {
 
@@ -25,5 +26,17 @@ constexpr double link(double bytes) { return bytes / 56.0; }
 /// Reading or writing bytes that are spread over all of DRAM.
 constexpr double dram_read(double bytes, const Board& board) { return bytes / (43.0 * board.dram_banks); }
 constexpr double dram_write(double bytes, const Board& board) { return bytes / (31.0 * board.dram_banks); }
+
+/// The same for a tensor in any memory. Between all cores' L1, the NoC's links are the limit.
+inline constexpr double kScatteredL1BytesPerCycle = 600;
+inline double read(const MemoryConfig& memory, double bytes, const Board& board) {
+    return memory.buffer_type == BufferType::Dram ? dram_read(bytes, board) : bytes / kScatteredL1BytesPerCycle;
+}
+inline double write(const MemoryConfig& memory, double bytes, const Board& board) {
+    return memory.buffer_type == BufferType::Dram ? dram_write(bytes, board) : bytes / kScatteredL1BytesPerCycle;
+}
+
+/// From the end of one program to the start of the next.
+inline constexpr double kLaunch = 4000;
 
 }  // namespace tilefuse::ops::cost

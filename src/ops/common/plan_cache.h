@@ -33,16 +33,20 @@ private:
 
 /// `Problem` holds all that the planner reads (specs and options), has `==`, and belongs to that planner alone.
 template <class Problem>
-std::vector<Tensor> plan_and_run(Plan (*planner)(const Problem&, const Target&), const Problem& problem,
-                                 const std::vector<Tensor>& inputs) {
-    Backend& backend = inputs.front().backend();
-    const Target target = target_of(backend);
+std::shared_ptr<const Plan> cached_plan(Plan (*planner)(const Problem&, const Target&), const Problem& problem,
+                                        Backend& backend, const Target& target) {
     const auto matches = [&](const std::any& other) {
         const auto* same_kind = std::any_cast<Problem>(&other);
         return same_kind != nullptr && *same_kind == problem;
     };
-    return run(*PlanCache::of(backend).find(problem, matches, target, [&] { return planner(problem, target); }),
-               inputs);
+    return PlanCache::of(backend).find(problem, matches, target, [&] { return planner(problem, target); });
+}
+
+template <class Problem>
+std::vector<Tensor> plan_and_run(Plan (*planner)(const Problem&, const Target&), const Problem& problem,
+                                 const std::vector<Tensor>& inputs) {
+    Backend& backend = inputs.front().backend();
+    return run(*cached_plan(planner, problem, backend, target_of(backend)), inputs);
 }
 
 }  // namespace tilefuse::ops

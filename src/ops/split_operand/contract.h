@@ -48,6 +48,10 @@ struct TermColumns {
     std::uint32_t high;
     std::uint32_t second_high;  ///< or kAbsent
     std::uint32_t low;          ///< or kAbsent
+
+    constexpr bool operator==(const TermColumns& other) const {
+        return high == other.high && second_high == other.second_high && low == other.low;
+    }
 };
 
 struct Part {

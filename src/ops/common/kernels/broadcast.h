@@ -7,6 +7,16 @@
 
 namespace tilefuse::kernel {
 
+/// The multicast address of L1 address 0 on those cores. NoC 1 runs the other way, so there the corners change places.
+inline uint64_t multicast_base(contract::Rectangle cores) {
+    const uint32_t left = contract::noc_x(cores.x);
+    const uint32_t top = contract::noc_y(cores.y);
+    const uint32_t right = contract::noc_x(cores.x + cores.width - 1);
+    const uint32_t bottom = contract::noc_y(cores.y + cores.height - 1);
+    return noc_index == 0 ? get_noc_multicast_addr(left, top, right, bottom, 0)
+                          : get_noc_multicast_addr(right, bottom, left, top, 0);
+}
+
 /// Every core of the rectangle makes the same series of transfers. For each one:
 ///
 ///     a receiver   request()              then   receive()
@@ -51,16 +61,6 @@ public:
     }
 
 private:
-    /// NoC 1 runs the other way, so there the corners change places.
-    static uint64_t multicast_base(contract::Rectangle cores) {
-        const uint32_t left = contract::noc_x(cores.x);
-        const uint32_t top = contract::noc_y(cores.y);
-        const uint32_t right = contract::noc_x(cores.x + cores.width - 1);
-        const uint32_t bottom = contract::noc_y(cores.y + cores.height - 1);
-        return noc_index == 0 ? get_noc_multicast_addr(left, top, right, bottom, 0)
-                              : get_noc_multicast_addr(right, bottom, left, top, 0);
-    }
-
     uint64_t sender_;
     uint64_t everyone_;
     uint32_t receivers_;

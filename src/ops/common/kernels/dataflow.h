@@ -68,23 +68,4 @@ inline void fill_columns(uint32_t tile_address, uint32_t first_column, Element v
     }
 }
 
-/// Zeroes the columns of a tile of `tile_bytes` from `first_column` on: bf16, fp32 or Bfp8_b.
-inline void clear_columns(uint32_t tile_address, uint32_t tile_bytes, uint32_t first_column) {
-    const uint32_t element_bytes = tile_bytes / kTileElements;
-    const uint32_t face_row_bytes = kFaceSide * element_bytes;
-    // A block format's exponents come first, and mean nothing beside a zero magnitude.
-    const uint32_t elements = tile_address + tile_bytes % kTileElements;
-    for (uint32_t left = first_column / kFaceSide * kFaceSide; left < kTileSide; left += kFaceSide) {
-        const uint32_t kept_bytes = (first_column > left ? first_column - left : 0) * element_bytes;
-        for (uint32_t row = 0; row < kTileSide; ++row) {
-            const uint32_t start = elements + tile_element_index(row, left) * element_bytes;
-            uint32_t offset = kept_bytes;
-            for (; offset % sizeof(uint32_t) != 0; ++offset) {
-                *l1_pointer<uint8_t>(start + offset) = 0;
-            }
-            fill_words(start + offset, face_row_bytes - offset, 0);
-        }
-    }
-}
-
 }  // namespace tilefuse::kernel

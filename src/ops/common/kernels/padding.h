@@ -37,6 +37,19 @@ inline void clear_columns(uint32_t tile_address, uint32_t first_column) {
     fill_columns<typename Layout::Element>(tile_address + Layout::kExponentBytes, first_column, 0);
 }
 
+/// The same for a format that is known only at run time.
+inline void clear_columns(uint32_t tile_address, uint32_t tile_bytes, uint32_t first_column) {
+    constexpr uint32_t kFp32Bytes = 4 * kTileElements;
+    constexpr uint32_t kBf16Bytes = 2 * kTileElements;
+    if (tile_bytes == kFp32Bytes) {
+        clear_columns<kFp32Bytes>(tile_address, first_column);
+    } else if (tile_bytes == kBf16Bytes) {
+        clear_columns<kBf16Bytes>(tile_address, first_column);
+    } else {
+        clear_columns<kTileElements + kTileElements / kFaceSide>(tile_address, first_column);
+    }
+}
+
 /// Starts to zero the rows from `first_row` on. They are zero after a read barrier.
 template <uint32_t TileBytes>
 inline void start_clearing_rows(uint32_t tile_address, uint32_t first_row) {

@@ -1,5 +1,4 @@
 // Turns each of this core's strips into its terms.
-#include "api/compute/compute_kernel_hw_startup.h"
 #include "ops/split_operand/kernels/build_strip.h"
 
 using namespace tilefuse::kernel;

@@ -1,7 +1,7 @@
 // Reading an input that comes in parts. `Args` is the struct of common arguments that the list of parts follows.
 #pragma once
 
-#include "ops/common/kernels/dataflow.h"
+#include "ops/common/kernels/padding.h"
 #include "ops/split_operand/contract.h"
 
 namespace tilefuse::kernel {

@@ -3,10 +3,8 @@
 // needs `bfp8_pack_precise`, as rounding twice would cost a bit. DEST is fp32.
 #pragma once
 
-#include "api/compute/common.h"
 #include "api/compute/eltwise_binary_sfpu.h"
-#include "api/compute/tile_move_copy.h"
-#include "ops/common/kernels/arguments.h"
+#include "ops/common/kernels/dest.h"
 
 namespace tilefuse::kernel {
 
@@ -17,8 +15,7 @@ constexpr uint32_t kLowTerm = 1;
 
 /// Copies `tiles` of a buffer to DEST, whatever the unpacker was set up for.
 inline void load_tiles(uint32_t buffer, Span tiles, uint32_t first_slot) {
-    reconfig_data_format_srca(buffer);
-    copy_init(buffer);
+    copy_from(buffer);
     for (uint32_t index = 0; index < tiles.count; ++index) {
         copy_tile(buffer, tiles.first + index, first_slot + index);
     }
@@ -38,8 +35,7 @@ inline void split_tiles(uint32_t count, uint32_t rounded, uint32_t rounded_tiles
     for_each_chunk({0, count}, kSplitBatch, [&](Span tiles) {
         tile_regs_acquire();
         load(tiles);
-        tile_regs_commit();
-        tile_regs_wait();
+        hand_to_packer();
         for (uint32_t slot = 0; slot < tiles.count; ++slot) {
             pack(slot, tiles.first + slot, kHighTerm);
             if constexpr (kHasLowTerm) {
@@ -59,8 +55,7 @@ inline void split_tiles(uint32_t count, uint32_t rounded, uint32_t rounded_tiles
             for (uint32_t slot = 0; slot < tiles.count; ++slot) {
                 sub_binary_tile(slot, kSplitBatch + slot, slot);
             }
-            tile_regs_commit();
-            tile_regs_wait();
+            hand_to_packer();
             for (uint32_t slot = 0; slot < tiles.count; ++slot) {
                 pack(slot, tiles.first + slot, kLowTerm);
             }

@@ -1,0 +1,84 @@
+// Makes this processor's tiles of patches: reads the runs of bytes that a tile needs, looks up their values, and writes
+// the tile. Whatever is not a patch's value is zero.
+#include "ops/ingest/kernels/levels.h"
+#include "ops/patches/contract.h"
+
+using namespace tilefuse::kernel;
+namespace patches = tilefuse::contract::patches;
+
+constexpr uint32_t kProcessor = constants<patches::Constants>().processor;
+constexpr uint32_t kTileBytes = kTileElements * sizeof(uint16_t);
+
+static Levels<uint16_t> levels;
+
+struct Run {
+    uint32_t tile_row;
+    uint32_t tile_column;
+    uint32_t image_row;
+    Span bytes;
+    uint32_t slot_address;
+};
+
+template <class Visit>
+inline void for_each_run(const patches::Args& args, uint32_t tile, const Visit& visit) {
+    const uint32_t line_bytes = args.patch_size * ingest::kRgb;
+    const uint32_t image = tile / args.tiles_per_row / args.tile_rows_per_image;
+    const uint32_t top = tile / args.tiles_per_row % args.tile_rows_per_image * kTileSide;
+    const uint32_t left = tile % args.tiles_per_row * kTileSide;
+    const uint32_t right = least(left + kTileSide, line_bytes * args.patch_size);
+    const uint32_t first_row = top > args.patch_rows.first ? top : args.patch_rows.first;
+
+    uint32_t slot_address = get_write_ptr(patches::bytes_buffer(kProcessor));
+    for (uint32_t column = left; column < right;) {
+        const uint32_t line = image * args.image_height + column / line_bytes;
+        const uint32_t offset = column % line_bytes;
+        const uint32_t count = least(right - column, line_bytes - offset);
+        for (uint32_t row = first_row; row < least(top + kTileSide, args.patch_rows.end()); ++row) {
+            const uint32_t patch = row - args.patch_rows.first;
+            visit(Run{row - top,
+                      column - left,
+                      line + patch / args.patches_across * args.patch_size,
+                      {patch % args.patches_across * line_bytes + offset, count},
+                      slot_address});
+            slot_address += patches::kRunSlotBytes;
+        }
+        column += count;
+    }
+}
+
+inline void look_up(const Run& run, uint32_t tile_address) {
+    const volatile tt_l1_ptr uint8_t* byte = l1_pointer<uint8_t>(run.slot_address + run.bytes.first % ingest::kReadAlignment);
+    const uint32_t channel = run.bytes.first % ingest::kRgb;
+    const uint16_t* table = levels.of[channel];
+    const uint16_t* next = levels.of[(channel + 1) % ingest::kRgb];
+    const uint16_t* after_next = levels.of[(channel + 2) % ingest::kRgb];
+    const uint32_t end = run.tile_column + run.bytes.count;
+    for (uint32_t column = run.tile_column; column < end;) {
+        volatile tt_l1_ptr uint16_t* value = l1_pointer<uint16_t>(tile_address) + tile_element_index(run.tile_row, column);
+        for (const uint32_t face_end = least(end, (column / kFaceSide + 1) * kFaceSide); column < face_end; ++column) {
+            *value++ = table[*byte++];
+            table = std::exchange(next, std::exchange(after_next, table));
+        }
+    }
+}
+
+void kernel_main() {
+    const auto args = common_args<patches::Args>();
+    const auto image = tensor<patches::kRows>();
+    const auto output = tensor<patches::kOutput>();
+    const Span tiles = share_of(args.tiles, patches::kProcessors * args.cores, kProcessor * args.cores + core_index(args.grid_width));
+    if (tiles.count == 0) {
+        return;
+    }
+    levels.build(args.ramps);
+    const uint32_t tile_address = get_write_ptr(patches::tile_buffer(kProcessor));
+    for (uint32_t tile = tiles.first; tile < tiles.end(); ++tile) {
+        for_each_run(args, tile, [&](const Run& run) { start_reading_bytes(image, run.image_row, run.bytes, run.slot_address); });
+        noc_async_writes_flushed();
+        start_clearing(tile_address, kTileBytes);
+        noc_async_read_barrier();
+        for_each_run(args, tile, [&](const Run& run) { look_up(run, tile_address); });
+        noc_async_write(tile_address, output.get_noc_addr(tile), kTileBytes);
+    }
+    noc_async_write_barrier();
+}

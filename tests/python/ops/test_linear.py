@@ -1,0 +1,276 @@
+"""The linear in each precision, against float64 on the inputs as stored."""
+
+import math
+
+import numpy as np
+import pytest
+from formulas import BOARDS, PADDINGS, assert_close, ragged_size
+
+from tilefuse import InvalidInput, interop, ops
+
+TOLERANCES = {"bf16": 8e-3, "bfp8": 1.5e-2, "hilo": 4e-4, "block": 6e-5}
+INPUT_DTYPES = {"bf16": "bfloat16", "bfp8": "bfloat16", "hilo": "float32", "block": "float32"}
+PRECISIONS = ["bf16", "hilo", "block"]
+
+
+def gelu(x):
+    return x / 2 * (1 + np.vectorize(math.erf)(x / math.sqrt(2)))
+
+
+ACTIVATIONS = {
+    None: lambda x: x,
+    "relu": lambda x: np.maximum(x, 0),
+    "silu": lambda x: x / (1 + np.exp(-x)),
+    "gelu": gelu,
+    "gelu_tanh": lambda x: x / 2 * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))),
+    "gelu_approximate": gelu,
+}
+
+
+@pytest.fixture
+def check_linear(ttnn, device, upload, download):
+    """Runs a linear on Gaussian data and holds it to its precision's tolerance. Returns the result.
+
+    `skip` is None, "whole", or says for each part whether it has one. `presplit` builds the operand beforehand.
+    """
+
+    def check_linear(
+        precision,
+        rows,
+        widths,
+        outputs,
+        *,
+        dtypes=None,
+        skip=None,
+        has_bias=True,
+        activation=None,
+        presplit=False,
+        tolerance=None,
+        device=device,
+        placement=None,
+        **options,
+    ):
+        random = np.random.default_rng([*rows, *widths, outputs])
+        dtypes = dtypes or [INPUT_DTYPES[precision]] * len(widths)
+
+        def gaussian(width, dtype):
+            values = random.standard_normal((*rows, width))
+            return upload(values, getattr(ttnn, dtype), device=device, **(placement or {}))
+
+        parts = [gaussian(width, dtype) for width, dtype in zip(widths, dtypes, strict=True)]
+        stored = [download(part).astype(np.float64) for part in parts]
+        if isinstance(skip, list):
+            skip = [gaussian(*part) if has else None for has, *part in zip(skip, widths, dtypes, strict=True)]
+            stored = [x if own is None else x + download(own) for x, own in zip(stored, skip, strict=True)]
+        x = np.concatenate(stored, axis=-1)
+        if isinstance(skip, str):
+            skip = gaussian(sum(widths), dtypes[0])
+            x += download(skip)
+
+        weight = (random.standard_normal((outputs, sum(widths))) / math.sqrt(sum(widths))).astype(np.float32)
+        bias = random.standard_normal(outputs).astype(np.float32) if has_bias else None
+        prepared = ops.prepare_weight(weight, bias, precision, device=device)
+        if presplit:
+            parts, skip = ops.split_operand(parts, skip, precision), None
+        result = ops.linear(parts, prepared, skip, activation, **options)
+        expected = ACTIVATIONS[activation](x @ weight.T + (bias if has_bias else 0))
+        assert_close(download(result), expected, tolerance or TOLERANCES[precision])
+        return result
+
+    return check_linear
+
+
+@pytest.fixture
+def leave_l1(ttnn, device):
+    """`leave_l1(kib)` fills the device's L1 but for that much of each core's, until the test ends."""
+    held = []
+
+    def leave_l1(kib):
+        backend = interop.backend_of(device)
+        grid = device.compute_with_storage_grid_size()
+        tiles = (backend.l1_limit() - backend.board().l1_user_base - kib * 1024) // 2048
+        shape = [32 * grid.x * grid.y, 32 * tiles]
+        held.append(
+            ttnn.allocate_tensor_on_device(shape, ttnn.bfloat16, ttnn.TILE_LAYOUT, device, ttnn.L1_MEMORY_CONFIG)
+        )
+
+    return leave_l1
+
+
+@pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.parametrize("precision", PRECISIONS)
+@pytest.mark.parametrize("k", [32, 256, 4096])
+def test_error_on_every_board(check_linear, open_device, ttnn, board, precision, k):
+    result = check_linear(precision, [64], [k], 96, has_bias=False, device=open_device(board))
+    assert result.dtype == getattr(ttnn, INPUT_DTYPES[precision])
+
+
+@pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.parametrize(("rows", "outputs"), [(450, 470), (9000, 33), (5, 4500), (350, 1), (1100, 130)])
+def test_more_tiles_than_the_grid_has_cores_each_way(check_linear, open_device, board, rows, outputs):
+    check_linear("bf16", [rows], [70], outputs, device=open_device(board))
+
+
+@pytest.mark.parametrize("precision", PRECISIONS)
+@pytest.mark.parametrize("seed", range(8))
+def test_ragged_batches_whatever_the_padding_holds(check_linear, precision, seed):
+    random = np.random.default_rng(seed)
+    rows = [*random.integers(1, 3, seed % 3), ragged_size(random, 14)]
+    placement = {"pad_value": PADDINGS[seed % 3]}
+    check_linear(precision, rows, [ragged_size(random, 5)], ragged_size(random, 13), placement=placement)
+
+
+@pytest.mark.parametrize("precision", PRECISIONS)
+@pytest.mark.parametrize(("rows", "k", "outputs"), [(700, 300, 800), (7200, 200, 70), (40, 400, 7100)])
+def test_in_panels_and_blocks_when_l1_is_short(check_linear, leave_l1, precision, rows, k, outputs):
+    leave_l1(48 if precision == "bf16" else 130)
+    check_linear(precision, [rows], [k], outputs, activation="relu", tolerance=1.1 * TOLERANCES[precision])
+
+
+@pytest.mark.parametrize("precision", PRECISIONS)
+@pytest.mark.parametrize("rows", [40, 3600])
+@pytest.mark.parametrize(
+    ("widths", "skip"), [([64, 40], None), ([10, 54], [False, True]), ([32, 50], "whole"), ([33, 7], "whole")]
+)
+def test_parts_and_skips(check_linear, precision, rows, widths, skip):
+    check_linear(precision, [rows], widths, 64, skip=skip, placement={"pad_value": np.nan})
+
+
+@pytest.mark.parametrize("precision", PRECISIONS)
+def test_parts_of_different_dtypes(check_linear, ttnn, precision):
+    assert check_linear(precision, [70], [40, 64], 40, dtypes=["bfloat16", "float32"]).dtype == ttnn.float32
+
+
+@pytest.mark.parametrize("precision", ["hilo", "block"])
+def test_a_bf16_input_gives_fp32(check_linear, ttnn, precision):
+    assert check_linear(precision, [70], [100], 40, dtypes=["bfloat16"]).dtype == ttnn.float32
+
+
+@pytest.mark.parametrize("precision", ["hilo", "block"])
+@pytest.mark.parametrize("dtypes", [["float32", "float32"], ["bfloat16", "float32"]])
+def test_an_operand_split_beforehand(check_linear, precision, dtypes):
+    check_linear(precision, [2, 70], [40, 64], 400, dtypes=dtypes, skip=[False, True], presplit=True)
+
+
+@pytest.mark.parametrize("activation", ["relu", "gelu", "gelu_tanh", "silu"])
+@pytest.mark.parametrize(("precision", "rows"), [("bf16", 100), ("block", 3600)])
+def test_activations(check_linear, precision, rows, activation):
+    check_linear(precision, [rows], [64], 64, activation=activation)
+
+
+def test_block_formats_and_the_approximate_gelu(check_linear, ttnn):
+    result = check_linear("bfp8", [70], [100], 50, dtypes=["bfloat8_b"], activation="gelu_approximate", tolerance=3e-2)
+    assert result.dtype == ttnn.bfloat8_b
+
+
+def test_a_higher_fidelity_and_output_leave_only_the_weights_rounding(check_linear, ttnn):
+    check_linear("bf16", [64], [256], 64, math_fidelity=ttnn.MathFidelity.HiFi4, dtype=ttnn.float32, tolerance=2e-3)
+
+
+@pytest.mark.parametrize("precision", ["bf16", "block"])
+def test_from_l1_to_l1_and_dram(check_linear, ttnn, precision):
+    in_l1 = {"memory_config": ttnn.L1_MEMORY_CONFIG}
+    assert check_linear(precision, [300], [96], 400, placement=in_l1).memory_config() == ttnn.L1_MEMORY_CONFIG
+    result = check_linear(precision, [300], [96], 400, placement=in_l1, memory_config=ttnn.DRAM_MEMORY_CONFIG)
+    assert result.memory_config() == ttnn.DRAM_MEMORY_CONFIG
+
+
+def test_a_cached_plan_takes_new_tensors(ttnn, device, upload, download):
+    weight = ops.prepare_weight(2 * np.eye(32), device=device)
+    inputs = [upload(np.full((32, 32), value), ttnn.bfloat16) for value in (1.0, 3.0)]
+    results = [ops.linear(x, weight) for x in inputs]
+    assert [set(download(y).ravel()) for y in results] == [{2}, {6}]
+
+
+@pytest.mark.parametrize("precision", ["hilo", "block"])
+def test_an_fp32_operand_keeps_its_low_bits(ttnn, device, upload, download, precision):
+    weight = ops.prepare_weight(np.eye(32), precision=precision, device=device)
+    result = ops.linear(upload(np.full((32, 32), 1 + 2**-12), ttnn.float32), weight)
+    np.testing.assert_array_equal(download(result), 1.000244140625)
+
+
+@pytest.mark.parametrize("precision", PRECISIONS)
+@pytest.mark.parametrize("k", [96, 4096])
+def test_partial_sums_keep_their_low_bits(ttnn, device, upload, download, leave_l1, precision, k):
+    leave_l1(130)
+    row = np.zeros((1, k))
+    row[0, [0, k // 3, 2 * k // 3]] = 2048, 1, -2048
+    weight = ops.prepare_weight(np.ones((32, k)), precision=precision, device=device)
+    np.testing.assert_array_equal(download(ops.linear(upload(row, ttnn.float32), weight)), 1)
+
+
+@pytest.mark.parametrize("precision", ["hilo", "block"])
+def test_the_skip_is_added_before_the_split(ttnn, device, upload, download, precision):
+    x, skip = (upload(np.full((32, 32), value), ttnn.float32) for value in (1_000_001.25, -1_000_000))
+    weight = ops.prepare_weight(np.eye(32), precision=precision, device=device)
+    np.testing.assert_array_equal(download(ops.linear(x, weight, skip)), 1.25)
+
+
+@pytest.mark.parametrize("precision", ["hilo", "block"])
+def test_the_bias_is_as_good_as_fp32(ttnn, device, upload, download, precision):
+    bias = (np.random.default_rng(0).standard_normal(40) * np.logspace(-20, 20, 40)).astype(np.float32)
+    weight = ops.prepare_weight(np.ones((40, 32)), bias, precision, device=device)
+    result = ops.linear(upload(np.zeros((32, 32)), ttnn.float32), weight)
+    np.testing.assert_allclose(download(result), np.tile(bias, (32, 1)), rtol=2**-19)
+
+
+def test_the_hilo_operand_has_the_documented_layout(ttnn, upload, download):
+    random = np.random.default_rng(0)
+    wide = upload(random.standard_normal((70, 40)), ttnn.float32, pad_value=np.nan)
+    narrow = upload(random.standard_normal((70, 32)), ttnn.bfloat16)
+    operand = download(ops.split_operand([wide, narrow]).tensor)
+
+    def to_bf16(values):
+        return ((values.view(np.uint32) + 0x8000) & 0xFFFF0000).view(np.float32)
+
+    x = np.pad(download(wide), [(0, 0), (0, 24)])
+    high = to_bf16(x)
+    ones = np.tile(np.arange(32) < 3, (70, 1))
+    expected = np.hstack([high, high, to_bf16(x - high), download(narrow), download(narrow), ones])
+    np.testing.assert_array_equal(operand, expected)
+
+
+@pytest.mark.parametrize(
+    ("weight", "bias", "options", "message"),
+    [
+        (np.ones(8), None, {}, r"2 axes, but its shape is \[8\]"),
+        (np.ones((0, 8)), None, {}, r"1 to 1048576 rows and columns, but its shape is \[0, 8\]"),
+        (np.ones((4, 8)), np.ones(8), {}, r"bias must have shape \[4\], but has \[8\]"),
+        (np.full((4, 8), np.nan), None, {}, "weight must be finite, but element 0 is nan"),
+        (np.ones((4, 8)), None, {"precision": "fp64"}, "hilo or block, but is 'fp64'"),
+        (np.ones((4, 8)), None, {"part_widths": [3, 3]}, r"add up to the weight's 8 columns, but are \[3, 3\]"),
+    ],
+)
+def test_bad_weights_are_refused(device, weight, bias, options, message):
+    with pytest.raises(InvalidInput, match=message):
+        ops.prepare_weight(weight, bias, device=device, **options)
+
+
+def test_bad_inputs_are_refused(ttnn, device, upload, leave_l1):
+    weight = ops.prepare_weight(np.ones((32, 64)), device=device)
+    block = ops.prepare_weight(np.ones((32, 64)), precision="block", device=device)
+    x, half = (upload(np.ones((8, width)), ttnn.bfloat16) for width in (64, 32))
+
+    def refused(message, *arguments, **options):
+        with pytest.raises(InvalidInput, match=message):
+            ops.linear(*arguments, **options)
+
+    refused(r"linear: x must be 64 wide in all, as the weight is \[32, 64\], but is 32 wide", half, weight)
+    refused("linear: x must be tiled", upload(np.ones((8, 64)), ttnn.bfloat16, ttnn.ROW_MAJOR_LAYOUT), weight)
+    refused("linear: x must be Float16_b or .* but is UInt32", upload(np.ones((8, 64), np.uint32), ttnn.uint32), weight)
+    refused(r"part 1 of x must have shape \[8, 32\], but has \[9, 32\]", [half, upload(np.ones((9, 32)))], weight)
+    refused(r"skip must have shape \[8, 64\], but has \[8, 32\]", x, weight, half)
+    refused("list of skips must have 2 entries as x has, but has 1", [half, half], weight, [half])
+    refused("1 to 8 parts, but has 9", [half] * 9, weight)
+    refused("activation must be relu, .* but is 'swish'", x, weight, activation="swish")
+    refused("a Bfp8_b input needs a bf16 or bfp8 weight", upload(np.ones((8, 64)), ttnn.bfloat8_b), block)
+    refused("block sets its own fidelity", x, block, math_fidelity=ttnn.MathFidelity.HiFi4)
+    refused("split for hilo, but the weight is for block", ops.split_operand(x), block)
+    leave_l1(8)
+    refused("linear: the problem is too large", x, weight)
+
+
+def test_a_weight_on_another_device_is_refused(ttnn, open_device, upload):
+    weight = ops.prepare_weight(np.ones((32, 32)), device=open_device())
+    with pytest.raises(InvalidInput, match="linear: all tensors must be on one device"):
+        ops.linear(upload(np.ones((32, 32)), ttnn.bfloat16), weight)
