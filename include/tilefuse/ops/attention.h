@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "tilefuse/core/tensor.h"
+#include "tilefuse/ops/split_operand.h"
 
 namespace tilefuse::ops {
 
@@ -12,7 +13,7 @@ struct AttentionOptions {
     /// Added to the scaled scores: tiled bf16 or fp32, [B, H, queries, keys], where each axis but the last may be 1 or
     /// absent. It may hold minus infinity; a query whose keys are all masked gives zeros.
     std::optional<Tensor> mask = std::nullopt;
-    /// By default 1 / sqrt(D). A scale of 1 saves a pass over Q, so fold it into Q's weights where you can.
+    /// By default 1 / sqrt(D). Except in fp32, a scale of 1 saves a pass over Q: fold it into Q's weights.
     std::optional<float> scale = std::nullopt;
     /// Cuts the scaled scores to TF32 before the mask is added, as a chain of unfused programs does.
     bool truncate_scores = false;
@@ -29,5 +30,11 @@ Tensor attention(const Tensor& query, const Tensor& key, const Tensor& value, co
 
 /// Self attention on what `split_heads` takes, [B, S, 3*H*D]. If D is a multiple of 32 it is read in place.
 Tensor attention_from_qkv(const Tensor& qkv, std::uint32_t num_heads, const AttentionOptions& options = {});
+
+/// The same two, giving their fp32 result as the operand of a linear of `precision` HiLo or Block.
+SplitOperand split_attention(const Tensor& query, const Tensor& key, const Tensor& value, Precision precision,
+                             const AttentionOptions& options = {});
+SplitOperand split_attention_from_qkv(const Tensor& qkv, std::uint32_t num_heads, Precision precision,
+                                      const AttentionOptions& options = {});
 
 }  // namespace tilefuse::ops

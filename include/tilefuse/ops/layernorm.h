@@ -1,6 +1,7 @@
 // LayerNorm over the last axis, alone or fused with the residual add before it.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "tilefuse/core/tensor.h"
@@ -11,6 +12,8 @@ struct LayerNormOptions {
     float eps = 1e-6F;
     std::optional<MemoryConfig> memory = std::nullopt;      ///< of the norm; by default, where x is
     std::optional<MemoryConfig> sum_memory = std::nullopt;  ///< of the sum; by default, where the norm goes
+    /// How many cores share a tile row. By default, the number that the planner estimates to be fastest.
+    std::optional<std::uint32_t> cores_per_row = std::nullopt;
 };
 
 struct SumAndNorm {

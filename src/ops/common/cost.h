@@ -35,6 +35,13 @@ inline double read(const MemoryConfig& memory, double bytes, const Board& board)
 inline double write(const MemoryConfig& memory, double bytes, const Board& board) {
     return memory.buffer_type == BufferType::Dram ? dram_write(bytes, board) : bytes / kScatteredL1BytesPerCycle;
 }
+/// Each of a tensor's pages once.
+inline double read(const TensorSpec& spec, const Board& board) {
+    return read(spec.memory, static_cast<double>(spec.packed_bytes()), board);
+}
+inline double write(const TensorSpec& spec, const Board& board) {
+    return write(spec.memory, static_cast<double>(spec.packed_bytes()), board);
+}
 
 /// From the end of one program to the start of the next.
 inline constexpr double kLaunch = 4000;

@@ -27,24 +27,24 @@ inline void hand_to_packer() {
     tile_regs_wait();
 }
 
-/// Packs the first `tiles` slots of DEST as the next `pages` pages of a buffer whose format the packer is set to.
+/// Packs `tiles` slots of DEST as the next `pages` pages of a buffer whose format the packer is set to.
 /// Pages beyond the tiles keep blocks of one size, so that none straddles the buffer's end.
-inline void push_tiles(uint32_t buffer, uint32_t tiles, uint32_t pages) {
+inline void push_tiles(uint32_t buffer, uint32_t tiles, uint32_t pages, uint32_t first_slot = 0) {
     cb_reserve_back(buffer, pages);
-    for (uint32_t slot = 0; slot < tiles; ++slot) {
+    for (uint32_t slot = first_slot; slot < first_slot + tiles; ++slot) {
         pack_tile(slot, buffer);
     }
     cb_push_back(buffer, pages);
 }
 
-/// Ends a section of DEST whose first `tiles` slots all go to one buffer.
-inline void finish_section(uint32_t buffer, uint32_t tiles, uint32_t pages) {
+/// Ends a section of DEST whose results all go to one buffer.
+inline void finish_section(uint32_t buffer, uint32_t tiles, uint32_t pages, uint32_t first_slot = 0) {
     hand_to_packer();
-    push_tiles(buffer, tiles, pages);
+    push_tiles(buffer, tiles, pages, first_slot);
     tile_regs_release();
 }
 
-/// The same into pages that are reserved already, and are pushed later.
+/// The same from slot 0, into pages that are reserved already, and are pushed later.
 inline void finish_section_unpushed(uint32_t buffer, uint32_t tiles) {
     hand_to_packer();
     for (uint32_t slot = 0; slot < tiles; ++slot) {

@@ -1,0 +1,200 @@
+// What the attention planner and its kernels agree on.
+//
+// The cores form groups, which are rectangles of one size. In a round, each core of a group takes one tile row of one
+// head's queries. The rounds of all heads are dealt to the groups in consecutive runs, so a head may span two groups. A
+// group goes over a head's keys once for several rounds, which is a pass: one of its cores reads K and V a chunk at a
+// time and multicasts them. A step is one round against one chunk:
+//
+//   for each pass:  for each chunk of keys:  for each round of the pass:  step
+//
+// From one chunk to the next, a round carries its running maximum, sum of weights and weighted sum of values. They wait
+// in circular buffers, in the order of the rounds.
+#pragma once
+
+#include <cstdint>
+
+#include "ops/softmax/mask_layout.h"
+#include "ops/split_operand/contract.h"
+
+namespace tilefuse::contract::attention {
+
+enum Slot : std::uint32_t { kQuerySlot, kKeySlot, kValueSlot, kMaskSlot, kOutputSlot };
+
+/// A short last chunk takes as many pages as the others.
+enum Buffer : std::uint32_t {
+    kQuery,        ///< a tile row for each step
+    kKeys,         ///< chunks, by tile column and then by key
+    kValues,       ///< chunks, by key and then by tile column
+    kMask,         ///< a chunk's width for each step; or, if there is no mask, the one tile that masks the padding
+    kScaledQuery,  ///< a tile row
+    kEvenScores,   ///< a step's scores are found while the step before is still under way
+    kOddScores,
+    kMaximum,         ///< in the first column
+    kWeights,         ///< exp(score - maximum)
+    kRunningMaximum,  ///< carried, in every column
+    kCorrection,      ///< exp(old maximum - maximum)
+    kPartial,         ///< carried: for each slice, the sum of weights in every column, then the weighted values
+    kOnes,
+    kZeros,
+    kLowest,       ///< kLowestScore, if there is a mask
+    kUnsplit,      ///< a slice of the result, on its way to be split
+    kRounded,      ///< its high terms, on their way back to DEST
+    kBiasColumns,  ///< the tile that ends a row of a hilo operand
+    kOutput        ///< a slice at a time; if it is split, each tile's high term and then its low term
+};
+
+enum Semaphore : std::uint32_t { kChunkRequested, kChunkDelivered };
+
+/// A head's columns are summed a slice at a time. DEST also holds the sum of weights, and one tile more.
+constexpr std::uint32_t kSliceTiles = 2;
+constexpr std::uint32_t kPartialTiles = 1 + kSliceTiles;
+
+struct ReaderConstants {
+    std::uint32_t has_mask;
+};
+
+struct WriterConstants {
+    std::uint32_t has_mask;
+    std::uint32_t output_terms;  ///< 2 if the output is split, else 1
+};
+
+struct ComputeConstants {
+    std::uint32_t is_fp32;
+    std::uint32_t has_mask;
+    std::uint32_t scales_query;
+    std::uint32_t truncates_scores;
+    std::uint32_t approximates;
+    std::uint32_t output_terms;
+};
+
+/// Where the heads lie in a tensor, in pages. A head's tile row is consecutive.
+struct HeadLayout {
+    std::uint32_t first_page;
+    std::uint32_t batch_stride;
+    std::uint32_t head_stride;
+    std::uint32_t row_stride;
+
+    constexpr std::uint32_t page(std::uint32_t batch, std::uint32_t head, std::uint32_t tile_row) const {
+        return first_page + batch * batch_stride + head * head_stride + tile_row * row_stride;
+    }
+};
+
+/// The arguments that all three kernels have.
+struct Schedule {
+    std::uint32_t heads;  ///< of one batch
+    std::uint32_t head_tiles;
+    std::uint32_t query_tiles;
+    std::uint32_t key_tiles;
+    std::uint32_t tail_keys;  ///< in the last tile, or 0 if it is full
+    std::uint32_t chunk_tiles;
+    std::uint32_t head_rounds;
+    std::uint32_t pass_rounds;  ///< at most
+
+    constexpr std::uint32_t chunk_pages() const { return chunk_tiles * head_tiles; }
+};
+
+/// One core's arguments.
+struct Work {
+    Span rounds;  ///< the group's, counting through all heads of all batches
+    Rectangle group;
+    std::uint32_t member;  ///< this core's number in the group
+    std::uint32_t sender_x;
+    std::uint32_t sender_y;
+};
+
+struct ReaderArgs {
+    Schedule schedule;
+    std::uint32_t tail_columns;  ///< of a head's last tile, or 0 if it is full
+    HeadLayout query;
+    HeadLayout key;
+    HeadLayout value;
+    MaskLayout mask;
+};
+
+struct ComputeArgs {
+    Schedule schedule;
+    std::uint32_t scale_bits;
+};
+
+struct WriterArgs {
+    Schedule schedule;
+    HeadLayout output;
+    split::TermColumns terms;
+    std::uint32_t has_bias_columns;
+};
+
+/// Walks through a group's steps.
+class Step {
+public:
+    constexpr Step(const Schedule& schedule, Span rounds)
+        : schedule_(&schedule),
+          rounds_left_(rounds.count),
+          batch_(rounds.first / schedule.head_rounds / schedule.heads),
+          head_(rounds.first / schedule.head_rounds % schedule.heads),
+          pass_{rounds.first % schedule.head_rounds, 0} {
+        start_pass();
+    }
+
+    constexpr bool exists() const { return rounds_left_ > 0; }
+    constexpr std::uint32_t batch() const { return batch_; }
+    constexpr std::uint32_t head() const { return head_; }
+    /// In the head's last round it may lie beyond the queries. The core then keeps in step, but writes nothing.
+    constexpr std::uint32_t query_row(const Work& work) const { return round_ * work.group.core_count() + work.member; }
+    constexpr Span keys() const {
+        return {first_key_, least(schedule_->chunk_tiles, schedule_->key_tiles - first_key_)};
+    }
+
+    constexpr bool is_first_chunk() const { return first_key_ == 0; }
+    constexpr bool is_last_chunk() const { return keys().end() == schedule_->key_tiles; }
+    constexpr bool is_first_round() const { return round_ == pass_.first; }
+    constexpr bool is_last_round() const { return round_ + 1 == pass_.end(); }
+    /// The keys in the chunk's last tile, or 0 if it is full.
+    constexpr std::uint32_t tail_keys() const { return is_last_chunk() ? schedule_->tail_keys : 0; }
+
+    constexpr Buffer scores_buffer() const { return is_odd_ ? kOddScores : kEvenScores; }
+
+    constexpr Step next() const {
+        Step step = *this;
+        step.advance();
+        return step;
+    }
+
+    constexpr void advance() {
+        is_odd_ = !is_odd_;
+        if (!is_last_round()) {
+            ++round_;
+        } else if (!is_last_chunk()) {
+            round_ = pass_.first;
+            first_key_ += schedule_->chunk_tiles;
+        } else {
+            rounds_left_ -= pass_.count;
+            pass_.first = pass_.end();
+            start_pass();
+        }
+    }
+
+private:
+    constexpr void start_pass() {
+        if (pass_.first == schedule_->head_rounds) {
+            pass_.first = 0;
+            if (++head_ == schedule_->heads) {
+                head_ = 0;
+                ++batch_;
+            }
+        }
+        pass_.count = least(least(rounds_left_, schedule_->pass_rounds), schedule_->head_rounds - pass_.first);
+        round_ = pass_.first;
+        first_key_ = 0;
+    }
+
+    const Schedule* schedule_;
+    std::uint32_t rounds_left_;
+    std::uint32_t batch_;
+    std::uint32_t head_;
+    Span pass_;  // its rounds, within the head
+    std::uint32_t round_ = 0;
+    std::uint32_t first_key_ = 0;
+    bool is_odd_ = false;
+};
+
+}  // namespace tilefuse::contract::attention

@@ -1,0 +1,56 @@
+// Attention's writer. Writes each finished tile row of a head to its place among the merged heads, as it is or as the
+// terms of a split operand. Being idle at the start, it also makes the mask for the keys' padding.
+#include <cstdint>
+
+#include "ops/attention/contract.h"
+#include "ops/softmax/kernels/mask_tiles.h"
+#include "ops/split_operand/kernels/write_terms.h"
+
+using namespace tilefuse::kernel;
+using namespace tilefuse::contract::attention;
+
+namespace {
+
+constexpr auto kConstants = constants<WriterConstants>();
+constexpr uint32_t kTileBytes = get_tile_size(kOutput);
+constexpr uint32_t kSlicePages = kSliceTiles * kConstants.output_terms;
+
+void write_row(const WriterArgs& args, const Step& step, uint32_t row) {
+    const auto output = tensor<kOutputSlot>();
+    const bool is_wanted = row < args.schedule.query_tiles;
+    const uint32_t first_page = args.output.page(step.batch(), step.head(), row);
+    if (is_wanted && args.has_bias_columns && step.head() == 0) {
+        noc_async_write(get_write_ptr(kBiasColumns), output.get_noc_addr(first_page + args.output.row_stride - 1),
+                        kTileBytes);
+    }
+    for_each_chunk({first_page, args.schedule.head_tiles}, kSliceTiles, [&](Span pages) {
+        cb_wait_front(kOutput, kSlicePages);
+        if (is_wanted) {
+            for (uint32_t tile = 0; tile < pages.count; ++tile) {
+                const uint32_t address = get_read_ptr(kOutput) + tile * kConstants.output_terms * kTileBytes;
+                write_terms(output, args.terms, pages.first + tile, address, address + kTileBytes, kTileBytes);
+            }
+            noc_async_writes_flushed();
+        }
+        cb_pop_front(kOutput, kSlicePages);
+    });
+}
+
+}  // namespace
+
+void kernel_main() {
+    const auto args = common_args<WriterArgs>();
+    const auto work = core_args<Work>();
+    if (!kConstants.has_mask && args.schedule.tail_keys != 0) {
+        make_padding_mask<kMask>(args.schedule.tail_keys);
+    }
+    if (args.has_bias_columns) {
+        make_bias_columns(get_write_ptr(kBiasColumns));
+    }
+    for (Step step(args.schedule, work.rounds); step.exists(); step.advance()) {
+        if (step.is_last_chunk()) {
+            write_row(args, step, step.query_row(work));
+        }
+    }
+    noc_async_write_barrier();
+}

@@ -1,0 +1,70 @@
+#include "ops/attention/problem.h"
+
+#include <cmath>
+
+#include "ops/common/checks.h"
+#include "ops/softmax/mask.h"
+#include "ops/split_operand/layout.h"
+
+namespace tilefuse::ops {
+namespace {
+
+constexpr std::size_t kBatchAxis = 0;
+constexpr std::size_t kHeadAxis = 1;
+constexpr std::size_t kHeadsRank = 4;
+
+/// The matrix unit truncates fp32 queries to 11 bits and keys to 10. Each loses half a last place on average, and a
+/// significand's reciprocal averages 0.72, so scores come out this much too small. The scale makes up for it, which
+/// halves the error of the result.
+constexpr float kMeanTruncation = 0.72F * (0x1p-11F + 0x1p-10F);
+
+void check_separate_operands(const Checks& checks, const AttentionProblem& problem) {
+    const TensorSpec& query = problem.query;
+    checks.rank("Q", query, kHeadsRank, kHeadsRank);
+    checks.tiled("K", problem.key, {query.format});
+    checks.tiled("V", problem.value, {query.format});
+    checks.rank("K", problem.key, kHeadsRank, kHeadsRank);
+    const Shape keys = {query.shape[kBatchAxis], query.shape[kHeadAxis], problem.key.rows(), query.columns()};
+    checks.shape("K", problem.key, keys);
+    checks.shape("V", problem.value, keys);
+}
+
+}  // namespace
+
+AttentionSizes::AttentionSizes(const AttentionProblem& problem)
+    : queries(problem.query.rows()), keys(problem.key.rows()) {
+    const Checks checks("attention");
+    const TensorSpec& query = problem.query;
+    checks.tiled("Q", query, {DataFormat::Float16_b, DataFormat::Float32, DataFormat::Bfp8_b});
+    Shape merged = query.shape;
+    if (problem.fused_heads) {
+        batches = query.batches();
+        heads = *problem.fused_heads;
+        merged.back() /= 3;
+        head_size = merged.back() / heads;
+    } else {
+        check_separate_operands(checks, problem);
+        batches = query.shape[kBatchAxis];
+        heads = query.shape[kHeadAxis];
+        head_size = query.columns();
+        merged = {batches, queries, heads * head_size};
+    }
+
+    scale = problem.scale.value_or(1.0F / std::sqrt(static_cast<float>(head_size)));
+    checks.that(std::isfinite(scale), "the scale must be finite, but is {}", scale);
+    if (query.format == DataFormat::Float32) {
+        scale *= 1 + kMeanTruncation;
+    }
+    fidelity =
+        problem.fidelity.value_or(query.format == DataFormat::Float32 ? MathFidelity::HiFi4 : MathFidelity::HiFi2);
+    if (problem.mask) {
+        mask = mask_layout(checks, *problem.mask, {batches, heads, queries, keys});
+    }
+    if (problem.split) {
+        output = OperandLayout(*problem.split, {{merged.back(), true}}).spec(merged, problem.memory);
+    } else {
+        output = {merges_heads() ? merged : query.shape, query.format, Layout::Tile, problem.memory};
+    }
+}
+
+}  // namespace tilefuse::ops

@@ -1,0 +1,27 @@
+// How attention's work is cut up and spread over the cores, and what each way costs.
+#pragma once
+
+#include <vector>
+
+#include "ops/attention/problem.h"
+#include "ops/common/candidates.h"
+
+namespace tilefuse::ops {
+
+/// See contract.h for the terms.
+struct AttentionTiling {
+    CoreCoord group;  ///< its size
+    std::uint32_t groups = 1;
+    std::uint32_t chunk_tiles = 1;
+    std::uint32_t head_rounds = 1;
+    std::uint32_t pass_rounds = 1;
+    double estimated_cycles = 0;
+};
+
+std::vector<TileBuffer> buffers_of(const AttentionProblem& problem, const AttentionSizes& sizes,
+                                   const AttentionTiling& tiling);
+
+/// The fastest that fits L1 beside the output, by estimate.
+AttentionTiling choose_tiling(const AttentionProblem& problem, const AttentionSizes& sizes, const Target& target);
+
+}  // namespace tilefuse::ops

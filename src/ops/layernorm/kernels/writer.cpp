@@ -1,0 +1,142 @@
+// LayerNorm's writer. Brings the weight and the bias: the first core of a band reads them and multicasts them. Then,
+// for each tile row, it writes the sum, exchanges both rounds of statistics with the partners, and writes the norm.
+#include <cstdint>
+
+#include "ops/common/kernels/broadcast.h"
+#include "ops/common/kernels/padding.h"
+#include "ops/common/kernels/write_block.h"
+#include "ops/layernorm/contract.h"
+
+using namespace tilefuse::kernel;
+using namespace tilefuse::contract::layernorm;
+
+namespace {
+
+constexpr auto kConstants = constants<Constants>();
+constexpr uint32_t kStatisticBytes = get_tile_size(kFactors);
+
+/// One read covers a tile's first row, which lies at the start of its first two faces.
+template <uint32_t Slot, uint32_t Buffer>
+void start_reading_first_rows(Span columns) {
+    constexpr uint32_t kBytes = get_tile_size(Buffer);
+    constexpr uint32_t kFirstRowEnd = TileLayout<kBytes>::offset_of(1, kFaceSide);
+    const auto parameter = tensor<Slot>();
+    const uint32_t address = get_write_ptr(Buffer);
+    for (uint32_t tile = 0; tile < columns.count; ++tile) {
+        noc_async_read(parameter.get_noc_addr(columns.first + tile), address + tile * kBytes, kFirstRowEnd);
+    }
+}
+
+void bring_parameters(const Args& args, const Work& work) {
+    const uint32_t top = work.band * args.band_height;
+    Broadcast band({0, top, args.band_width, args.band_height}, 0, top, kParametersDelivered);
+    cb_reserve_back(kWeight, work.columns.count);
+    cb_reserve_back(kBias, work.columns.count);
+    if (band.is_sender()) {
+        start_reading_first_rows<kWeightSlot, kWeight>(work.columns);
+        start_reading_first_rows<kBiasSlot, kBias>(work.columns);
+        noc_async_read_barrier();
+        if (band.has_receivers()) {
+            band.send(get_write_ptr(kWeight), work.columns.count * get_tile_size(kWeight));
+            band.send(get_write_ptr(kBias), work.columns.count * get_tile_size(kBias));
+            band.deliver();
+        }
+    } else {
+        band.receive();
+    }
+    cb_push_back(kWeight, work.columns.count);
+    cb_push_back(kBias, work.columns.count);
+}
+
+void make_keep_tile(uint32_t tail_columns) {
+    constexpr uint32_t kBytes = get_tile_size(kKeep);
+    constexpr uint32_t kTwoOnes = 0x3F803F80;  // bf16
+    cb_reserve_back(kKeep, 1);
+    fill_words(get_write_ptr(kKeep), kBytes, kTwoOnes);
+    clear_columns<kBytes>(get_write_ptr(kKeep), tail_columns);
+    cb_push_back(kKeep, 1);
+}
+
+/// One of the two rounds. Each partner writes its tiles to its own place in `buffer` on all of them.
+///
+/// That needs no handshake. A partner can only have its tiles for this round once it has had this core's tiles of the
+/// round before, and the compute kernel made those after it had finished with `buffer`. The semaphores only count up,
+/// and every launch starts them at 0, so the program can be launched again at once.
+class Exchange {
+public:
+    Exchange(const Args& args, const Work& work, uint32_t buffer, uint32_t semaphore, uint32_t tiles)
+        : partners_(args.partners),
+          band_height_(args.band_height),
+          band_(work.band),
+          buffer_(buffer),
+          semaphore_(semaphore),
+          tiles_(tiles) {}
+
+    void run() {
+        const uint32_t bytes = tiles_ * kStatisticBytes;
+        cb_reserve_back(buffer_, partners_ * tiles_);
+        cb_wait_front(kPartials, tiles_);
+        const uint32_t place = get_write_ptr(buffer_) + band_ * bytes;
+        for (uint32_t band = 0; band < partners_; ++band) {
+            noc_async_write(get_read_ptr(kPartials), on_partner(band, place), bytes);
+        }
+        noc_async_write_barrier();
+        cb_pop_front(kPartials, tiles_);
+        for (uint32_t band = 0; band < partners_; ++band) {
+            if (band != band_) {
+                noc_semaphore_inc(on_partner(band, get_semaphore(semaphore_)), 1);
+            }
+        }
+        arrivals_ += partners_ - 1;
+        noc_semaphore_wait_min(semaphore_pointer(semaphore_), arrivals_);
+        cb_push_back(buffer_, partners_ * tiles_);
+    }
+
+private:
+    uint64_t on_partner(uint32_t band, uint32_t address) const {
+        return address_on(get_absolute_logical_x(), get_absolute_logical_y() + (band - band_) * band_height_, address);
+    }
+
+    uint32_t partners_;
+    uint32_t band_height_;
+    uint32_t band_;
+    uint32_t buffer_;
+    uint32_t semaphore_;
+    uint32_t tiles_;
+    uint32_t arrivals_ = 0;
+};
+
+}  // namespace
+
+void kernel_main() {
+    const auto args = common_args<Args>();
+    const Work work = work_of(args, get_absolute_logical_x(), get_absolute_logical_y());
+    bring_parameters(args, work);
+    if (work.tail_columns != 0) {
+        make_keep_tile(work.tail_columns);
+    }
+
+    const auto norm = tensor<kNormSlot>();
+    Exchange sums(args, work, kSums, kSumsArrived, kSumTiles);
+    Exchange moments(args, work, kMoments, kMomentsArrived, kMomentTiles);
+    for (uint32_t row = work.rows.first; row < work.rows.end(); ++row) {
+        const uint32_t first_page = row * args.row_tiles + work.columns.first;
+        if constexpr (kConstants.has_residual) {
+            const auto sum = tensor<kSumSlot>();
+            for (uint32_t first = 0; first < work.columns.count; first += kBlockTiles) {
+                write_block<kSum, kBlockTiles>(sum, {first_page + first, work.block_tiles(first)});
+            }
+        }
+        if (args.partners > 1) {
+            sums.run();
+            moments.run();
+        }
+        for (uint32_t first = 0; first < work.columns.count; first += kBlockTiles) {
+            if (!work.reader_writes(row, first)) {
+                write_block<kNorm, kBlockTiles>(norm, {first_page + first, work.block_tiles(first)});
+            }
+        }
+    }
+    noc_async_write_barrier();
+    noc_async_atomic_barrier();
+}

@@ -1,0 +1,26 @@
+// Plans LayerNorm, with or without the residual add.
+#pragma once
+
+#include <optional>
+
+#include "tilefuse/ops/plan.h"
+
+namespace tilefuse::ops {
+
+struct LayerNormProblem {
+    TensorSpec input;
+    std::optional<TensorSpec> residual;
+    TensorSpec weight;
+    TensorSpec bias;
+    float eps = 0;
+    MemoryConfig norm_memory;
+    MemoryConfig sum_memory;
+    std::optional<std::uint32_t> partners;
+
+    bool operator==(const LayerNormProblem&) const = default;
+};
+
+/// The inputs are x, the weight, the bias and any residual. The outputs are the sum, if any, and the norm.
+Plan plan_layernorm(const LayerNormProblem& problem, const Target& target);
+
+}  // namespace tilefuse::ops
