@@ -142,7 +142,7 @@ def test_from_the_fused_qkv(ttnn, upload, download, head_size):
 def test_the_split_output_is_the_split_of_the_output(ttnn, upload, download, precision, head_size):
     tensors = [upload(array, ttnn.float32) for array in gaussian_operands(2, 2, 40, 70, head_size)]
     fused = ops.attention(*tensors, split=precision)
-    unfused = ops.split_operand(ops.attention(*tensors), precision)
+    unfused = ops.split_operand(ops.attention(*tensors), precision=precision)
     np.testing.assert_array_equal(download(fused.tensor), download(unfused.tensor), strict=True)
 
 
