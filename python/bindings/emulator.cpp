@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "bindings.h"
+#include "tilefuse/emulator/kernel_probe.h"
 #include "tilefuse/emulator/observer.h"
 
 namespace tilefuse::python {
@@ -75,6 +76,14 @@ void bind_emulator(nb::module_& module) {
             "programs"_a, ReleaseGil())
         .def("attach", &Emulator::attach, "observer"_a, ReleaseGil())
         .def("detach", &Emulator::detach, "observer"_a, ReleaseGil());
+
+    nb::class_<emulator::ProbeResult>(module, "ProbeResult")
+        .def_ro("compiles", &emulator::ProbeResult::compiles)
+        .def_ro("diagnostics", &emulator::ProbeResult::diagnostics)
+        .def_ro("unsupported", &emulator::ProbeResult::unsupported);
+    nb::class_<emulator::KernelProbe>(module, "KernelProbe", "Compiles a kernel and names what it calls in vain.")
+        .def(nb::init<const Board&, const std::string&>(), "board"_a, "upstream_root"_a)
+        .def("probe", &emulator::KernelProbe::probe, "kernel"_a, "program"_a, ReleaseGil());
 
     module.def(
         "simd_targets", [] { return emulator::simd_targets(); },

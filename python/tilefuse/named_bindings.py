@@ -1,6 +1,6 @@
 """The names that newer kernels use for their arguments, buffers and tensors, such as `args::count` and `dfb::input`.
 
-Upstream's C++ host API generates them for each kernel, and `generic_op` has no way to. `Bindings.source` declares them
+Upstream's C++ host API generates them for each kernel, and `generic_op` has no way to. `Bindings` declares them
 in front of the unmodified file.
 """
 
@@ -63,8 +63,8 @@ class Bindings:
         addresses += [region.address for region in self.scratch.values()]
         return [*self.common.values(), *addresses, *self.common_varargs]
 
-    def source(self, kernel_path: str) -> str:
-        """A kernel that declares the names and then includes the file."""
+    def declarations(self) -> str:
+        """The C++ that goes before the kernel."""
         lines = [f"#include {header}" for header in _INCLUDES]
         lines += _namespace("args", self._arguments())
         lines += _namespace("dfb", self._buffers(), _finder(self.buffers, "DFBBindingToken<>"))
@@ -72,7 +72,6 @@ class Bindings:
         lines += _namespace("tensor", self._tensors(), _finder(self.tensors, "tensor_accessor::NullTensorBindingToken"))
         lines += _namespace("scratch", self._scratch(), _finder(self.scratch, "ScratchpadBindingToken"))
         lines += self._varargs()
-        lines.append(f'#include "{kernel_path}"')
         return "\n".join(lines) + "\n"
 
     def _arguments(self) -> Iterable[str]:

@@ -5,6 +5,7 @@
 
 #include "emulator/fault.h"
 #include "emulator/kernel_runner.h"
+#include "emulator/print_format.h"
 
 namespace tilefuse::emulator {
 namespace {
@@ -100,14 +101,14 @@ KernelRunner::Service KernelRunner::serve_buffer(Trap trap, std::uint32_t index,
 KernelRunner::Service KernelRunner::serve_debugging(Trap trap) {
     const std::span<std::uint32_t, 8> arguments = hart_.arguments();
     switch (trap) {
-        case Trap::Print:
-            if (const auto kind = static_cast<abi::PrintKind>(arguments[0]); kind == abi::PrintKind::Text) {
-                printer_.print_text(hart_.text_at(arguments[1], arguments[2]));
-            } else {
-                printer_.print_value(kind, arguments[1], arguments[2]);
-            }
+        case Trap::Print: {
+            const auto read = [this](std::uint32_t address, std::span<std::byte> bytes) {
+                std::memcpy(bytes.data(), hart_.text_at(address, bytes.size()).data(), bytes.size());
+            };
+            printer_.print_text(format_print(read, arguments[0], arguments[1], arguments[2]));
             call_work_ += kTileCallWork;
             return Service::Harmless;
+        }
         case Trap::ZoneOpen:
         case Trap::ZoneClose:
             if (core_.events.active()) {

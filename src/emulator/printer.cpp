@@ -2,10 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <bit>
-
-#include "emulator/fault.h"
-
 namespace tilefuse::emulator {
 
 void Printer::print_text(std::string_view text) {
@@ -17,25 +13,6 @@ void Printer::print_text(std::string_view text) {
         if (letter == '\n' || line_.size() == kLongestLine) {
             end_line();
         }
-    }
-}
-
-void Printer::print_value(abi::PrintKind kind, std::uint32_t low, std::uint32_t high) {
-    const std::uint64_t bits = std::uint64_t{high} << 32 | low;
-    switch (kind) {
-        case abi::PrintKind::Char:
-            return print_text(std::string(1, static_cast<char>(low)));
-        case abi::PrintKind::Unsigned:
-            return print_text(std::to_string(bits));
-        case abi::PrintKind::Signed:
-            return print_text(std::to_string(static_cast<std::int64_t>(bits)));
-        case abi::PrintKind::Hex:
-            return print_text(fmt::format("{:x}", bits));
-        case abi::PrintKind::Float:
-            return print_text(fmt::format("{:g}", std::bit_cast<float>(low)));
-        default:
-            throw Fault{"unsupported",
-                        fmt::format("print format {} is not emulated", static_cast<std::uint32_t>(kind))};
     }
 }
 

@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "emulator/metalium/abi/traps.h"
 #include "tilefuse/emulator/events.h"
 
 namespace tilefuse::emulator {
@@ -18,7 +17,6 @@ public:
         : lines_(lines), core_(core), processor_(processor) {}
 
     void print_text(std::string_view text);
-    void print_value(abi::PrintKind kind, std::uint32_t low, std::uint32_t high);
     /// Ends a line that the kernel left open.
     void flush();
 

@@ -41,7 +41,7 @@ def named_kernel(
         for core in per_core or varargs
     ]
     return ttnn.KernelDescriptor(
-        kernel_source=bindings.source(str(path)),
+        kernel_source=f'{bindings.declarations()}#include "{path}"\n',
         source_type=ttnn.KernelDescriptor.SourceType.SOURCE_CODE,
         core_ranges=cores,
         compile_time_args=bindings.compile_time_args(),

@@ -110,11 +110,18 @@ TILEFUSE_API Word address_of(const volatile void* pointer) { return reinterpret_
 
 TILEFUSE_API Firmware& firmware() { return *reinterpret_cast<Firmware*>(kFirmwareAddress); }
 
+#ifndef TILEFUSE_PROBE
 /// The body of a function that is declared, so that kernels compile, but not emulated.
 [[noreturn]] TILEFUSE_API void unsupported(const char* name) {
     trap<Trap::Unsupported>(address_of(name));
     __builtin_unreachable();
 }
+#else
+/// A KernelProbe's build never runs. It leaves each name where the probe finds it, and keeps the code that follows.
+TILEFUSE_API void unsupported(const char* name) {
+    asm volatile(".insn u 0x0B, x0, %0\n.word %1" : : "i"(static_cast<Word>(Trap::Unsupported)), "i"(name));
+}
+#endif
 
 }  // namespace tilefuse::abi
 

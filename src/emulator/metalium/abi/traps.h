@@ -14,7 +14,7 @@ enum class Trap : std::uint32_t {
     Exit,
     Unsupported,   // (name): the kernel called something that is not emulated
     AssertFailed,  // (text of the condition)
-    Print,         // (PrintKind, low word, high word); text is an address and a length, 0 for "up to the NUL"
+    Print,         // (format string, array of PrintArgument, its length): see print.h
     ZoneOpen,      // (name)
     ZoneClose,     // (name)
     Argument,      // (index, is common) -> the runtime argument
@@ -41,8 +41,6 @@ enum class Trap : std::uint32_t {
 };
 
 enum class Barrier : std::uint32_t { Reads, Writes, WritesFlushed, PostedFlushed, Atomics };
-
-enum class PrintKind : std::uint32_t { Text, Char, Unsigned, Signed, Hex, Float };
 
 namespace noc_flag {
 

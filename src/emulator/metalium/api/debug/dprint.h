@@ -1,3 +1,32 @@
+// DPRINT("{} of {}\n", done, total), with the format syntax of the fmt library. It always prints: no variable of the
+// environment selects cores. The older `DPRINT << done << ENDL()` works too.
 #pragma once
 
-#define DPRINT(...)
+#include <cstdint>
+
+#include "api/debug/dprint_tile.h"
+#include "internal/debug/print_arguments.h"
+#include "internal/debug/print_stream.h"
+
+#define DEVICE_PRINT(...) ::tilefuse::abi::print(__VA_ARGS__)
+#define DPRINT(...) DEVICE_PRINT(__VA_ARGS__)
+
+#ifdef COMPILE_FOR_TRISC
+#define DPRINT_MATH(...) DEVICE_PRINT(__VA_ARGS__)
+#define DPRINT_DATA0(...)
+#define DPRINT_DATA1(...)
+#else
+#define DPRINT_MATH(...)
+#define DPRINT_DATA0(...) (noc_index == 0 ? DEVICE_PRINT(__VA_ARGS__) : void())
+#define DPRINT_DATA1(...) (noc_index == 1 ? DEVICE_PRINT(__VA_ARGS__) : void())
+#endif
+
+// A compute kernel runs once for its three threads.
+#define DPRINT_UNPACK DPRINT_MATH
+#define DPRINT_PACK DPRINT_MATH
+
+#define DEVICE_PRINT_UNPACK DPRINT_UNPACK
+#define DEVICE_PRINT_MATH DPRINT_MATH
+#define DEVICE_PRINT_PACK DPRINT_PACK
+#define DEVICE_PRINT_DATA0 DPRINT_DATA0
+#define DEVICE_PRINT_DATA1 DPRINT_DATA1

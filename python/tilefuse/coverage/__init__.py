@@ -1,0 +1,1 @@
+"""How many of upstream's stock kernels compile against our headers, and what the others lack."""

@@ -1,0 +1,42 @@
+// What a kernel hands to Trap::Print. The emulator does the formatting, so printing adds little code to a kernel.
+#pragma once
+
+#include <cstdint>
+
+namespace tilefuse::abi {
+
+enum class PrintKind : std::uint32_t {
+    Text,  // the address of a string that ends in NUL
+    Char,
+    Bool,
+    Unsigned,
+    Signed,
+    Float,
+    Double,
+    Tile,  // the address of a PrintedTile
+};
+
+struct PrintArgument {
+    PrintKind kind;
+    std::uint32_t low;
+    std::uint32_t high;
+};
+
+/// Rows or columns `first`, `first + step` and so on, below `end`.
+struct PrintedRange {
+    std::uint8_t first;
+    std::uint8_t end;
+    std::uint8_t step;
+};
+
+/// Part of a 32x32 tile in L1.
+struct PrintedTile {
+    std::uint32_t address;
+    std::uint8_t format;
+    PrintedRange rows;
+    PrintedRange columns;
+    std::uint8_t ends_rows;  // a line for each row
+    std::uint8_t untilized;  // otherwise the elements are taken in the order of memory, 32 to a row
+};
+
+}  // namespace tilefuse::abi

@@ -1,0 +1,19 @@
+// The emulator's side of DPRINT.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+
+namespace tilefuse::emulator {
+
+/// Copies from a kernel's view of memory. Throws Fault for an address that the kernel could not read.
+using ReadMemory = std::function<void(std::uint32_t address, std::span<std::byte> bytes)>;
+
+/// The text of one Trap::Print. Throws Fault if the format string does not fit the arguments.
+std::string format_print(const ReadMemory& read, std::uint32_t format_address, std::uint32_t arguments_address,
+                         std::uint32_t argument_count);
+
+}  // namespace tilefuse::emulator

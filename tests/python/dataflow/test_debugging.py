@@ -1,0 +1,84 @@
+"""DPRINT in both styles, ASSERT, and the failures that name their cause."""
+
+import numpy as np
+import pytest
+
+from tilefuse import KernelFault
+
+
+@pytest.fixture
+def printed(ttnn, launch, upload, capsys):
+    """Runs the statements on a core that holds a tile whose elements count up, and returns what they print."""
+
+    def printed(statements, **fields):
+        tile = upload(np.arange(1024.0).reshape(32, 32), ttnn.float32)
+        source = f"""
+            #include "api/debug/dprint_pages.h"
+            void kernel_main() {{
+                noc_async_read_page(0, TensorAccessor(TensorAccessorArgs<0>(), get_common_arg_val<uint32_t>(0)),
+                                    get_write_ptr(1));
+                noc_async_read_barrier();
+                {statements}
+            }}"""
+        launch(source, [tile, tile], buffers=[(ttnn.float32, 4096, 1)], **fields)
+        return [line.partition(": ")[2] for line in capsys.readouterr().out.splitlines()]
+
+    return printed
+
+
+def test_format_strings(printed):
+    assert printed(r"""
+        enum class Mode { Fast = 3 };
+        DeviceZoneScopedN("printing");
+        WAYPOINT("HERE");
+        DPRINT("{} {} {} {} {}\n", uint8_t{200}, -5, 1ull << 40, true, Mode::Fast);
+        DPRINT("{:#06x} {:>5} {:.2f} {} {} {{}}", 255u, "ab", 1.239f, bf16_t(0x3FC0), 0.1);
+        DPRINT(" {1}{0}\n", 'a', CTSTR("b"));
+        DPRINT_DATA0("NoC 0\n");
+        DPRINT_DATA1("NoC 1\n");
+        DPRINT_MATH("math\n");
+        DPRINT("{}", TSLICE(1, 0, SliceRange::hw0_32_16(), TSLICE_INPUT_CB, TSLICE_WR_PTR));
+        DPRINT("{}", TSLICE(1, 0, SliceRange::hw0_32_16(), TSLICE_INPUT_CB, TSLICE_WR_PTR, true, false));
+        tt::data_movement::common::print_f32_pages(get_write_ptr(1), 3, 1, 2);
+        tt::data_movement::common::print_u8_pages(get_write_ptr(1), 4, 1, 1);
+        DPRINT("left open");
+    """) == [
+        "200 -5 1099511627776 true 3",
+        "0x00ff    ab 1.24 1.5 0.1 {} ba",
+        "NoC 0",
+        "0 16",
+        "512 528",
+        "0 32",
+        "512 544",
+        "2: 6 7 8",
+        "1: 0x00 0x00 0x80 0x3F",
+        "left open",
+    ]
+
+
+def test_the_older_stream(printed):
+    assert printed("""
+        DPRINT << "n=" << 42u << ' ' << -1 << " " << HEX() << 255 << DEC() << SETW(4) << 7 << 8 << ENDL();
+        DPRINT << 0.5f << " " << FIXED() << SETPRECISION(2) << BF16(0x3FC0) << " " << F32(2) << " " << U32(9) << ENDL();
+        DPRINT_DATA0(DPRINT << "once" << ENDL());
+        DPRINT_DATA1(DPRINT << "never" << ENDL());
+        DPRINT << TSLICE(1, 0, SliceRange{1, 2, 1, 0, 3, 1}, TSLICE_INPUT_CB);
+    """) == ["n=42 -1 ff   78", "0.5 1.50 2.00 9", "once", "32 33 34"]
+
+
+@pytest.mark.parametrize(
+    ("statement", "kind", "words"),
+    [
+        ("ASSERT(get_common_arg_val<uint32_t>(0) == 0);", "assertion", "== 0"),
+        ('DPRINT("{} {}", 1);', "bad-print", "1 values"),
+        ("get_semaphore<ProgrammableCoreType::ACTIVE_ETH>(0);", "unsupported", "get_semaphore"),
+        ('constexpr auto n = get_named_compile_time_arg_val("hieght");', "compile-error", "no_compile_time_argument"),
+        ("get_compile_time_arg_val(4);", "compile-error", "that many compile-time arguments"),
+    ],
+)
+def test_a_failure_names_its_cause_and_line(printed, statement, kind, words):
+    with pytest.raises(KernelFault) as raised:
+        printed(statement, named_compile_time_args=[("height", 1)])
+    finding = raised.value.finding
+    assert (finding.kind, finding.locations[0].line) == (kind, 7)
+    assert words in finding.message
