@@ -38,6 +38,7 @@ class StockKernel:
     #: Its own text, and then that of each operation's header that it includes, without comments.
     own_text: str
     text: str
+    include_folders: tuple[Path, ...]
     #: Why it is not counted, if it is not.
     left_out: str | None
 
@@ -56,7 +57,10 @@ class Catalogue:
         return [file.relative_to(self.root).as_posix() for file in files if _ENTRY_POINT.search(self._text(file))]
 
     def kernel(self, path: str) -> StockKernel:
-        files = list(self._with_headers(self.root / path, set()))
+        folder = (self.root / path).parent
+        # Operations with a second set of kernels pass the folder of the first for its headers.
+        folders = (folder, *folder.parent.parent.glob(f"kernels/{folder.name}"))
+        files = list(self._with_headers(self.root / path, folders, set()))
         own_text, text = self._text(files[0]), "\n".join(map(self._text, files))
         headers = "\n".join(_INCLUDE.findall(text))
         kind = _kind_of(path, own_text, headers)
@@ -67,7 +71,8 @@ class Catalogue:
             "Ethernet": _ETHERNET_HEADER.search(headers),
             "raw SFPI": kind is Kind.COMPUTE and _RAW_SFPI.search(operation_text),
         }
-        return StockKernel(path, kind, own_text, text, next((why for why, found in reasons.items() if found), None))
+        left_out = next((reason for reason, found in reasons.items() if found), None)
+        return StockKernel(path, kind, own_text, text, folders, left_out)
 
     @cached_property
     def api_names(self) -> frozenset[str]:
@@ -84,14 +89,14 @@ class Catalogue:
             self._texts[file] = _read_code(file)
         return self._texts[file]
 
-    def _with_headers(self, file: Path, seen: set[Path]) -> Iterator[Path]:
+    def _with_headers(self, file: Path, own_folders: tuple[Path, ...], seen: set[Path]) -> Iterator[Path]:
         seen.add(file)
         yield file
         for name in _INCLUDE.findall(self._text(file)):
-            folders = (file.parent, self.root, self.root / "ttnn", self._operations)
+            folders = (file.parent, *own_folders, self.root, self.root / "ttnn", self._operations)
             header = next(((folder / name).resolve() for folder in folders if (folder / name).is_file()), None)
             if header and header not in seen and header.is_relative_to(self._operations):
-                yield from self._with_headers(header, seen)
+                yield from self._with_headers(header, own_folders, seen)
 
 
 def _read_code(file: Path) -> str:

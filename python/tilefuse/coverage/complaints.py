@@ -26,6 +26,7 @@ class Complaints:
     missing: set[str] = field(default_factory=set)
     #: Macros that are no part of the API, so that the kernel's host code must define them.
     undefined_macros: set[str] = field(default_factory=set)
+    crashed: bool = False
     failed_assertion: bool = False
     wants_constant: bool = False
     wants_sharded_tensor: bool = False
@@ -33,6 +34,8 @@ class Complaints:
 
 
 def sort_errors(diagnostics: str, api_names: Set[str]) -> Complaints:
+    if "internal compiler error" in diagnostics:
+        return Complaints(crashed=True, first="the compiler crashes")
     complaints = Complaints()
     for match in _ERROR.finditer(diagnostics.replace("\u2018", "'").replace("\u2019", "'")):
         message = match[1] or match[2]

@@ -20,7 +20,7 @@ _TILE_BYTES = 2048
 _SHARDED_ARGUMENT_COUNT = 7
 
 #: What host code passes for the defines that name an operation or a type. Any other gets its value from its use.
-_HOST_DEFINES = {
+HOST_DEFINES = {
     "REDUCE_OP": "PoolType::SUM",
     "REDUCE_DIM": "ReduceDim::REDUCE_ROW",
     "BCAST_LLKOP": "EltwiseBinaryType::ELWADD",
@@ -42,8 +42,8 @@ _HOST_DEFINES = {
     "FILL_TILE_WITH_FIRST_ELEMENT": "fill_tile_with_first_element_bfloat16",
 }
 
-#: Lists of activations, which the preprocessor tests for emptiness and so never reports as undeclared.
-_EMPTY_LISTS = ("PROCESS_LHS_ACTIVATIONS", "PROCESS_RHS_ACTIVATIONS", "PROCESS_POST_ACTIVATIONS")
+#: Defines that the element-wise kernels only paste into other names, so that no error reports them as undeclared.
+_PASTED_DEFINES = {"BCAST_INPUT": "0", **{f"PROCESS_{side}_ACTIVATIONS(i)": "" for side in ("LHS", "RHS", "POST")}}
 
 _NAMED_ENTRY = re.compile(r"(?:template\s*<([^>]*)>\s*)?TT_KERNEL\s+void\s+(\w+)\s*\(([^)]*)\)")
 
@@ -60,8 +60,8 @@ class Guess:
 
 def define_for(name: str, kernel: StockKernel) -> tuple[str, str]:
     """A define that the kernel uses and that its host code would pass."""
-    if name in _HOST_DEFINES:
-        return name, _HOST_DEFINES[name]
+    if name in HOST_DEFINES:
+        return name, HOST_DEFINES[name]
     if re.search(rf"^\s*{name}\s*\(", kernel.text, re.MULTILINE):
         return f"{name}(...)", ""
     is_statement = re.search(rf"[;{{}}]\s*(#.*\s*)*{name}\s*;?$", kernel.text, re.MULTILINE)
@@ -90,9 +90,10 @@ def descriptor_for(kernel: StockKernel, guess: Guess) -> _core.KernelDescriptor:
     descriptor.kernel_source = f'{prologue}#include "{kernel.path}"\n{_entry_point(kernel, guess)}'
     descriptor.source_type = _core.SourceType.SourceCode
     descriptor.core_ranges = _one_core()
+    descriptor.compiler_include_paths = [str(folder) for folder in kernel.include_folders]
     descriptor.named_compile_time_args = [(name, guess.fill) for name in _found(r'get_named_\w+\(\s*"(\w+)"', kernel)]
-    lists = {f"{name}(i)": "" for name in _EMPTY_LISTS if "HAS_ACTIVATIONS" in kernel.text}
-    descriptor.defines = list({**lists, **guess.defines}.items())
+    pasted = _PASTED_DEFINES if "HAS_ACTIVATIONS" in kernel.text else {}
+    descriptor.defines = list({**pasted, **guess.defines}.items())
     if kernel.kind is Kind.COMPUTE:
         descriptor.config = _core.ComputeConfig()
     return descriptor

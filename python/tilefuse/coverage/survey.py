@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from tilefuse import _core
 from tilefuse.coverage.catalogue import Catalogue, StockKernel
 from tilefuse.coverage.complaints import Complaints, sort_errors
-from tilefuse.coverage.guess import FILLS, Guess, buffers_program, define_for, descriptor_for
+from tilefuse.coverage.guess import FILLS, HOST_DEFINES, Guess, buffers_program, define_for, descriptor_for
 
 _MOST_ATTEMPTS = 8
 
@@ -32,7 +32,7 @@ class Verdict:
 
 class Survey:
     def __init__(self, catalogue: Catalogue, board: _core.Board) -> None:
-        self._api_names = catalogue.api_names
+        self._api_names = catalogue.api_names - HOST_DEFINES.keys()
         self._buffers = buffers_program()
         self._probe = _core.KernelProbe(board, str(catalogue.root))
 
@@ -68,6 +68,8 @@ def _improve(guess: Guess, complaints: Complaints, kernel: StockKernel) -> Guess
     defines = dict(define_for(name, kernel) for name in sorted(complaints.undefined_macros))
     if defines.keys() - guess.defines.keys():
         return replace(guess, defines={**guess.defines, **defines})
+    if complaints.crashed:
+        return None
     if complaints.missing and not (complaints.failed_assertion or complaints.wants_sharded_tensor):
         return None
     if complaints.failed_assertion and not guess.unchecked:

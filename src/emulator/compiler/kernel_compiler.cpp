@@ -105,6 +105,8 @@ std::shared_ptr<const KernelImage> KernelCompiler::compile(const CompileJob& job
     replace_file(unit_path, job.unit);
 
     std::vector<std::string> command = job.command;
+    const std::string library = library_.header(toolchain(), cache_.folder().parent_path() / "library");
+    command.insert(command.end(), {"-include", library});
     command.insert(command.end(),
                    {unit_path, "-MMD", "-MT", "kernel", "-MF", scratch / "included", "-o", scratch / "kernel"});
     command.insert(command.end(), toolchain().link_flags.begin(), toolchain().link_flags.end());
@@ -117,6 +119,7 @@ std::shared_ptr<const KernelImage> KernelCompiler::compile(const CompileJob& job
     }
     std::vector<std::string> included = included_files(read_file(scratch / "included").value_or(""));
     std::erase(included, unit_path);
+    std::erase(included, library);  // a copy of a header that the unit includes too
     included.push_back(resource_path("emulator/metalium/entry/kernel.ld"));
     return cache_.store(job.key, job.source_path, included, read_file(scratch / "kernel").value_or(""));
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "emulator/compiler/kernel_cache.h"
+#include "emulator/compiler/precompiled_library.h"
 #include "emulator/compiler/toolchain.h"
 #include "tilefuse/core/program.h"
 
@@ -42,6 +43,7 @@ private:
     Board board_;
     std::string upstream_root_;
     KernelCache cache_;
+    PrecompiledLibrary library_;
     std::mutex toolchain_mutex_;
     std::unique_ptr<Toolchain> toolchain_;  // found on first use
 };

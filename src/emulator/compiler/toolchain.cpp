@@ -86,8 +86,6 @@ Toolchain Toolchain::find() {
                                     {"-L", newest_version_in(kCrossRuntimes) / "rv32im/ilp32"});
     }
     if (!library_headers.empty()) {
-        // <string_view> reaches <cwchar>, which names functions that glibc hides from a strict -std.
-        toolchain.command.emplace_back("-D_ISOC11_SOURCE");
         toolchain.command.insert(toolchain.command.end(),
                                  {"-isystem", library_headers, "-isystem", library_headers / "riscv64-linux-gnu",
                                   "-isystem", kCrossHeaders});

@@ -3,6 +3,10 @@
 #pragma once
 
 #include "ckernel_defs.h"
+#include "internal/blocking_access.h"
+
+#ifdef COMPILE_FOR_TRISC
+
 #include "internal/compute/calls.h"
 
 namespace ckernel {
@@ -56,3 +60,5 @@ ALWI void mailbox_write(std::uint8_t /*thread*/, std::uint32_t /*data*/) { emu::
 ALWI std::uint32_t mailbox_read(std::uint8_t /*thread*/) { emu::unsupported("mailbox_read"); }
 
 }  // namespace ckernel
+
+#endif

@@ -1,6 +1,7 @@
 """Arguments, buffer queries, numeric helpers, named bindings and the older spellings."""
 
 import numpy as np
+import pytest
 
 from tilefuse.baselines.named_kernel import named_kernel
 from tilefuse.baselines.work import circular_buffer
@@ -64,7 +65,9 @@ def test_named_bindings(ttnn, words, download, tmp_path):
         }""")
     core = ttnn.CoreRangeSet([ttnn.CoreRange(ttnn.CoreCoord(0, 0), ttnn.CoreCoord(0, 0))])
     shard = ttnn.ShardSpec(core, (1, 16), ttnn.ShardOrientation.ROW_MAJOR)
-    room = words(np.zeros((1, 16)), ttnn.MemoryConfig(ttnn.TensorMemoryLayout.HEIGHT_SHARDED, ttnn.BufferType.L1, shard))
+    room = words(
+        np.zeros((1, 16)), ttnn.MemoryConfig(ttnn.TensorMemoryLayout.HEIGHT_SHARDED, ttnn.BufferType.L1, shard)
+    )
     tensors = {"first": words([[1] * 8]), "second": words([[2] * 8]), "room": room, "out": words([[0] * 8])}
     descriptor = named_kernel(
         ttnn,
@@ -90,3 +93,11 @@ def test_named_bindings(ttnn, words, download, tmp_path):
     )
     output = ttnn.generic_op(list(tensors.values()), program)
     assert download(output).tolist() == [[10, 21, 32, 40, 5, 50, 16, 2]]
+
+
+@pytest.mark.parametrize("kernel", ["spelling_2025.cpp", "spelling_early_2026.cpp"])
+def test_older_spellings(ttnn, launch, upload, download, kernel):
+    values = np.random.default_rng(0).integers(-100, 100, (32, 12 * 32)).astype(np.float32)
+    tensors = [upload(values, ttnn.bfloat8_b), upload(values * 0, ttnn.bfloat8_b)]
+    launch(kernel, tensors, buffers=[(ttnn.bfloat8_b, BFP8_TILE_BYTES, 2)])
+    np.testing.assert_array_equal(download(tensors[1]), values)

@@ -22,15 +22,6 @@ def stock(operation, name):
     return f"{OPERATIONS}/{operation}/device/kernels/dataflow/{name}.cpp"
 
 
-@pytest.fixture(scope="module")
-def torch(require):
-    try:
-        import torch
-    except ImportError:
-        require(False, "PyTorch is not installed")
-    return torch
-
-
 @pytest.fixture
 def random(ttnn, torch, upload):
     """`random(*shape)`: the same bf16 values in PyTorch and on the device."""

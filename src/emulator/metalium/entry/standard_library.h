@@ -1,17 +1,36 @@
 // The standard headers that Metalium includes before every kernel, and that kernels therefore use without asking.
-#pragma once
+// The emulator precompiles this file, so it depends on nothing that a launch defines.
+#ifndef TILEFUSE_STANDARD_LIBRARY_H
+#define TILEFUSE_STANDARD_LIBRARY_H
+
+// The C++ headers were configured for Linux. They need the GNU extensions of its C headers, but not <strings.h>, which
+// takes names such as `index`; and a kernel has no threads.
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#define _STRINGS_H
+#include <cstddef>
+#undef _GLIBCXX_HAS_GTHREADS
+#undef _GLIBCXX_HAVE_LINUX_FUTEX
 
 #include <stddef.h>
 #include <stdint.h>
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <climits>
-#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <new>
+#include <optional>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <variant>
 
 typedef unsigned int uint;
+
+#endif

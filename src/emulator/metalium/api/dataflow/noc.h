@@ -1,6 +1,7 @@
 // The NoC as an object. Each side of a transfer is an endpoint with arguments, and noc_traits_t gives its address.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 
 #include "api/dataflow/dataflow_api.h"
@@ -18,6 +19,15 @@ enum class NocOptions : uint32_t {
     MCAST_INCL_SRC = 1 << 3,
     INLINE_L1 = 1 << 4,
     INLINE_REG = 1 << 5,
+
+    // The enumerators of Noc::TxnIdMode and its like, which came before NocOptions.
+    ENABLED = TXN_ID,
+    CUSTOM = CUSTOM_VC,
+    INCLUDE_SRC = MCAST_INCL_SRC,
+    DISABLED = DEFAULT,
+    EXCLUDE_SRC = DEFAULT,
+    NON_POSTED = DEFAULT,
+    FULL = DEFAULT,
 };
 
 constexpr NocOptions operator|(NocOptions a, NocOptions b) {
@@ -198,6 +208,45 @@ public:
 
     TILEFUSE_API void async_atomic_barrier() const { noc_async_atomic_barrier(id_); }
     TILEFUSE_API void async_full_barrier() const { noc_async_full_barrier(id_); }
+
+    // The spellings of early 2026: an enum for each option, and the channel and transaction id as plain arguments.
+    using TxnIdMode = NocOptions;
+    using ResponseMode = NocOptions;
+    using BarrierMode = NocOptions;
+    using McastMode = NocOptions;
+    using VcSelection = NocOptions;
+
+    template <TxnIdMode mode = TxnIdMode::DISABLED, uint32_t max_page_size = kAnyLength, typename Src, typename Dst>
+    TILEFUSE_API void async_read(const Src& src, const Dst& dst, uint32_t size_bytes, const SourceArgs<Src>& src_args,
+                                 const DestinationArgs<Dst>& dst_args, std::integral auto vc, uint32_t trid = 0) const {
+        async_read<mode | NocOptions::CUSTOM_VC, max_page_size>(src, dst, size_bytes, src_args, dst_args,
+                                                                NocOptVals{static_cast<uint32_t>(vc), trid});
+    }
+
+    template <TxnIdMode mode, ResponseMode response, uint32_t max_page_size = kAnyLength, typename Src, typename Dst>
+    TILEFUSE_API void async_write(const Src& src, const Dst& dst, uint32_t size_bytes, const SourceArgs<Src>& src_args,
+                                  const DestinationArgs<Dst>& dst_args, uint32_t vc = NOC_UNICAST_WRITE_VC,
+                                  uint32_t trid = 0) const {
+        async_write<mode | response | NocOptions::CUSTOM_VC, max_page_size>(src, dst, size_bytes, src_args, dst_args,
+                                                                            NocOptVals{vc, trid});
+    }
+
+    template <TxnIdMode mode = TxnIdMode::DISABLED, typename Src, typename Dst>
+    TILEFUSE_API void async_write(const Src& src, const Dst& dst, uint32_t size_bytes, const SourceArgs<Src>& src_args,
+                                  const DestinationArgs<Dst>& dst_args, std::integral auto vc,
+                                  uint32_t trid = 0) const {
+        async_write<mode, ResponseMode::NON_POSTED>(src, dst, size_bytes, src_args, dst_args, vc, trid);
+    }
+
+    template <BarrierMode mode>
+    TILEFUSE_API void async_read_barrier(std::integral auto trid) const {
+        async_read_barrier<mode>(NocOptVals{.trid = static_cast<uint32_t>(trid)});
+    }
+
+    template <BarrierMode mode>
+    TILEFUSE_API void async_write_barrier(std::integral auto trid) const {
+        async_write_barrier<mode>(NocOptVals{.trid = static_cast<uint32_t>(trid)});
+    }
 
 private:
     static constexpr uint32_t channel(NocOptions opts, const NocOptVals& values) {

@@ -7,6 +7,8 @@
 #include "abi/trap_call.h"
 #include "api/alignment.h"
 #include "internal/dataflow/dataflow_api_common.h"
+#include "internal/dataflow/noc_reads.h"
+#include "internal/dataflow/noc_writes.h"
 #include "risc_common.h"
 #include "tensix_types.h"
 
@@ -108,6 +110,17 @@ TILEFUSE_API bool is_own_address(uint64_t address) {
 
 }  // namespace tilefuse::noc
 
+namespace noc_address_backend {
+
+constexpr uint32_t extract_local_address(uint64_t address) { return static_cast<uint32_t>(address); }
+
+}  // namespace noc_address_backend
+
+template <typename AddrGen>
+inline constexpr bool has_get_aligned_page_size_v = requires(AddrGen addrgen) {
+    addrgen.get_aligned_page_size();
+};
+
 template <bool DRAM>
 struct InterleavedAddrGen {
     static constexpr bool is_dram = DRAM;
@@ -117,6 +130,11 @@ struct InterleavedAddrGen {
 
     TILEFUSE_API uint64_t get_noc_addr(uint32_t id, uint32_t offset = 0, uint8_t noc = noc_index) const {
         return tilefuse::noc::interleaved_address<DRAM>(id, aligned_page_size, bank_base_address + offset, noc);
+    }
+
+    TILEFUSE_API void noc_async_read_page(uint32_t id, uint32_t dest_addr, uint32_t offset = 0,
+                                          uint8_t noc = noc_index) const {
+        noc_async_read(get_noc_addr(id, offset, noc), dest_addr, page_size, noc);
     }
 };
 
@@ -146,6 +164,15 @@ struct InterleavedAddrGenFast {
     TILEFUSE_API uint64_t get_noc_addr(uint32_t id, uint32_t offset = 0, uint8_t noc = noc_index) const {
         const uint32_t stride = tilefuse::noc::tile_bytes(data_format, tile_hw);
         return tilefuse::noc::interleaved_address<DRAM>(id, stride, bank_base_address + offset, noc);
+    }
+
+    TILEFUSE_API void noc_async_read_tile(uint32_t id, uint32_t dest_addr, uint32_t offset = 0,
+                                          uint8_t noc = noc_index) const {
+        noc_async_read(get_noc_addr(id, offset, noc), dest_addr, page_size, noc);
+    }
+
+    TILEFUSE_API void noc_async_write_tile(uint32_t id, uint32_t src_addr, uint8_t noc = noc_index) const {
+        noc_async_write(src_addr, get_noc_addr(id, 0, noc), page_size, noc);
     }
 };
 

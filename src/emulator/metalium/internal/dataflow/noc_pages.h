@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "internal/dataflow/dataflow_api_addrgen.h"
 #include "internal/dataflow/noc_reads.h"
 #include "internal/dataflow/noc_writes.h"
 
@@ -10,7 +11,7 @@ namespace tilefuse::noc {
 
 template <typename AddrGen>
 TILEFUSE_API uint32_t page_bytes(const AddrGen& addrgen) {
-    if constexpr (requires { addrgen.get_aligned_page_size(); }) {
+    if constexpr (has_get_aligned_page_size_v<AddrGen>) {
         return addrgen.get_aligned_page_size();
     } else if constexpr (requires { addrgen.page_size; }) {
         return addrgen.page_size;
