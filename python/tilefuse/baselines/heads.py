@@ -24,7 +24,7 @@ _FEWEST_BUFFER_TILES = 4
 def create_qkv_heads(
     ttnn: Any, qkv: Any, num_heads: int, num_kv_heads: int | None = None, memory_config: Any = None
 ) -> tuple[Any, Any, Any]:
-    """`nlp_create_qkv_heads` with K not transposed: [B, S, (H + 2 * KV) * D] to [B, H, S, D] and twice [B, KV, S, D]."""
+    """`nlp_create_qkv_heads`, K not transposed: [B, S, (H + 2 * KV) * D] to [B, H, S, D] and twice [B, KV, S, D]."""
     kv_heads = num_heads if num_kv_heads is None else num_kv_heads
     *leading, length, width = qkv.shape
     batch, slots = math.prod(leading), num_heads + 2 * kv_heads
