@@ -10,8 +10,7 @@ namespace tilefuse::emulator {
 
 struct InstructionCounts {
     std::uint64_t all = 0;
-    std::uint32_t multiplications = 0;
-    std::uint32_t divisions = 0;
+    PipelineCounts pipeline;
 };
 
 class EventSink {
@@ -38,7 +37,7 @@ public:
     template <class Body>
     void emit_at(std::uint32_t pc, const Body& body) const {
         if (active()) {
-            emit(Event{processor_, pc, counts_.all, body, counts_.multiplications, counts_.divisions});
+            emit(Event{processor_, pc, counts_.all, body, counts_.pipeline});
         }
     }
 

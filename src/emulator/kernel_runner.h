@@ -73,6 +73,7 @@ private:
     Service wait_for_semaphore(std::uint32_t address, std::uint32_t wanted, bool at_least);
     Service read_argument(std::uint32_t index, bool common);
     Service answer(std::uint32_t value, Service service);
+    Service answer_poll(bool passed, Service service);
     Service stuck_at_buffer();
     void check_tags(abi::Trap trap);
 

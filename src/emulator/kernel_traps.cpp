@@ -55,7 +55,7 @@ KernelRunner::Service KernelRunner::serve(std::uint32_t number) {
         case Trap::NocPoll: {
             const bool passed = noc_.barrier(arguments[0], arguments[1]);
             awaits_noc_ |= !passed;
-            return answer(passed ? 1 : 0, passed ? Service::Done : Service::Harmless);
+            return answer_poll(passed, passed ? Service::Done : Service::Harmless);
         }
         case Trap::SemaphoreWait:
         case Trap::SemaphoreWaitMin:
@@ -82,9 +82,9 @@ KernelRunner::Service KernelRunner::serve_buffer(Trap trap, std::uint32_t index,
         case Trap::BufferWait:
             return buffers_.wait(index, pages) ? Service::Harmless : stuck_at_buffer();
         case Trap::BufferHasRoom:
-            return answer(buffers_.has_room(index, pages) ? 1 : 0, Service::Harmless);
+            return answer_poll(buffers_.has_room(index, pages), Service::Harmless);
         case Trap::BufferHasPages:
-            return answer(buffers_.wait(index, pages) ? 1 : 0, Service::Harmless);
+            return answer_poll(buffers_.wait(index, pages), Service::Harmless);
         case Trap::BufferPush:
             if (!buffers_.push(index, pages)) {
                 return stuck_at_buffer();
@@ -164,6 +164,13 @@ KernelRunner::Service KernelRunner::answer(std::uint32_t value, Service service)
     hart_.arguments()[0] = value;
     hart_.untag_result();
     return service;
+}
+
+KernelRunner::Service KernelRunner::answer_poll(bool passed, Service service) {
+    if (!passed) {
+        core_.events.emit(PollFailed{});
+    }
+    return answer(passed ? 1 : 0, service);
 }
 
 KernelRunner::Service KernelRunner::stuck_at_buffer() {

@@ -110,6 +110,9 @@ struct BufferEvent {
     std::uint32_t bytes = 0;    ///< `pages` times the page size
 };
 
+/// A poll for room, for pages or for a barrier's condition said no.
+struct PollFailed {};
+
 /// A semaphore wait returned. Kernels that poll by hand show up as loads.
 struct SemaphorePassed {
     std::uint32_t address = 0;
@@ -150,8 +153,17 @@ struct Zone {
 /// `kernel_main` returned.
 struct KernelEnded {};
 
-using EventBody = std::variant<TransferIssued, TransferSampled, TransferLanded, BarrierPassed, BufferEvent,
-                               SemaphorePassed, L1Access, Fence, TaggedUse, ArgumentRead, Zone, KernelEnded, TileEvent>;
+using EventBody =
+    std::variant<TransferIssued, TransferSampled, TransferLanded, BarrierPassed, BufferEvent, SemaphorePassed, L1Access,
+                 Fence, TaggedUse, ArgumentRead, Zone, KernelEnded, TileEvent, PollFailed>;
+
+/// What holds a processor's pipeline up. Counted from the kernel's start, only while L1 accesses are reported; all
+/// wrap.
+struct PipelineCounts {
+    std::uint32_t interlocks = 0;  ///< loads and multiplications whose result the very next instruction needs
+    std::uint32_t divisions = 0;
+    std::uint32_t dividend_bits = 0;  ///< significant ones, summed over the divisions
+};
 
 /// One processor's events come in its program order. TransferSampled and TransferLanded belong to the NoC instead: they
 /// name the issuer's processor and pc, and have no instruction count.
@@ -160,9 +172,7 @@ struct Event {
     std::uint32_t pc = 0;
     std::uint64_t instructions = 0;  ///< that the processor has run so far; an API call counts as one
     EventBody body;
-    /// How many of those instructions were slow ones. Counted only while L1 accesses are reported; both wrap.
-    std::uint32_t multiplications = 0;
-    std::uint32_t divisions = 0;
+    PipelineCounts pipeline;
 };
 
 }  // namespace tilefuse::emulator

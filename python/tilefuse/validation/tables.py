@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import csv
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from tilefuse.errors import InvalidInput
 
 #: The tables that calibrate and judge the model. `ops` and `models` are only yardsticks.
 TABLES = (
@@ -34,10 +37,14 @@ class Row:
     table: str
     line: int
     cells: dict[str, str]
+    table_rows: list[Row] = field(repr=False, compare=False)
 
     @property
     def experiment(self) -> str:
         return self.cells["experiment"]
+
+    def experiment_rows(self) -> list[Row]:
+        return [row for row in self.table_rows if row.experiment == self.experiment]
 
     def __getitem__(self, column: str) -> str:
         return self.cells[column]
@@ -47,12 +54,26 @@ class Row:
 
 
 def read_table(folder: Path, table: str) -> list[Row]:
-    with (folder / f"{table}.csv").open(newline="", encoding="utf-8") as file:
-        reader = csv.DictReader(file)
-        return [Row(table, reader.line_num, cells) for cells in reader]
+    path = folder / f"{table}.csv"
+    rows: list[Row] = []
+    try:
+        with path.open(newline="", encoding="utf-8-sig") as file:
+            reader = csv.DictReader(file, restval="")
+            if "experiment" not in (reader.fieldnames or ()):
+                raise InvalidInput(f"{path} is not a table of measurements: it has no column 'experiment'")
+            rows += [Row(table, reader.line_num, cells, rows) for cells in reader]
+    except (OSError, UnicodeError, csv.Error) as error:
+        raise InvalidInput(
+            f"cannot read the published measurements in {path}: {getattr(error, 'strerror', error)}"
+        ) from error
+    return rows
 
 
-def held_out(rows: list[Row]) -> set[tuple[str, str]]:
+def read_tables(folder: Path) -> list[Row]:
+    return [row for table in TABLES for row in read_table(folder, table)]
+
+
+def held_out(rows: Iterable[Row]) -> set[tuple[str, str]]:
     """Every fourth (table, experiment), taken table by table in the order of a hash of the two names.
 
     The rule reads no result, and spreads the quarter evenly over the tables.

@@ -1,4 +1,5 @@
 // The hart's inner loop.
+#include <bit>
 #include <cstring>
 
 #include "emulator/rv32/hart.h"
@@ -131,10 +132,12 @@ template <class T, Hart::Mode Tracing>
     name:                                 \
     x[at->rd] = (expression);             \
     TILEFUSE_NEXT()
-#define TILEFUSE_SLOW_RESULT(name, counter, expression) \
-    name:                                               \
-    counts_.counter += Tracing == Mode::Plain ? 0 : 1;  \
-    x[at->rd] = (expression);                           \
+#define TILEFUSE_SLOW_RESULT(name, count_delay, expression) \
+    name:                                                   \
+    if constexpr (Tracing != Mode::Plain) {                 \
+        count_delay();                                      \
+    }                                                       \
+    x[at->rd] = (expression);                               \
     TILEFUSE_NEXT()
 #define TILEFUSE_BRANCH(name, condition) \
     name:                                \
@@ -149,6 +152,9 @@ template <class T, Hart::Mode Tracing>
     }                                               \
     if (!access<type, Tracing>(*at)) [[unlikely]] { \
         goto refused;                               \
+    }                                               \
+    if constexpr (Tracing != Mode::Plain) {         \
+        count_interlock();                          \
     }                                               \
     TILEFUSE_NEXT()
 #define TILEFUSE_STACK(name, expression)                                                   \
@@ -187,6 +193,13 @@ Hart::Stop Hart::interpret(std::uint32_t budget) {
     };
     const auto left = [&]() __attribute__((always_inline)) { return x[at->rs1]; };
     const auto right = [&]() __attribute__((always_inline)) { return x[at->rs2]; };
+    const auto count_interlock = [&]() __attribute__((always_inline)) {
+        counts_.pipeline.interlocks += at[1].rs1 == at->rd || at[1].rs2 == at->rd ? 1 : 0;
+    };
+    const auto count_division = [&]() __attribute__((always_inline)) {
+        ++counts_.pipeline.divisions;
+        counts_.pipeline.dividend_bits += std::bit_width(left());
+    };
 
     TILEFUSE_DISPATCH();
 
@@ -211,14 +224,14 @@ Hart::Stop Hart::interpret(std::uint32_t budget) {
     TILEFUSE_RESULT(bit_or, left() | right());
     TILEFUSE_RESULT(bit_and, left() & right());
 
-    TILEFUSE_SLOW_RESULT(mul, multiplications, left() * right());
-    TILEFUSE_SLOW_RESULT(mulh, multiplications, high_word(std::int64_t{as_signed(left())} * as_signed(right())));
-    TILEFUSE_SLOW_RESULT(mulhsu, multiplications, high_word(as_signed(left()) * std::int64_t{right()}));
-    TILEFUSE_SLOW_RESULT(mulhu, multiplications, std::uint64_t{left()} * right() >> 32);
-    TILEFUSE_SLOW_RESULT(div, divisions, quotient(as_signed(left()), as_signed(right())));
-    TILEFUSE_SLOW_RESULT(divu, divisions, quotient(left(), right()));
-    TILEFUSE_SLOW_RESULT(rem, divisions, remainder(as_signed(left()), as_signed(right())));
-    TILEFUSE_SLOW_RESULT(remu, divisions, remainder(left(), right()));
+    TILEFUSE_SLOW_RESULT(mul, count_interlock, left() * right());
+    TILEFUSE_SLOW_RESULT(mulh, count_interlock, high_word(std::int64_t{as_signed(left())} * as_signed(right())));
+    TILEFUSE_SLOW_RESULT(mulhsu, count_interlock, high_word(as_signed(left()) * std::int64_t{right()}));
+    TILEFUSE_SLOW_RESULT(mulhu, count_interlock, std::uint64_t{left()} * right() >> 32);
+    TILEFUSE_SLOW_RESULT(div, count_division, quotient(as_signed(left()), as_signed(right())));
+    TILEFUSE_SLOW_RESULT(divu, count_division, quotient(left(), right()));
+    TILEFUSE_SLOW_RESULT(rem, count_division, remainder(as_signed(left()), as_signed(right())));
+    TILEFUSE_SLOW_RESULT(remu, count_division, remainder(left(), right()));
 
     TILEFUSE_BRANCH(beq, left() == right());
     TILEFUSE_BRANCH(bne, left() != right());

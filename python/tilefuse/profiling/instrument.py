@@ -1,0 +1,93 @@
+"""Hangs the timing model on emulators."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from tilefuse import _core
+from tilefuse.errors import InvalidInput
+from tilefuse.profiling.timeline import Timeline
+from tilefuse.session import Instrument, Session
+
+if TYPE_CHECKING:
+    from tilefuse.ttnn import MeshDevice
+
+#: Work and stalls that a trace shows, at about 100 bytes each. Later programs show only their kernels and zones.
+TRACE_SPANS = 2_000_000
+_REPORTED_STALLS = 5
+
+
+class Profiling(Instrument):
+    """Times every launch of a session, and puts the times in its report."""
+
+    def __init__(self, board: _core.Board, for_trace: bool = False) -> None:
+        self.timeline = Timeline(board, keeps_programs=for_trace)
+        self._timeline_spans = TRACE_SPANS if for_trace else 0
+        self._profilers: list[_core.Profiler] = []
+
+    def watch(self, emulator: _core.Emulator) -> None:
+        self._profilers.append(_core.Profiler(self._timeline_spans))
+        emulator.attach(self._profilers[-1])
+
+    def describe_launch(self, program: dict[str, Any]) -> None:
+        for profiler in self._profilers:
+            for profile in profiler.take():
+                self.timeline.add(profile)
+                program.update(_describe(profile))
+
+
+def timing_device(board: str | None = None) -> MeshDevice:
+    """A device that skips tile arithmetic. Its results are meaningless; its modelled times are those of any other."""
+    from tilefuse.ttnn import MeshDevice
+
+    options = {} if board is None else {"board": _core.board_named(board)}
+    return MeshDevice(Session.current().open_emulator(skip_tile_arithmetic=True, **options))
+
+
+@contextlib.contextmanager
+def timed(device: MeshDevice | _core.Emulator, for_trace: bool = False) -> Iterator[Timeline]:
+    """Once the block has ended, the timeline holds its launches on `device`."""
+    emulator = getattr(device, "emulator", device)
+    if not isinstance(emulator, _core.Emulator):
+        raise InvalidInput(f"timed: only an emulated device has modelled time, not a {type(device).__name__}")
+    timeline = Timeline(emulator.board())
+    profiler = _core.Profiler(TRACE_SPANS if for_trace else 0)
+    emulator.attach(profiler)
+    try:
+        yield timeline
+    finally:
+        emulator.detach(profiler)
+        for profile in profiler.take():
+            timeline.add(profile)
+
+
+def _describe(profile: _core.ProgramProfile) -> dict[str, Any]:
+    return {
+        "cycles": profile.cycles,
+        "launch_cycles": profile.launch_cycles,
+        "timing": "modelled",
+        "cores": len(profile.cores),
+        "dram_read_bytes": profile.work.dram_read_bytes,
+        "dram_write_bytes": profile.work.dram_write_bytes,
+        "noc_bytes": profile.noc_bytes,
+        "matrix_utilisation": profile.matrix_utilisation,
+        "roofline_cycles": round(profile.roofline.cycles),
+        "roofline_bound": profile.roofline.bound,
+        "limit": profile.limit,
+        "stalls": [
+            {
+                "file": stall.location.file,
+                "line": stall.location.line,
+                "processor": stall.location.processor,
+                "waits_for": stall.cause,
+                "cycles": round(stall.cycles),
+            }
+            for stall in profile.stalls[:_REPORTED_STALLS]
+        ],
+        "zones": [
+            {"name": zone.name, "count": zone.count, "cycles": zone.total_cycles, "longest_cycles": zone.longest_cycles}
+            for zone in profile.zones
+        ],
+    }

@@ -1,0 +1,1 @@
+"""Rebuilds published experiments as kernels, and sets their modelled times beside the measured ones."""
