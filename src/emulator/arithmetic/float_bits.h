@@ -38,6 +38,7 @@ constexpr int exponent_of(uint32_t bits) { return static_cast<int>((bits & kExpo
 inline constexpr int kProductFractionBits = 10;
 /// Products are summed in groups of eight, and one instruction adds two such groups to DEST.
 inline constexpr uint32_t kGroupSize = 8;
+inline constexpr size_t kGroups = kTileSide / kGroupSize;
 
 /// The multipliers are 5 x 7 bits, hidden bit included. Odd phases take SrcA's low part, phases 2 and 3 SrcB's.
 inline constexpr int kSrcASliceBits = 5;

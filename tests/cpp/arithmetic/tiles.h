@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <bit>
 #include <random>
 #include <string>
@@ -90,6 +91,23 @@ public:
     }
 
     Tile floats(Precision precision) { return floats(precision, typical_exponent()); }
+
+    /// Ordinary values whose size differs by up to 2^drift between blocks of 8x8, all of one sign in some tiles.
+    Tile activations(Precision precision, uint32_t drift) {
+        const uint32_t spread = one_of<uint32_t>({1, 2, 5});
+        const uint32_t kept = one_of({~kExponentMask, kMantissaMask}) & precision_mask(precision);
+        const uint32_t forced = one_of<uint32_t>({0, leading_mask(2) & kMantissaMask});
+        drift = below(drift) + 1;
+        std::array<uint32_t, kGroups * kGroups> tops{};
+        std::ranges::generate(tops, [&] { return kExponentBias + (one_in(3) ? below(drift) : 0); });
+        Tile tile;
+        for (size_t index = 0; index < kTileElements; ++index) {
+            const uint32_t top = tops[index / kTileSide / kGroupSize * kGroups + index % kTileSide / kGroupSize];
+            tile.bits[index] =
+                (static_cast<uint32_t>(engine_()) & kept) | forced | (top - below(spread)) << kMantissaBits;
+        }
+        return tile;
+    }
 
     /// What DEST may hold before an operation whose results are near 2^exponent.
     Tile dest(DestWidth width, int exponent) {

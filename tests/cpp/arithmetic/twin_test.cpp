@@ -70,6 +70,14 @@ size_t row_stride(TileSource& source, DataFormat format) {
     return is_block_format(format) || source.one_in(2) ? 0 : kTileSide * sizeof(uint32_t);
 }
 
+auto product_of(const Tile& left, const Tile& right, MatrixOptions options, const Tile& before) {
+    return [=](const Target& target) {
+        Tile dest = before;
+        multiply_tiles(target, left, right, options, dest);
+        return dest;
+    };
+}
+
 TEST(Twin, Matmul) {
     expect_agreement(1500, [](TileSource& source) {
         const MatrixOptions options = matrix_options(source);
@@ -77,12 +85,46 @@ TEST(Twin, Matmul) {
         const int right_exponent = source.typical_exponent();
         const Tile left = source.floats(source_precision(source), left_exponent);
         const Tile right = source.floats(source_precision(source), right_exponent);
-        const Tile before = source.dest(options.dest, left_exponent + right_exponent - kExponentBias);
+        return product_of(left, right, options,
+                          source.dest(options.dest, left_exponent + right_exponent - kExponentBias));
+    });
+}
+
+// DEST as a real product leaves it has few low bits, which is what lets the SIMD code skip its roundings.
+TEST(Twin, ChainOfMatmuls) {
+    constexpr size_t kLength = 4;
+    expect_agreement(200, [](TileSource& source) {
+        const MatrixOptions options = {source.one_of({MathFidelity::LoFi, MathFidelity::HiFi2}), DestWidth::k32Bit};
+        const uint32_t drift = options.fidelity == MathFidelity::LoFi ? 14 : 8;
+        std::array<Tile, 2 * kLength> operands;
+        for (Tile& tile : operands) {
+            tile = source.activations(source_precision(source), drift);
+        }
         return [=](const Target& target) {
-            Tile dest = before;
-            multiply_tiles(target, left, right, options, dest);
+            Tile dest{};
+            for (size_t step = 0; step < kLength; ++step) {
+                multiply_tiles(target, operands[2 * step], operands[2 * step + 1], options, dest);
+            }
             return dest;
         };
+    });
+}
+
+TEST(Twin, NarrowMatmul) {
+    expect_agreement(150, [](TileSource& source) {
+        const MatrixOptions options = matrix_options(source);
+        const auto narrowed = [&](Tile tile) {
+            const bool keeps_first = source.one_in(2);
+            for (size_t row = 0; row < kTileSide; ++row) {
+                std::fill(&tile.at(row, keeps_first ? 1 : 0), &tile.at(row, kTileSide - 1),
+                          tile.at(row, kTileSide - 1));
+            }
+            tile.bits[source.below(kTileElements)] ^= source.one_in(4) ? kHiddenBit : 0;
+            return tile;
+        };
+        const Tile left = source.floats(source_precision(source), kExponentBias);
+        const Tile right = narrowed(source.floats(source_precision(source), kExponentBias));
+        return product_of(left, right, options, narrowed(source.dest(options.dest, kExponentBias)));
     });
 }
 

@@ -19,30 +19,36 @@ struct Term {
 int32_t round_up(int32_t value, int shift) { return ((2 * value >> std::min(shift, 31)) + 1) >> 1; }
 
 /// The same with ties away from zero.
-int32_t round_away(int32_t value, int shift) { return value < 0 ? -round_up(-value, shift) : round_up(value, shift); }
+int32_t round_away(int32_t value, int shift) { return (value < 0 ? -1 : 1) * round_up(std::abs(value), shift); }
 
 /// The signed significand with `fraction_bits` after the point. A zero exponent reads as zero.
 int32_t significand(uint32_t bits, int fraction_bits) {
     if (exponent_of(bits) == 0) {
         return 0;
     }
-    const auto magnitude =
-        static_cast<int32_t>(((bits & kMantissaMask) | kHiddenBit) >> (kMantissaBits - fraction_bits));
-    return (bits & kSignBit) != 0 ? -magnitude : magnitude;
+    const uint32_t magnitude = ((bits & kMantissaMask) | kHiddenBit) >> (kMantissaBits - fraction_bits);
+    return ((bits & kSignBit) != 0 ? -1 : 1) * static_cast<int32_t>(magnitude);
 }
 
-/// The first `width` bits of a significand, or the next `width`.
-int32_t slice(uint32_t bits, int width, bool low) {
-    return low ? significand(bits, 2 * width - 1) % (1 << width) : significand(bits, width - 1);
+/// What a multiplier sees of an operand in one phase.
+struct Factor {
+    int exponent;
+    int32_t slice;
+};
+
+/// The first `width` bits of the significand, or the next `width`. A zero's product can never set a group's exponent.
+Factor factor(uint32_t bits, int width, bool low) {
+    constexpr int kExponentOfZero = -kMaxExponent;
+    const int32_t both = significand(bits & precision_mask(Precision::Tf32), 2 * width - 1);
+    const int exponent = exponent_of(bits) == 0 ? kExponentOfZero : exponent_of(bits);
+    return low ? Factor{exponent - width, both % (1 << width)} : Factor{exponent, both / (1 << width)};
 }
 
-Term multiply(uint32_t src_a, uint32_t src_b, uint32_t phase) {
-    if (exponent_of(src_a) == 0 || exponent_of(src_b) == 0) {
-        return {};
-    }
-    return {.exponent = exponent_of(src_a) + exponent_of(src_b) - kExponentBias - phase_shift(phase),
-            .value = slice(src_a, kSrcASliceBits, takes_low_src_a(phase)) *
-                     slice(src_b & precision_mask(Precision::Tf32), kSrcBSliceBits, takes_low_src_b(phase))};
+Factor src_a_factor(uint32_t bits, uint32_t phase) { return factor(bits, kSrcASliceBits, takes_low_src_a(phase)); }
+Factor src_b_factor(uint32_t bits, uint32_t phase) { return factor(bits, kSrcBSliceBits, takes_low_src_b(phase)); }
+
+Term multiply(Factor src_a, Factor src_b) {
+    return {src_a.exponent + src_b.exponent - kExponentBias, src_a.slice * src_b.slice};
 }
 
 /// Rounds each term at the largest exponent and adds them. The sum underflows to zero.
@@ -95,13 +101,31 @@ uint32_t accumulate(uint32_t dest, Term first, Term second, DestWidth width) {
     return encode(total, exponent + kMantissaBits - fraction_bits, is_wide ? kMantissaBits : kBf16MantissaBits);
 }
 
-/// One instruction's work for one element: 16 products, down a column of SrcA and along a row of SrcB.
-uint32_t add_products(uint32_t dest, const uint32_t* src_a_column, const uint32_t* src_b_row, uint32_t phase,
-                      DestWidth width) {
+/// The 16 factors that one instruction takes from a column of SrcA or a row of SrcB.
+using Factors = std::array<Factor, kFaceSide>;
+
+Factors src_a_column(const uint32_t* top, uint32_t phase) {
+    Factors factors;
+    for (size_t index = 0; index < kFaceSide; ++index) {
+        factors[index] = src_a_factor(top[index * kTileSide], phase);
+    }
+    return factors;
+}
+
+Factors src_b_row(const uint32_t* first, uint32_t phase) {
+    Factors factors;
+    for (size_t index = 0; index < kFaceSide; ++index) {
+        factors[index] = src_b_factor(first[index], phase);
+    }
+    return factors;
+}
+
+/// One instruction's work for one element.
+uint32_t add_products(uint32_t dest, const Factors& src_a, const Factors& src_b, DestWidth width) {
     const auto group_from = [&](size_t first) {
         std::array<Term, kGroupSize> products;
         for (size_t index = 0; index < kGroupSize; ++index) {
-            products[index] = multiply(src_a_column[(first + index) * kTileSide], src_b_row[first + index], phase);
+            products[index] = multiply(src_a[first + index], src_b[first + index]);
         }
         return sum_group(products);
     };
@@ -111,7 +135,8 @@ uint32_t add_products(uint32_t dest, const uint32_t* src_a_column, const uint32_
 uint32_t combine(uint32_t src_a, uint32_t src_b, const ElementwiseOptions& options, uint32_t dest) {
     if (options.operation == Elementwise::Multiply) {
         for (uint32_t phase = 0; phase < phase_count(options.matrix.fidelity); ++phase) {
-            dest = accumulate(dest, sum_group(std::array{multiply(src_a, src_b, phase)}), {}, options.matrix.dest);
+            const Term product = multiply(src_a_factor(src_a, phase), src_b_factor(src_b, phase));
+            dest = accumulate(dest, sum_group(std::array{product}), {}, options.matrix.dest);
         }
         return dest;
     }
@@ -150,11 +175,14 @@ uint32_t column_maximum(uint32_t dest, const uint32_t* column, const uint32_t* s
 void matmul(const MatmulOperand& left, const MatmulOperand& right, MatrixOptions options, Tile& dest) {
     for (uint32_t phase = 0; phase < phase_count(options.fidelity); ++phase) {
         for (size_t inner = 0; inner < kTileSide; inner += kFaceSide) {
+            std::array<Factors, kTileSide> columns;
+            for (size_t column = 0; column < kTileSide; ++column) {
+                columns[column] = src_a_column(&right.values.bits[inner * kTileSide + column], phase);
+            }
             for (size_t row = 0; row < kTileSide; ++row) {
+                const Factors factors = src_b_row(&left.values.bits[row * kTileSide + inner], phase);
                 for (size_t column = 0; column < kTileSide; ++column) {
-                    dest.at(row, column) =
-                        add_products(dest.at(row, column), &right.values.bits[inner * kTileSide + column],
-                                     &left.values.bits[row * kTileSide + inner], phase, options.dest);
+                    dest.at(row, column) = add_products(dest.at(row, column), columns[column], factors, options.dest);
                 }
             }
         }
@@ -178,7 +206,8 @@ void pool_face(const uint32_t* face, const uint32_t* scaler_row, const ReduceOpt
             continue;
         }
         for (uint32_t phase = 0; phase < phase_count(options.matrix.fidelity); ++phase) {
-            result = add_products(result, face + column, scaler_row, phase, options.matrix.dest);
+            result = add_products(result, src_a_column(face + column, phase), src_b_row(scaler_row, phase),
+                                  options.matrix.dest);
         }
     }
 }

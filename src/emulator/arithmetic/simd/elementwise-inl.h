@@ -1,4 +1,4 @@
-// Element-wise sums and products. Ordinary values that replace DEST take a short path in floats.
+// Element-wise sums and products: in floats for ordinary values, and in integers for the rest.
 #if defined(TILEFUSE_SIMD_ELEMENTWISE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TILEFUSE_SIMD_ELEMENTWISE_INL_H
 #undef TILEFUSE_SIMD_ELEMENTWISE_INL_H
@@ -15,78 +15,87 @@ HWY_BEFORE_NAMESPACE();
 namespace tilefuse::arithmetic::simd::HWY_NAMESPACE {
 
 /// The general path. SrcB's sign is already flipped for a difference.
-HWY_NOINLINE Ints combine_in_integers(const uint32_t* src_a, Ints src_b, const ElementwiseOptions& options, Ints dest) {
+HWY_NOINLINE Ints combine_in_integers(Ints src_a, Ints src_b, const ElementwiseOptions& options, Ints dest) {
     if (options.operation == Elementwise::Multiply) {
         const uint32_t phases = phase_count(options.matrix.fidelity);
-        const PhaseSums products = sum_products(
-            src_a, [&](size_t /*index*/) HWY_ATTR { return src_b; }, 1, phases);
+        const PhaseSums products = sum_products<1>([&](size_t /*index*/) HWY_ATTR { return src_a; },
+                                                   [&](size_t /*index*/) HWY_ATTR { return src_b; }, phases);
         for (uint32_t phase = 0; phase < phases; ++phase) {
             dest = accumulate(dest, products[phase], no_terms(), options.matrix.dest);
         }
         return dest;
     }
-    const Ints exponents = hn::Max(exponents_of(load(src_a)), exponents_of(src_b));
-    const Ints sums = aligned_significands(load(src_a), exponents, kProductFractionBits) +
+    const Ints exponents = hn::Max(exponents_of(src_a), exponents_of(src_b));
+    const Ints sums = aligned_significands(src_a, exponents, kProductFractionBits) +
                       aligned_significands(src_b, exponents, kProductFractionBits);
     return accumulate(dest, {exponents, sums}, no_terms(), options.matrix.dest);
 }
 
-/// Whether every lane is zero or far enough from both ends of the range for the float paths.
-HWY_INLINE bool are_moderate(Ints src_a, Ints src_b) {
-    const Ints magnitudes_a = magnitude_of(src_a);
-    const Ints magnitudes_b = magnitude_of(src_b);
-    // Less one, a zero is the largest magnitude of all.
-    const Ints smallest = hn::Min(magnitude_of(magnitudes_a - ints(1)), magnitude_of(magnitudes_b - ints(1)));
-    const IntMask too_small = smallest < ints(in_exponent_field(kExponentBias - 40));
-    const IntMask too_large = hn::Max(magnitudes_a, magnitudes_b) > ints(in_exponent_field(kExponentBias + 50));
-    return hn::AllFalse(kInts, hn::Or(too_small, too_large));
+/// The float paths take operands that are zero or within 2^40 of 1, either way.
+inline constexpr int kOperandPowers = 40;
+
+/// Adds one term with `rounder`'s unit to DEST. A zero's rounder may be anything below those of ordinary values.
+template <DestWidth kWidth, bool kIsFirstPhase>
+HWY_INLINE Floats add_term(Floats dest, Floats term, Ints rounder) {
+    rounder = hn::Max(rounder, product_rounder(as_ints(floats(power_of_two(-kDestPowers)))));
+    return accumulate_in_floats<kWidth, kIsFirstPhase>(
+        dest, rounder, rounder, [&](Floats total) HWY_ATTR { return total + nudge_up(term, rounder); });
 }
 
-HWY_INLINE Ints add_in_floats(Ints src_a, Ints src_b, DestWidth width) {
-    const Floats rounder = product_rounder(hn::Max(exponent_field(src_a), exponent_field(src_b)));
-    const Floats sums = add_away(as_floats(src_b), add_away(as_floats(src_a), rounder)) - rounder;
-    return width == DestWidth::k32Bit ? as_ints(sums) : round_float_away(as_ints(sums), kBf16MantissaBits);
+template <DestWidth kWidth>
+HWY_INLINE Floats as_dest(Floats exact) {
+    return kWidth == DestWidth::k32Bit ? exact : as_floats(round_float_away(as_ints(exact), kBf16MantissaBits));
 }
 
-HWY_INLINE Ints multiply_in_floats(Ints src_a, Ints src_b, uint32_t phases, DestWidth width) {
+template <DestWidth kWidth>
+HWY_INLINE Floats add_in_floats(Ints src_a, Ints src_b, Floats dest, bool dest_is_zero) {
+    const Ints rounder = product_rounder(hn::Max(exponent_field(src_a), exponent_field(src_b)));
+    const Floats sums = add_away(as_floats(src_b), add_away(as_floats(src_a), as_floats(rounder))) - as_floats(rounder);
+    return dest_is_zero ? as_dest<kWidth>(sums) : add_term<kWidth, true>(dest, sums, rounder);
+}
+
+template <DestWidth kWidth>
+HWY_INLINE Floats multiply_in_floats(Ints src_a, Ints src_b, uint32_t phases, Floats dest, bool dest_is_zero) {
     const Slices a = slice_src_a(src_a);
     const Slices b = slice_src_b(src_b);
+    const Ints rounder = product_rounder(as_ints(as_floats(exponent_field(src_a)) * as_floats(exponent_field(src_b))));
     // Adding +0 turns -0 into +0.
-    Floats dest = hn::MulAdd(a.high, b.high, hn::Zero(kFloats));
-    if (width == DestWidth::k16Bit) {
-        dest = as_floats(round_float_away(as_ints(dest), kBf16MantissaBits));
-    }
+    dest = dest_is_zero ? as_dest<kWidth>(hn::MulAdd(a.high, b.high, hn::Zero(kFloats)))
+                        : add_term<kWidth, true>(dest, a.high * b.high, rounder);
     HWY_UNROLL(3)
     for (uint32_t phase = 1; phase < kMaxPhases; ++phase) {
         if (phase >= phases) {
             break;
         }
         const Floats products = (takes_low_src_a(phase) ? a.low : a.high) * (takes_low_src_b(phase) ? b.low : b.high);
-        if (width == DestWidth::k32Bit) {
-            dest += products;  // All four phases together have 21 bits.
-            continue;
-        }
-        // DEST holds the first phase, so its exponent is the common one. The bias, far below a product's last bit,
-        // sends ties up.
-        const Floats rounder = product_rounder(exponent_field(as_ints(dest)));
-        const Floats biased = hn::MulAdd(rounder, floats(0x1p-36F), products);
-        dest = as_floats(round_float_away(as_ints(rounder + dest + biased - rounder), kBf16MantissaBits));
+        // All four phases together have 21 bits, which a 32-bit DEST holds if it holds nothing else.
+        dest = dest_is_zero && kWidth == DestWidth::k32Bit
+                   ? dest + products
+                   : add_term<kWidth, false>(dest, products, rounder - ints(in_exponent_field(phase_shift(phase))));
     }
-    return as_ints(dest);
+    return dest;
 }
 
-template <class InFloats>
-void combine_tiles(const Tile& src_a, const Tile& src_b, const ElementwiseOptions& options, Tile& dest,
-                   const InFloats& in_floats) {
+template <DestWidth kWidth, bool kMultiplies>
+void combine_tiles(const Tile& src_a, const Tile& src_b, const ElementwiseOptions& options, Tile& dest) {
     const Ints flip = ints(options.operation == Elementwise::Subtract ? kSignBit : 0);
+    const uint32_t phases = phase_count(options.matrix.fidelity);
+    const auto in_floats = [&](Ints bits_a, Ints bits_b, Ints held, bool dest_is_zero) HWY_ATTR {
+        return as_ints(kMultiplies ? multiply_in_floats<kWidth>(bits_a, bits_b, phases, as_floats(held), dest_is_zero)
+                                   : add_in_floats<kWidth>(bits_a, bits_b, as_floats(held), dest_is_zero));
+    };
     const bool accumulates = options.accumulate;
     for (size_t index = 0; index < kTileElements; index += kLanes) {
         const Ints bits_a = load(&src_a.bits[index]);
         const Ints bits_b = load(&src_b.bits[index]) ^ flip;
         const Ints held = accumulates ? load(&dest.bits[index]) : hn::Zero(kInts);
-        const bool is_short = hn::AllTrue(kInts, is_zero(held)) && are_moderate(bits_a, bits_b);
-        store(HWY_LIKELY(is_short) ? in_floats(bits_a, bits_b)
-                                   : combine_in_integers(&src_a.bits[index], bits_b, options, held),
+        const Ints margins = range_margins(bits_a, -kOperandPowers, kOperandPowers) |
+                             range_margins(bits_b, -kOperandPowers, kOperandPowers);
+        const bool dest_is_zero = !accumulates || hn::AllTrue(kInts, is_zero(held));
+        const bool is_ordinary =
+            none_negative(dest_is_zero ? margins : margins | range_margins(held, -kDestPowers, kDestPowers));
+        store(HWY_LIKELY(is_ordinary) ? in_floats(bits_a, bits_b, held, dest_is_zero)
+                                      : combine_in_integers(bits_a, bits_b, options, held),
               &dest.bits[index]);
     }
 }
@@ -97,16 +106,11 @@ inline void elementwise(const Tile& src_a, const Tile& src_b, const ElementwiseO
     if (options.broadcast != Broadcast::None) {
         broadcast(src_b, options.broadcast, spread);
     }
-    const Tile& second = options.broadcast == Broadcast::None ? src_b : spread;
-    const DestWidth width = options.matrix.dest;
-    const uint32_t phases = phase_count(options.matrix.fidelity);
-    if (options.operation == Elementwise::Multiply) {
-        combine_tiles(src_a, second, options, dest,
-                      [=](Ints a, Ints b) HWY_ATTR { return multiply_in_floats(a, b, phases, width); });
-    } else {
-        combine_tiles(src_a, second, options, dest,
-                      [=](Ints a, Ints b) HWY_ATTR { return add_in_floats(a, b, width); });
-    }
+    const bool is_wide = options.matrix.dest == DestWidth::k32Bit;
+    const auto add = is_wide ? combine_tiles<DestWidth::k32Bit, false> : combine_tiles<DestWidth::k16Bit, false>;
+    const auto multiply = is_wide ? combine_tiles<DestWidth::k32Bit, true> : combine_tiles<DestWidth::k16Bit, true>;
+    (options.operation == Elementwise::Multiply ? multiply : add)(
+        src_a, options.broadcast == Broadcast::None ? src_b : spread, options, dest);
 }
 
 }  // namespace tilefuse::arithmetic::simd::HWY_NAMESPACE

@@ -10,6 +10,8 @@
 #define TILEFUSE_SIMD_FLOAT_UNIT_INL_H
 #endif
 
+#include <bit>
+
 #include "emulator/arithmetic/simd/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -18,13 +20,76 @@ namespace tilefuse::arithmetic::simd::HWY_NAMESPACE {
 /// A factor that moves a value of up to 12 bits off any tie, away from zero, and no further.
 inline constexpr float kNudgeAway = 1.0F + 0x1p-15F;
 
+/// How far a product's rounder lies above the product's exponent.
+inline constexpr int kRounderPlaces = kMantissaBits - kProductFractionBits;
+
+/// The float paths take a DEST value that is zero or within 2^100 of 1, either way.
+inline constexpr int kDestPowers = 100;
+
+constexpr float power_of_two(int power) {
+    return std::bit_cast<float>(static_cast<uint32_t>(in_exponent_field(kExponentBias + power)));
+}
+
+/// Negative in the lanes that are neither zero nor between 2^lowest_power and 2^highest_power in size.
+HWY_INLINE Ints range_margins(Ints bits, int lowest_power, int highest_power) {
+    const Ints magnitudes = magnitude_of(bits);
+    // Less one, a zero is the largest magnitude of all.
+    return (magnitude_of(magnitudes - ints(1)) - as_ints(floats(power_of_two(lowest_power)))) |
+           (as_ints(floats(power_of_two(highest_power))) - magnitudes);
+}
+
+HWY_INLINE bool none_negative(Ints values) { return hn::AllFalse(kInts, values < hn::Zero(kInts)); }
+
 /// The rounder that keeps kProductFractionBits below the exponent of `exponent_fields`.
-HWY_INLINE Floats product_rounder(Ints exponent_fields) {
-    return as_floats(exponent_fields + ints(in_exponent_field(kMantissaBits - kProductFractionBits) + kHiddenBit / 2));
+HWY_INLINE Ints product_rounder(Ints exponent_fields) {
+    return exponent_fields + ints(in_exponent_field(kRounderPlaces) + kHiddenBit / 2);
 }
 
 HWY_INLINE Floats add_away(Floats values, Floats rounded_sums) {
     return hn::MulAdd(values, floats(kNudgeAway), rounded_sums);
+}
+
+/// Adds a quarter of the rounder's unit to multiples of that unit, which sends their later ties up.
+HWY_INLINE Floats nudge_up(Floats values, Ints rounder) {
+    return hn::MulAdd(as_floats(rounder), floats(power_of_two(-kMantissaBits - 2) / 1.5F), values);
+}
+
+/// left + right with ties away from zero, for values that are both multiples of the last bit that DEST keeps.
+HWY_INLINE Floats sum_with_ties_away(Floats left, Floats right) {
+    const Floats sum = left + right;
+    const Floats error = left - (sum - right);
+    // This is the other neighbour at a tie, and else the same.
+    const Floats other = hn::MulAdd(error, floats(kNudgeAway), sum);
+    return hn::BitCast(kFloats, hn::Max(hn::BitCast(kUnsigned, sum), hn::BitCast(kUnsigned, other)));
+}
+
+/// Rounds to kMantissaBits below the exponent of `exponent_fields`, ties away from zero.
+HWY_INLINE Floats align_away(Floats values, Ints exponent_fields) {
+    constexpr float kJustBelowHalf = 0x1.FFFFFEp-2F;
+    const Ints unit = exponent_fields - ints(in_exponent_field(kMantissaBits));
+    const Floats per_unit = as_floats(ints(in_exponent_field(2 * kExponentBias)) - unit);
+    return hn::Trunc(hn::MulAdd(values, per_unit, hn::CopySignToAbs(floats(kJustBelowHalf), values))) * as_floats(unit);
+}
+
+/// The last stage of an instruction. `add_terms(total)` adds its terms, nudged up, to a total one at a time. `coarsest`
+/// is the rounder of the largest term, and `finest` one that has room for all terms and keeps all their bits. Only in
+/// the first phase can a 32-bit DEST have bits below what the instruction keeps.
+template <DestWidth kWidth, bool kIsFirstPhase, class AddTerms>
+HWY_INLINE Floats accumulate_in_floats(Floats dest, Ints coarsest, Ints finest, const AddTerms& add_terms) {
+    const Ints dest_exponent = exponent_field(as_ints(dest));
+    if constexpr (kWidth == DestWidth::k16Bit) {
+        const Floats rounder = as_floats(hn::Max(product_rounder(dest_exponent), coarsest));
+        return as_floats(round_float_away(as_ints(add_terms(add_away(dest, rounder)) - rounder), kBf16MantissaBits));
+    } else {
+        // The terms round at DEST's last bit, unless their own are coarser.
+        const Floats rounder = as_floats(hn::Max(dest_exponent | ints(kHiddenBit / 2), finest));
+        const Floats terms = add_terms(rounder) - rounder;
+        if constexpr (kIsFirstPhase) {
+            const Ints terms_exponent = exponent_field(coarsest) - ints(in_exponent_field(kRounderPlaces));
+            dest = align_away(dest, hn::Max(dest_exponent, terms_exponent));
+        }
+        return sum_with_ties_away(dest, terms);
+    }
 }
 
 /// The two parts of an operand that the multipliers see, at their true size.

@@ -92,13 +92,13 @@ HWY_INLINE Ints slices(Ints bits, int width, bool low) {
 
 using PhaseSums = std::array<Terms, kMaxPhases>;
 
-/// For each phase, the sum of `count` products: down a column of SrcA, one a lane, and along `src_b_at(index)`.
-template <class SrcBAt>
-HWY_INLINE PhaseSums sum_products(const uint32_t* src_a, const SrcBAt& src_b_at, uint32_t count, uint32_t phases) {
-    std::array<Ints, kGroupSize> exponents;
+/// For each phase, the sum of `src_a_at(index)` times `src_b_at(index)` over `kCount` indices.
+template <size_t kCount, class SrcAAt, class SrcBAt>
+HWY_INLINE PhaseSums sum_products(const SrcAAt& src_a_at, const SrcBAt& src_b_at, uint32_t phases) {
+    std::array<Ints, kCount> exponents;
     Ints largest = hn::Zero(kInts);
-    for (size_t index = 0; index < count; ++index) {
-        const Ints exponents_a = exponents_of(load(src_a + index * kTileSide));
+    for (size_t index = 0; index < kCount; ++index) {
+        const Ints exponents_a = exponents_of(src_a_at(index));
         const Ints exponents_b = exponents_of(src_b_at(index));
         // A zero takes its product's exponent so low that it underflows or is shifted out.
         exponents[index] = hn::IfThenZeroElse(is_zero(hn::Min(exponents_a, exponents_b)), exponents_a + exponents_b);
@@ -109,8 +109,8 @@ HWY_INLINE PhaseSums sum_products(const uint32_t* src_a, const SrcBAt& src_b_at,
     for (Terms& sum : sums) {
         sum = no_terms();
     }
-    for (size_t index = 0; index < count; ++index) {
-        const Ints bits_a = load(src_a + index * kTileSide);
+    for (size_t index = 0; index < kCount; ++index) {
+        const Ints bits_a = src_a_at(index);
         const Ints bits_b = src_b_at(index);
         HWY_UNROLL(4)
         for (uint32_t phase = 0; phase < kMaxPhases; ++phase) {
@@ -131,8 +131,20 @@ HWY_INLINE PhaseSums sum_products(const uint32_t* src_a, const SrcBAt& src_b_at,
 
 /// One group of a sum of products: columns of SrcA, one a lane, with one row of SrcB.
 HWY_NOINLINE PhaseSums sum_group(const uint32_t* src_a, const uint32_t* src_b_row, uint32_t phases) {
-    return sum_products(
-        src_a, [=](size_t index) HWY_ATTR { return ints(src_b_row[index]); }, kGroupSize, phases);
+    return sum_products<kGroupSize>([=](size_t index) HWY_ATTR { return load(src_a + index * kTileSide); },
+                                    [=](size_t index) HWY_ATTR { return ints(src_b_row[index]); }, phases);
+}
+
+using TileSums = std::array<PhaseSums, kGroups>;
+
+/// The instructions of a tile product, in the order of `matmul_tiles`.
+inline Ints accumulate_product(Ints dest, const TileSums& sums, MatrixOptions options) {
+    for (uint32_t phase = 0; phase < phase_count(options.fidelity); ++phase) {
+        for (size_t group = 0; group < kGroups; group += 2) {
+            dest = accumulate(dest, sums[group][phase], sums[group + 1][phase], options.dest);
+        }
+    }
+    return dest;
 }
 
 }  // namespace tilefuse::arithmetic::simd::HWY_NAMESPACE

@@ -32,6 +32,15 @@ HWY_INLINE Floats as_floats(Ints bits) { return hn::BitCast(kFloats, bits); }
 HWY_INLINE Ints load(const uint32_t* aligned) { return hn::BitCast(kInts, hn::Load(kUnsigned, aligned)); }
 HWY_INLINE void store(Ints bits, uint32_t* aligned) { hn::Store(hn::BitCast(kUnsigned, bits), kUnsigned, aligned); }
 
+/// A load for a value with several uses, each of which GCC would otherwise load again. Loads are the scarcer resource.
+HWY_INLINE Ints load_once(const uint32_t* aligned) {
+    Ints bits = load(aligned);
+#if HWY_TARGET <= HWY_AVX2
+    asm("" : "+v"(bits.raw));
+#endif
+    return bits;
+}
+
 HWY_INLINE IntMask is_zero(Ints values) { return values == hn::Zero(kInts); }
 HWY_INLINE Ints sign_of(Ints bits) { return bits & ints(kSignBit); }
 HWY_INLINE Ints magnitude_of(Ints bits) { return bits & ints(kMagnitudeMask); }

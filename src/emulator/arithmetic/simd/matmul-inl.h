@@ -20,7 +20,7 @@ public:
         : left_(left),
           right_(right),
           phases_(phase_count(options.fidelity)),
-          width_(options.dest),
+          options_(options),
           dest_(dest),
           misses_left_(options.dest == DestWidth::k32Bit && phases_ <= 2 ? kMissAllowance : 0) {}
 
@@ -60,8 +60,8 @@ private:
             }
             misses_left_ -= static_cast<size_t>(std::popcount(vectors)) > kBlockVectors * 3 / 4 ? 1 : 0;
         }
-        return width_ == DestWidth::k32Bit ? add_with_rounding<DestWidth::k32Bit>(sums_, phases_, vectors, dest)
-                                           : add_with_rounding<DestWidth::k16Bit>(sums_, phases_, vectors, dest);
+        return options_.dest == DestWidth::k32Bit ? add_with_rounding<DestWidth::k32Bit>(sums_, phases_, vectors, dest)
+                                                  : add_with_rounding<DestWidth::k16Bit>(sums_, phases_, vectors, dest);
     }
 
     /// A group's sums, read off the floats if its products are in their range.
@@ -83,14 +83,9 @@ private:
     }
 
     HWY_NOINLINE void add_in_integers(size_t row, size_t vector, uint32_t* dest) const {
-        const std::array sums = {group_sums(row, vector, 0), group_sums(row, vector, 1), group_sums(row, vector, 2),
-                                 group_sums(row, vector, 3)};
-        Ints result = load(dest);
-        for (uint32_t phase = 0; phase < phases_; ++phase) {
-            result = accumulate(result, sums[0][phase], sums[1][phase], width_);
-            result = accumulate(result, sums[2][phase], sums[3][phase], width_);
-        }
-        store(result, dest);
+        const TileSums sums = {group_sums(row, vector, 0), group_sums(row, vector, 1), group_sums(row, vector, 2),
+                               group_sums(row, vector, 3)};
+        store(accumulate_product(load(dest), sums, options_), dest);
     }
 
     BlockSums sums_;
@@ -98,13 +93,16 @@ private:
     const MatmulOperand& left_;
     const MatmulOperand& right_;
     uint32_t phases_;
-    DestWidth width_;
+    MatrixOptions options_;
     Tile& dest_;
     int misses_left_;
 };
 
 inline void matmul(const MatmulOperand& left, const MatmulOperand& right, MatrixOptions options, Tile& dest) {
     const DefaultFloatEnvironment environment;
+    if (right.prepared[kIsNarrow] != 0 && columns_are_alike(dest, 1)) {
+        return multiply_narrow(left.values, right.values, options, dest);
+    }
     // Padding rows, be they zeros or poison, are all alike. A row that repeats the one above it, in the left operand
     // and in DEST, has the same result.
     uint32_t copies = left.prepared[kRepeatedRows];

@@ -7,7 +7,7 @@
 #define TILEFUSE_SIMD_MATMUL_ACCUMULATE_INL_H
 #endif
 
-#include <bit>
+#include <span>
 
 #include "emulator/arithmetic/simd/matmul_sums-inl.h"
 
@@ -17,6 +17,8 @@ namespace tilefuse::arithmetic::simd::HWY_NAMESPACE {
 /// One bit for each vector of a block.
 using VectorSet = uint32_t;
 
+constexpr VectorSet both_of(size_t pair) { return 0b11U << (2 * pair); }
+
 /// Where a block's rows lie in DEST.
 struct BlockDest {
     std::array<uint32_t*, kBlockRows> rows;
@@ -24,8 +26,20 @@ struct BlockDest {
     HWY_INLINE uint32_t* vector(size_t index) const { return rows[index / kRowVectors] + index % kRowVectors * kLanes; }
 };
 
-constexpr float power_of_two(int power) {
-    return std::bit_cast<float>(static_cast<uint32_t>(in_exponent_field(kExponentBias + power)));
+/// The exact sum of a group's first one or two phases.
+template <uint32_t kPhases>
+HWY_INLINE Floats group_sum(const BlockSums& sums, size_t vector, size_t group) {
+    constexpr float kScale = power_of_two(-phase_shift(1));
+    const auto& totals = sums.totals[vector];
+    const Floats rounder = sums.rounder(vector, group);
+    if constexpr (kPhases == 1) {
+        return totals[0][group] - rounder;
+    } else if constexpr (HWY_NATIVE_FMA) {
+        return hn::MulAdd(totals[1][group], floats(kScale),
+                          hn::NegMulAdd(rounder, floats(1 + kScale), totals[0][group]));
+    } else {
+        return (totals[1][group] - rounder) * floats(kScale) + (totals[0][group] - rounder);
+    }
 }
 
 /// A 32-bit DEST at LoFi or HiFi2 mostly has room for every bit of every term. Nothing is rounded then, so the order of
@@ -44,153 +58,113 @@ VectorSet add_without_rounding(const BlockSums& sums, const BlockDest& dest) {
         const Codes limits =
             hn::Min(range.lowest + codes(kHeadroom * kCodeStep), codes(rounder_code(kHighestPower - kRounderPlaces)));
         const Codes highest = hn::Max(range.highest, codes(rounder_code(kLowestPower + kRounderPlaces)));
+        uint32_t* target = dest.vector(2 * pair);
+        std::array<Floats, 2> results;
+        IntMask rounds = hn::FirstN(kInts, 0);
         HWY_UNROLL(2)
         for (size_t which = 0; which < 2; ++which) {
             const size_t vector = 2 * pair + which;
-            const auto half_from = [&](size_t group) HWY_ATTR {
-                const auto phase_sum = [&](size_t phase) HWY_ATTR {
-                    return (sums.totals[vector][phase][group] - sums.rounder(vector, group)) +
-                           (sums.totals[vector][phase][group + 1] - sums.rounder(vector, group + 1));
-                };
-                return kPhases == 1 ? phase_sum(0)
-                                    : hn::MulAdd(phase_sum(1), floats(power_of_two(kHeadroom)), phase_sum(0));
-            };
-            const Floats first = half_from(0);
-            const Floats second = half_from(2);
-            const Floats held = as_floats(load(dest.vector(vector)));
+            const Floats first = group_sum<kPhases>(sums, vector, 0) + group_sum<kPhases>(sums, vector, 1);
+            const Floats second = group_sum<kPhases>(sums, vector, 2) + group_sum<kPhases>(sums, vector, 3);
+            const Floats held = as_floats(load(target + which * kLanes));
+            results[which] = held + (first + second);
             // No exponent along the way exceeds that of `top`.
             const Floats bound = hn::MulAdd(as_floats(widen(highest, which)), floats(kSlack), hn::Abs(held));
-            const Floats top = as_floats(exponent_field(as_ints(bound + (hn::Abs(first) + hn::Abs(second)))));
-            const Floats below_top = hn::Min(hn::Abs(held), top);
-            const IntMask dest_loses_bits = hn::RebindMask(kInts, below_top + top - top != below_top);
-            if (HWY_LIKELY(hn::AllFalse(kInts, hn::Or(as_ints(top) > widen(limits, which), dest_loses_bits)))) {
-                store(as_ints(held + (first + second)), dest.vector(vector));
-            } else {
-                left_over |= 1U << vector;
-            }
+            const Ints top = exponent_field(as_ints(bound + hn::Abs(first) + hn::Abs(second)));
+            const Floats below_top = as_floats(hn::Min(as_ints(hn::Abs(held)), top));
+            const auto dest_loses_bits = below_top + as_floats(top) - as_floats(top) != below_top;
+            rounds = hn::Or(rounds, hn::Or(top > widen(limits, which), hn::RebindMask(kInts, dest_loses_bits)));
+        }
+        if (HWY_LIKELY(hn::AllFalse(kInts, rounds))) {
+            store(as_ints(results[0]), target);
+            store(as_ints(results[1]), target + kLanes);
+        } else {
+            left_over |= both_of(pair);
         }
     }
     return left_over;
 }
 
-/// One vector of DEST on its way through the instructions.
+/// A pair of DEST vectors on its way through the instructions.
 struct Running {
-    Floats dest;
-    Floats lowest_rounder;
-    std::array<Floats, kGroups> rounders;
-    /// Added to a group sum, sends its ties up.
-    std::array<Floats, kGroups> biases;
-    /// For each instruction of a phase, the larger of its two rounders.
-    std::array<Ints, 2> instruction_rounders;
-    size_t vector;
+    std::array<Floats, 2> dest;
+    RounderRange range;
+    size_t pair;
 };
 
-/// How far apart the groups' exponents may lie for two sums to fit above one rounder.
-inline constexpr int kMaxSpread = 6;
-
-/// Sets up `running`, and says whether the floats can take the vector.
-template <DestWidth kWidth>
-HWY_INLINE bool start_running(const BlockSums& sums, size_t vector, Ints held, Running& running) {
-    constexpr int kMaxDestAboveRounder = 45;
-    // A group of zeros counts as one so small that its rounding changes nothing.
-    constexpr int kZerosBelowLowest = 30;
-    // Between 2^-10 and 2^-8 of a group's last bit: small enough for any rounder in the spread, and not lost in the
-    // sum.
-    constexpr float kBiasPerRounder = 1.25F * power_of_two(-kMantissaBits - 10);
-
-    const RounderRange range = range_of(sums.rounders[vector / 2]);
-    const Ints lowest = widen(range.lowest, vector % 2);
-    const Ints for_zeros = lowest - ints(in_exponent_field(kZerosBelowLowest));
-    std::array<Ints, kGroups> raised;
-    HWY_UNROLL(4)
-    for (size_t group = 0; group < kGroups; ++group) {
-        running.rounders[group] = sums.rounder(vector, group);
-        raised[group] = hn::Max(as_ints(running.rounders[group]), for_zeros);
-        running.biases[group] = as_floats(raised[group]) * floats(kBiasPerRounder);
-    }
-    running.instruction_rounders = {hn::Max(raised[0], raised[1]), hn::Max(raised[2], raised[3])};
-    running.lowest_rounder = as_floats(lowest);
-    running.dest = as_floats(held);
-    running.vector = vector;
-
-    auto unfit =
-        hn::Or(range.lowest<codes(rounder_code(kLowestPower)), range.highest> codes(rounder_code(kHighestPower)));
-    if constexpr (kWidth == DestWidth::k32Bit) {
-        unfit = hn::Or(unfit, range.highest - range.lowest > codes(kMaxSpread * kCodeStep));
-    }
-    const Ints dest_room = lowest + ints(in_exponent_field(kMaxDestAboveRounder)) - magnitude_of(held);
-    return hn::AllFalse(kInts, (widen(hn::VecFromMask(kCodeLanes, unfit), vector % 2) | dest_room) < hn::Zero(kInts));
-}
-
-/// left + right with ties away from zero, where `left` is a multiple of the last bit of whichever is larger.
-HWY_INLINE Floats sum_with_ties_away(Floats left, Floats right) {
-    const Floats sum = left + right;
-    const Floats error = left - (sum - right);
-    // This is the other neighbour at a tie, and else the same.
-    const Floats other = hn::MulAdd(error, floats(kNudgeAway), sum);
-    return hn::BitCast(kFloats, hn::Max(hn::BitCast(kUnsigned, sum), hn::BitCast(kUnsigned, other)));
-}
-
-/// Rounds DEST, ties away from zero, to kMantissaBits below the exponent of the products that `rounder` serves.
-HWY_INLINE Floats align_wide_dest(Floats dest, Ints rounder) {
-    constexpr float kJustBelowHalf = 0x1.FFFFFEp-2F;
-    const Ints unit = exponent_field(rounder) - ints(in_exponent_field(kRounderPlaces + kMantissaBits));
-    const Floats per_unit = as_floats(ints(in_exponent_field(2 * kExponentBias)) - unit);
-    return hn::Trunc(hn::MulAdd(dest, per_unit, hn::CopySignToAbs(floats(kJustBelowHalf), dest))) * as_floats(unit);
-}
-
-/// One instruction: `half` says which 16 of the 32 products it covers.
-template <DestWidth kWidth>
-HWY_INLINE void run_instruction(const BlockSums& sums, uint32_t phase, size_t half, Running& running) {
+/// One instruction, on the groups from `first_group` on.
+template <DestWidth kWidth, bool kIsFirstPhase>
+HWY_INLINE void run_instruction(const BlockSums& sums, uint32_t phase, size_t first_group, Running& running) {
     const Floats scale = floats(power_of_two(-phase_shift(phase)));
-    const auto add_groups = [&](Floats total) HWY_ATTR {
-        HWY_UNROLL(2)
-        for (size_t group = 2 * half; group < 2 * half + 2; ++group) {
-            const Floats sum = sums.totals[running.vector][phase][group] - running.rounders[group];
-            total = hn::MulAdd(sum + running.biases[group], scale, total);
-        }
-        return total;
-    };
-    const Ints dest_exponent = exponent_field(as_ints(running.dest));
-    if constexpr (kWidth == DestWidth::k16Bit) {
-        const Floats rounder =
-            hn::Max(product_rounder(dest_exponent), as_floats(running.instruction_rounders[half]) * scale);
-        const Floats total = add_groups(add_away(running.dest, rounder)) - rounder;
-        running.dest = as_floats(round_float_away(as_ints(total), kBf16MantissaBits));
-    } else {
-        // The groups round at DEST's last bit. If that is finer than their own, any rounder that keeps theirs will do.
-        const Floats rounder = hn::Max(as_floats(dest_exponent | ints(kHiddenBit / 2)), running.lowest_rounder * scale);
-        const Floats groups = add_groups(rounder) - rounder;
-        // After phase 0, DEST has no bits below what a later phase keeps.
-        const Floats aligned =
-            phase == 0 ? align_wide_dest(running.dest, running.instruction_rounders[half]) : running.dest;
-        running.dest = sum_with_ties_away(aligned, groups);
+    const Codes shift = codes(phase_shift(phase) * kCodeStep);
+    const std::array rounders = {sums.rounders[running.pair][first_group],
+                                 sums.rounders[running.pair][first_group + 1]};
+    // Two groups of zeros count as ones so small that rounding at them changes nothing.
+    const Codes larger = hn::Max(hn::Max(rounders[0], rounders[1]), codes(rounder_code(-kDestPowers)));
+    const Codes lowest = hn::Min(running.range.lowest, larger);
+    HWY_UNROLL(2)
+    for (size_t which = 0; which < 2; ++which) {
+        const auto add_groups = [&](Floats total) HWY_ATTR {
+            HWY_UNROLL(2)
+            for (size_t index = 0; index < 2; ++index) {
+                const Floats sum = sums.totals[2 * running.pair + which][phase][first_group + index] -
+                                   as_floats(widen(rounders[index], which));
+                total = hn::MulAdd(nudge_up(sum, widen(lowest, which)), scale, total);
+            }
+            return total;
+        };
+        running.dest[which] = accumulate_in_floats<kWidth, kIsFirstPhase>(
+            running.dest[which], widen(larger - shift, which), widen(lowest - shift, which), add_groups);
     }
+}
+
+/// Whether the floats were right for one vector of a pair.
+HWY_INLINE bool is_trustworthy(const Running& running, size_t which, Ints held) {
+    // Any further apart, and two group sums could carry the lowest rounder out of its binade.
+    constexpr int kMaxSpread = 6;
+    const auto [lowest, highest] = running.range;
+    const Codes ceiling = hn::Min(lowest + codes(kMaxSpread * kCodeStep), codes(rounder_code(kHighestPower)));
+    const Codes margins = (lowest - codes(rounder_code(kLowestPower))) | hn::SaturatedSub(ceiling, highest);
+    // A group that underflows by just so much has a NaN for its rounder.
+    const Ints nan_margins = ints(kInfinity) - magnitude_of(as_ints(running.dest[which]));
+    return none_negative(hn::Or3(widen(margins, which), range_margins(held, -kDestPowers, kDestPowers), nan_margins));
 }
 
 /// Follows the chip instruction by instruction. Returns the vectors whose exponents are too extreme or too far apart.
 template <DestWidth kWidth>
 VectorSet add_with_rounding(const BlockSums& sums, uint32_t phases, VectorSet vectors, const BlockDest& dest) {
-    std::array<Running, kBlockVectors> running;
-    size_t count = 0;
-    for (VectorSet rest = vectors; rest != 0; rest &= rest - 1) {
-        const size_t vector = std::countr_zero(rest);
-        count += start_running<kWidth>(sums, vector, load(dest.vector(vector)), running[count]) ? 1 : 0;
+    std::array<Running, kBlockVectors / 2> pairs;
+    Running* end = pairs.data();
+    for (size_t pair = 0; pair < pairs.size(); ++pair) {
+        if ((vectors & both_of(pair)) != 0) {
+            end->dest = {as_floats(load(dest.vector(2 * pair))), as_floats(load(dest.vector(2 * pair) + kLanes))};
+            end->range = range_of(sums.rounders[pair]);
+            end++->pair = pair;
+        }
     }
-    // An instruction is a long chain of dependent steps, so the vectors take turns.
-    for (uint32_t phase = 0; phase < phases; ++phase) {
-        HWY_UNROLL(2)
-        for (size_t half = 0; half < 2; ++half) {
-            for (size_t index = 0; index < count; ++index) {
-                run_instruction<kWidth>(sums, phase, half, running[index]);
+    const std::span active(pairs.data(), end);
+    // An instruction is a long chain of dependent steps, so the pairs take turns.
+    for (size_t group = 0; group < kGroups; group += 2) {
+        for (Running& running : active) {
+            run_instruction<kWidth, true>(sums, 0, group, running);
+        }
+    }
+    for (uint32_t phase = 1; phase < phases; ++phase) {
+        for (size_t group = 0; group < kGroups; group += 2) {
+            for (Running& running : active) {
+                run_instruction<kWidth, false>(sums, phase, group, running);
             }
         }
     }
-    for (size_t index = 0; index < count; ++index) {
-        // A group that underflows by just so much has a NaN for its rounder.
-        if (hn::AllFalse(kFloats, hn::IsNaN(running[index].dest))) {
-            store(as_ints(running[index].dest), dest.vector(running[index].vector));
-            vectors &= ~(1U << running[index].vector);
+    for (const Running& running : active) {
+        HWY_UNROLL(2)
+        for (size_t which = 0; which < 2; ++which) {
+            const VectorSet member = 1U << (2 * running.pair + which);
+            uint32_t* target = dest.vector(2 * running.pair) + which * kLanes;
+            if ((vectors & member) != 0 && is_trustworthy(running, which, load(target))) {
+                store(as_ints(running.dest[which]), target);
+                vectors -= member;
+            }
         }
     }
     return vectors;

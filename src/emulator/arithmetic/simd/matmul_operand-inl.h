@@ -10,6 +10,7 @@
 
 #include "emulator/arithmetic/float_environment.h"
 #include "emulator/arithmetic/simd/float_unit-inl.h"
+#include "emulator/arithmetic/simd/matmul_narrow-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilefuse::arithmetic::simd::HWY_NAMESPACE {
@@ -22,7 +23,9 @@ inline constexpr size_t kLowSlices = kHighSlices + kTileElements;
 inline constexpr size_t kCodes = kLowSlices + kTileElements;
 /// Left only: one bit for each row that equals the row above it.
 inline constexpr size_t kRepeatedRows = kCodes + kTileElements;
-static_assert(kRepeatedRows < MatmulOperand::kPreparedWords);
+/// Right only: whether its columns are alike after the first.
+inline constexpr size_t kIsNarrow = kRepeatedRows + 1;
+static_assert(kIsNarrow < MatmulOperand::kPreparedWords);
 
 // A code is an exponent in 16 bits, offset so that the saturated sum of two codes is the upper half of the rounder for
 // their product. The largest such sum in a group is then that group's rounder, or negative if the group is all zeros.
@@ -30,7 +33,6 @@ inline constexpr hn::Repartition<int16_t, decltype(kInts)> kCodeLanes;
 using Codes = hn::Vec<hn::Repartition<int16_t, decltype(kInts)>>;
 
 inline constexpr int kCodeStep = 1 << kBf16MantissaBits;
-inline constexpr int kRounderPlaces = kMantissaBits - kProductFractionBits;
 
 /// The upper half of the rounder for products near 2^power.
 constexpr int rounder_code(int power) { return (power + kExponentBias + kRounderPlaces) * kCodeStep + kCodeStep / 2; }
@@ -128,6 +130,7 @@ inline void prepare_left(MatmulOperand& left, MathFidelity fidelity) {
 
 inline void prepare_right(MatmulOperand& right, MathFidelity fidelity) {
     prepare<Side::Right>(right, fidelity >= MathFidelity::HiFi2);
+    right.prepared[kIsNarrow] = columns_are_alike(right.values, 1) ? 1 : 0;
 }
 
 }  // namespace tilefuse::arithmetic::simd::HWY_NAMESPACE
