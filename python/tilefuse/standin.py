@@ -3,9 +3,12 @@
 import contextlib
 import sys
 from collections.abc import Iterator
+from operator import attrgetter
 from types import ModuleType
 
 from tilefuse import ttnn
+
+_SUBMODULES = ("core", "device", "_ttnn", "_ttnn.program_descriptor")
 
 
 def _remove_ttnn_modules() -> dict[str, ModuleType]:
@@ -16,7 +19,8 @@ def _remove_ttnn_modules() -> dict[str, ModuleType]:
 def imported_as_ttnn() -> Iterator[None]:
     """Wins over a real ttnn, even one that is imported already."""
     previous = _remove_ttnn_modules()
-    sys.modules.update({"ttnn": ttnn, "ttnn.core": ttnn.core, "ttnn.device": ttnn.device})
+    sys.modules["ttnn"] = ttnn
+    sys.modules.update({f"ttnn.{name}": attrgetter(name)(ttnn) for name in _SUBMODULES})
     try:
         yield
     finally:

@@ -16,7 +16,7 @@ _INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)', re.MULTILINE)
 _ENTRY_POINT = re.compile(r"\bvoid\s+(kernel_main|MAIN)\b|\bTT_KERNEL\b")
 _COMPUTE_HEADER = re.compile(r"api/compute/|compute_kernel_api|kernel_lib/eltwise/")
 _DATA_MOVEMENT_HEADER = re.compile(r"dataflow_api\.h|api/dataflow/noc\.h")
-_FABRIC_HEADER = re.compile(r"tt_metal/fabric/|fabric_edm|socket_api\.h")
+_FABRIC_HEADER = re.compile(r"tt_metal/fabric/|packet_header|socket_api\.h")
 _ETHERNET_HEADER = re.compile(r"ethernet/")
 _RAW_SFPI = re.compile(r"\bsfpi::|\bnamespace sfpi\b|\bv(Float|Int|UInt)\b|\bTTI?_SFP[A-Z]")
 

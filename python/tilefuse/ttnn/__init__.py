@@ -6,7 +6,7 @@ Any other name of ttnn raises `tilefuse.NotEmulated`.
 import sys as _sys
 from typing import NoReturn as _NoReturn
 
-from tilefuse.ttnn import _missing, core, device
+from tilefuse.ttnn import _missing, _ttnn, core, device
 from tilefuse.ttnn._arguments import RuntimeArgs, RuntimeArgsColProxy, TensorAccessorArgs
 from tilefuse.ttnn._descriptors import (
     CBDescriptor,

@@ -72,12 +72,17 @@ class RuntimeArgsColProxy:
         self.extend(y, [value])
 
 
-def copy_runtime_args(pairs: Iterable[tuple[Position, Iterable[int]]]) -> RuntimeArgs:
+def copy_runtime_args(pairs: Iterable[Any]) -> RuntimeArgs:
     copy = RuntimeArgs()
-    for pair in pairs:
-        if len(pair) != 2 or not isinstance(pair[0], CoreCoord | tuple):
-            raise TypeError(f"runtime_args takes a ttnn.RuntimeArgs or pairs of a CoreCoord and a list, not {pair!r}")
-        copy.append(*pair)
+    for x, entry in enumerate(pairs):
+        if len(entry) == 2 and isinstance(entry[0], CoreCoord | tuple):
+            copy.append(*entry)
+        elif all(isinstance(values, list) for values in entry):  # as until 2025: a list indexed by x, then by y
+            for y, values in enumerate(entry):
+                if values:
+                    copy.append(CoreCoord(x, y), values)
+        else:
+            raise TypeError(f"runtime_args takes a ttnn.RuntimeArgs or pairs of a CoreCoord and a list, not {entry!r}")
     return copy
 
 

@@ -83,7 +83,7 @@ CompileJob KernelCompiler::job_for(const KernelDescriptor& kernel, const Program
         include(fs::absolute(folder.empty() ? "." : folder));
     }
     if (!upstream_root_.empty()) {
-        for (const char* folder : {"", "ttnn", "ttnn/cpp"}) {
+        for (const char* folder : {"", "ttnn", "ttnn/cpp", "tt_metal/api", "tt_metal/hostdevcommon/api"}) {
             include(fs::path(upstream_root_) / folder);
         }
     }

@@ -27,7 +27,10 @@ ALWI void reduce_init(uint32_t /*icb*/, uint32_t /*icb_scaler*/, uint32_t /*ocb*
     emu::call<emu::Compute::SetEdgeMask>(emu::axis_of(reduce_dim), true);
 }
 
-ALWI void reduce_uninit(uint32_t /*icb*/ = 0) { llk_pack_reduce_mask_clear(); }
+template <bool enforce_fp32_accumulation = false>
+ALWI void reduce_uninit(uint32_t /*icb*/ = 0) {
+    llk_pack_reduce_mask_clear();
+}
 
 template <TILEFUSE_REDUCTION, bool is_fp32_dest_acc_en = DST_ACCUM_MODE>
 ALWI void reduce_tile(uint32_t icb, uint32_t icb_scaler, uint32_t itile, uint32_t itile_scaler, uint32_t idst) {

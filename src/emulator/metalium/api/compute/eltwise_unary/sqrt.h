@@ -4,7 +4,10 @@
 
 namespace ckernel {
 
-ALWI void sqrt_tile_init() { emu::Op(emu::Sqrt).approximate(APPROX).init(); }
+template <bool legacy_compat = false>
+ALWI void sqrt_tile_init() {
+    emu::Op(emu::Sqrt).approximate(APPROX).init();
+}
 
 template <bool FAST_APPROX = false, bool is_fp32_dest_acc_en = DST_ACCUM_MODE>
 ALWI void sqrt_tile(uint32_t idst) {

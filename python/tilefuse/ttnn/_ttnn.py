@@ -1,0 +1,12 @@
+"""ttnn's extension module, through which some scripts reach the descriptors."""
+
+from typing import NoReturn
+
+from tilefuse.ttnn import _descriptors as program_descriptor
+from tilefuse.ttnn._missing import refuse_attribute
+
+__all__ = ["program_descriptor"]
+
+
+def __getattr__(name: str) -> NoReturn:
+    refuse_attribute("ttnn._ttnn", name)
