@@ -47,7 +47,7 @@ double reference(SfpuFunction function, double x) {
 
 class Sfpu : public OnEveryTarget {
 protected:
-    static double worst_error(SfpuFunction function, bool approximate, Domain domain, Measure measure) {
+    static double worst_error(SfpuFunction function, SfpuOptions options, Domain domain, Measure measure) {
         constexpr size_t kTiles = 16;
         double worst = 0;
         for (size_t tile = 0; tile < kTiles; ++tile) {
@@ -59,7 +59,7 @@ protected:
                 in.bits[index] = bits_of(static_cast<float>(x));
             }
             Tile out;
-            target().sfpu_unary(function, in, {.approximate = approximate}, out);
+            target().sfpu_unary(function, in, options, out);
             for (size_t index = 0; index < kTileElements; ++index) {
                 const double expected = reference(function, float_of(in.bits[index]));
                 const double error = std::abs(float_of(out.bits[index]) - expected) /
@@ -112,7 +112,7 @@ TEST_P(Sfpu, AccurateFormsAreCloseToFloat64) {
                                       {SfpuFunction::Gelu, kAllPositive, 1e-6},
                                       {SfpuFunction::GeluTanh, {-3, 20}, 2e-6},
                                       {SfpuFunction::GeluTanh, {-9, -3}, 2e-5}}) {
-        EXPECT_LE(worst_error(function, false, domain, Measure::Relative), bound)
+        EXPECT_LE(worst_error(function, {}, domain, Measure::Relative), bound)
             << "function " << static_cast<int>(function) << " from " << domain.first;
     }
 }
@@ -134,10 +134,19 @@ TEST_P(Sfpu, ApproximateFormsErrAsUpstreamDoes) {
                                          {SfpuFunction::Gelu, {-8, 8}, Measure::Absolute, 0.023},
                                          {SfpuFunction::Tanh, {-8, 8}, Measure::Absolute, 0.0188},
                                          {SfpuFunction::Sigmoid, {-8, 8}, Measure::Absolute, 0.119}}) {
-        const double worst = worst_error(function, true, domain, measure);
+        const double worst = worst_error(function, {.approximate = true}, domain, measure);
         EXPECT_GE(worst, error) << "function " << static_cast<int>(function);
         EXPECT_LE(worst, 1.35 * error) << "function " << static_cast<int>(function);
     }
+}
+
+TEST_P(Sfpu, ExpForABf16ResultErrsMoreThanItsRounding) {
+    constexpr double kRounding = 0x1p-8;
+    constexpr SfpuOptions kNarrow = {.store = SfpuStore::RoundToBf16};
+    const double worst = worst_error(SfpuFunction::Exp, kNarrow, {-87, 88.7}, Measure::Relative);
+    EXPECT_GT(worst, kRounding + 1e-3);
+    EXPECT_LT(worst, kRounding + 1.8e-3);
+    EXPECT_EQ(unary(SfpuFunction::Exp, 0, kNarrow), 1);
 }
 
 TEST_P(Sfpu, EndsOfTheRangeGiveTheLimits) {

@@ -54,7 +54,8 @@ void apply(const Tile& in, const SfpuOptions& options, Tile& out) {
 inline void sfpu_unary(SfpuFunction function, const Tile& in, const SfpuOptions& options, Tile& out) {
     switch (function) {
         case SfpuFunction::Exp:
-            return apply<exp, approximate_exp>(in, options, out);
+            return options.store == SfpuStore::RoundToBf16 ? apply<narrow_exp, approximate_exp>(in, options, out)
+                                                           : apply<exp, approximate_exp>(in, options, out);
         case SfpuFunction::Reciprocal:
             return apply<reciprocal, approximate_reciprocal>(in, options, out);
         case SfpuFunction::Rsqrt:

@@ -38,14 +38,21 @@ HWY_INLINE Floats with_exp_limits(Floats x, Floats in_range) {
     return hn::IfThenElse(x < floats(88.72284F), below_overflow, x + floats(kFloatInfinity));
 }
 
-HWY_INLINE Floats exp(Floats x) {
+/// A power of two times a polynomial in what that leaves of x, which is at most ln(2) / 2 either way.
+template <class... Coefficients>
+HWY_INLINE Floats exp_by_polynomial(Floats x, Coefficients... coefficients) {
     const Floats shifted = x * floats(kLog2E) + floats(kIntegerRounder);
     const Floats power = shifted - floats(kIntegerRounder);
-    const Floats rest = x - power * floats(kLn2High) - power * floats(kLn2Low);
-    const Floats fraction =
-        polynomial(rest, 0.00139261817F, 0.008363178F, 0.0416665561F, 0.166665763F, 0.5F, 1.0F, 1.0F);
+    const Floats fraction = polynomial(x - power * floats(kLn2High) - power * floats(kLn2Low), coefficients...);
     return with_exp_limits(x, as_floats(as_ints(fraction) + hn::ShiftLeft<kMantissaBits>(as_ints(shifted))));
 }
+
+HWY_INLINE Floats exp(Floats x) {
+    return exp_by_polynomial(x, 0.00139261817F, 0.008363178F, 0.0416665561F, 0.166665763F, 0.5F, 1.0F, 1.0F);
+}
+
+/// For a result that is rounded to bf16, upstream makes do with a quadratic: 0.17% off.
+HWY_INLINE Floats narrow_exp(Floats x) { return exp_by_polynomial(x, 0.4962596F, 1.0148639F, 1.0004433F); }
 
 /// Linear between powers of two, in 256 steps, and lowered so that it errs by 3% either way.
 HWY_INLINE Floats approximate_exp(Floats x) {
