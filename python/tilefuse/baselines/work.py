@@ -42,3 +42,13 @@ def allocate_like(ttnn: Any, tensor: Any, shape: list[int], memory_config: Any =
     return ttnn.allocate_tensor_on_device(
         ttnn.Shape(shape), tensor.dtype, tensor.layout, tensor.device(), memory_config or tensor.memory_config()
     )
+
+
+def compute_config(ttnn: Any, math_fidelity: Any = None, fp32_dest: bool = False) -> Any:
+    fidelity = math_fidelity or ttnn.MathFidelity.HiFi4
+    return ttnn.ComputeConfigDescriptor(math_fidelity=fidelity, fp32_dest_acc_en=fp32_dest)
+
+
+def dest_tiles(fp32_dest: bool) -> int:
+    """The tiles of one acquire, in half sync."""
+    return 4 if fp32_dest else 8

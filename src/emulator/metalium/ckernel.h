@@ -2,8 +2,18 @@
 // error.
 #pragma once
 
+#include "abi/trap_call.h"
 #include "ckernel_defs.h"
 #include "internal/blocking_access.h"
+
+namespace ckernel {
+
+TILEFUSE_API void mailbox_write(std::uint8_t /*thread*/, std::uint32_t /*data*/) {
+    tilefuse::abi::unsupported("mailbox_write");
+}
+TILEFUSE_API std::uint32_t mailbox_read(std::uint8_t /*thread*/) { tilefuse::abi::unsupported("mailbox_read"); }
+
+}  // namespace ckernel
 
 #ifdef COMPILE_FOR_TRISC
 
@@ -55,9 +65,6 @@ ALWI void TT_SETC16(std::uint32_t address, std::uint32_t value) {
         emu::unsupported("TT_SETC16 of anything but the packer's DEST offset");
     }
 }
-
-ALWI void mailbox_write(std::uint8_t /*thread*/, std::uint32_t /*data*/) { emu::unsupported("mailbox_write"); }
-ALWI std::uint32_t mailbox_read(std::uint8_t /*thread*/) { emu::unsupported("mailbox_read"); }
 
 }  // namespace ckernel
 
