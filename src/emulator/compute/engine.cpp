@@ -47,7 +47,7 @@ public:
                 matrix_.copy(matrix_mode, {words[1], words[2]}, words[3]);
                 break;
             case Compute::Tilize:
-                matrix_.tilize({words[0], words[1]}, words[2]);
+                matrix_.tilize({words[0], words[1]}, words[2], words[3] != 0);
                 break;
             case Compute::Matmul:
                 matrix_.matmul({words[0], words[2]}, {words[1], words[3]}, words[4], {words[5], words[6], words[7]});

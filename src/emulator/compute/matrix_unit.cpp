@@ -65,6 +65,10 @@ void MatrixUnit::copy(abi::MatrixMode mode, TileName source, std::uint32_t index
         unpacker_.locate(unpacker_.goes_to_dest(source.buffer) ? Route::UnpackedToDest : through, source,
                          broadcasts ? reach_of_broadcast(mode.axis) : reach_of(transposition));
     unpacker_.check_bounds(input);
+    if (mode.axis == abi::Axis::Row && input.route == Route::SrcB && machine_.dest().is_fp32() &&
+        unpacker_.precision_of(Route::SrcB) == arithmetic::Precision::Bf16) {
+        refuse("unary_bcast of a 16-bit row into an fp32 DEST, which upstream fills as if it were a 16-bit one,");
+    }
     if (machine_.observed()) {
         report({.action = TileAction::Copy, .name = call, .slot = slot}, {mode.operation, mode.axis}, {input});
     }
@@ -78,18 +82,21 @@ void MatrixUnit::copy(abi::MatrixMode mode, TileName source, std::uint32_t index
     }
 }
 
-void MatrixUnit::tilize(TileName source, std::uint32_t index) {
-    constexpr std::string_view kCall = "tilize_block";
-    const std::uint8_t slot = machine_.dest().slot(Thread::Math, kCall, index);
+void MatrixUnit::tilize(TileName source, std::uint32_t index, bool fast) {
+    const std::string_view call = fast ? "fast_tilize_block" : "tilize_block";
+    const std::uint8_t slot = machine_.dest().slot(Thread::Math, call, index);
     TileInput input =
         unpacker_.locate(unpacker_.goes_to_dest(source.buffer) ? Route::UnpackedToDest : Route::SrcA, {source.buffer});
     Machine::lay_out_in_rows(input.l1, mode_.operation == MatrixOperation::Tilize ? extent_ : 1, source.tile);
     unpacker_.check_bounds(input);
     if (machine_.observed()) {
-        report({.action = TileAction::Tilize, .name = kCall, .slot = slot}, {MatrixOperation::Tilize}, {input});
+        report({.action = TileAction::Tilize, .name = call, .slot = slot}, {MatrixOperation::Tilize}, {input});
     }
     if (machine_.computes()) {
-        copy_in(input, slot);
+        Tile& result = copy_in(input, slot);
+        if (fast && input.l1.configured.data == DataFormat::Float32) {
+            machine_.arithmetic().move(result, arithmetic::Precision::Bf16, result);
+        }
     }
 }
 
@@ -158,8 +165,8 @@ void MatrixUnit::elementwise(abi::MatrixMode mode, TileName a, TileName b, std::
     if (machine_.computes()) {
         Tile first;
         Tile second;
-        load_operand(src_a, first);
-        load_operand(src_b, second);
+        load_operand(src_a, Route::SrcA, first);
+        load_operand(src_b, Route::SrcB, second);
         if (row != 0) {
             std::copy_n(&second.at(row, 0), kTileSide, second.bits.begin());
         }
@@ -201,12 +208,12 @@ void MatrixUnit::reduce(abi::MatrixMode mode, TileName data, TileName scaler, st
     }
     Tile first;
     Tile second;
-    load_operand(values, first);
-    load_operand(weights, second);
+    unpacker_.read(values, 0, first);
+    unpacker_.read(weights, 0, second);
     const arithmetic::ReduceOptions options{.pool = sums ? arithmetic::Pool::Sum : arithmetic::Pool::Max,
                                             .axis = reduce_axis_of(mode.axis),
                                             .matrix = matrix_options(),
-                                            .source = unpacker_.precision_of(Route::SrcA),
+                                            .source = unpacker_.precision_of(Route::SrcB),
                                             .dest_is_clear = dest.is_clear(slot)};
     machine_.arithmetic().reduce(first, second, options, dest.update(slot));
 }
@@ -302,10 +309,9 @@ void MatrixUnit::multiply_block(const TileInput& left, const TileInput& right, s
     }
 }
 
-void MatrixUnit::load_operand(const TileInput& input, Tile& out) const {
+void MatrixUnit::load_operand(const TileInput& input, Route source, Tile& out) const {
     if (input.route == Route::FromDest) {
-        // SrcA's format decides how much a move out of DEST keeps, whichever register it fills.
-        machine_.arithmetic().move(machine_.dest().read(input.slot), unpacker_.precision_of(Route::SrcA), out);
+        machine_.arithmetic().move(machine_.dest().read(input.slot), unpacker_.precision_of(source), out);
     } else {
         unpacker_.read(input, 0, out);
     }
@@ -318,8 +324,8 @@ void MatrixUnit::sum_rows_by_product(const TileInput& data, const TileInput& sca
     const arithmetic::MatrixOptions options = matrix_options();
     MatmulOperand left;
     MatmulOperand right;
-    load_operand(data, left.values);
-    load_operand(scaler, right.values);
+    unpacker_.read(data, 0, left.values);
+    unpacker_.read(scaler, 0, right.values);
     std::fill(&right.values.at(kFaceSide, 0), right.values.bits.data() + kTileElements, 0);
     transpose(right.values, Transposition::Whole);
     target.prepare_left(left, options.fidelity);

@@ -33,7 +33,7 @@ public:
     void init(abi::MatrixMode mode, std::uint32_t extent, bool accumulates);
 
     void copy(abi::MatrixMode mode, TileName source, std::uint32_t index);
-    void tilize(TileName source, std::uint32_t index);
+    void tilize(TileName source, std::uint32_t index, bool fast);
     void matmul(TileName left, TileName right, std::uint32_t index, MatmulShape shape);
     void elementwise(abi::MatrixMode mode, TileName a, TileName b, std::uint32_t index, std::uint32_t broadcast_row);
     void reduce(abi::MatrixMode mode, TileName data, TileName scaler, std::uint32_t index);
@@ -54,7 +54,7 @@ private:
     Tile& copy_in(const TileInput& input, std::uint32_t slot);
     void transpose(Tile& tile, abi::Transposition transposition) const;
     void multiply_block(const TileInput& left, const TileInput& right, std::uint32_t slot);
-    void load_operand(const TileInput& input, Tile& out) const;
+    void load_operand(const TileInput& input, Route source, Tile& out) const;
     void sum_rows_by_product(const TileInput& data, const TileInput& scaler, std::uint32_t slot);
 
     Machine& machine_;

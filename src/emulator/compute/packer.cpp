@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 
 namespace tilefuse::emulator::compute {
@@ -107,7 +108,15 @@ void Packer::write(std::string_view call, std::uint32_t index, const TileAccess&
                          .accumulates = options.accumulate,
                          .region = region_of(init_.edge_mask)});
     }
-    if (machine_.computes()) {
+    if (!machine_.computes()) {
+        return;
+    }
+    if (options.format == DataFormat::UInt16 && dest.is_fp32()) {
+        // The packer takes the upper half of each 32-bit element. A typecast leaves its result there; a copy does not.
+        Tile upper;
+        std::ranges::transform(dest.read(slot).bits, upper.bits.begin(), [](std::uint32_t word) { return word >> 16; });
+        machine_.arithmetic().pack(upper, options, bytes);
+    } else {
         machine_.arithmetic().pack(dest.read(slot), options, bytes);
     }
 }

@@ -156,7 +156,7 @@ constexpr std::array kFunctions{
     plain(Fill, "fill", each([](float a) { return a; }), each([](Integer a) { return a; })),
     move(Where, "where", each([](Bits a, Bits b, Bits c) { return a != 0 ? b : c; }), true),
     move(Mask, "mask", each([](Bits a, Bits b, Bits c) { return b != 0 ? a : c; })),
-    move(Typecast, "typecast", {typecast, 3, false}, true),
+    move(Typecast, "typecast", {typecast, 4, false}, true),
 
     simd(Add, "add", FastBinary::Add, each([](Integer a, Integer b) { return a + b; })),
     simd(Subtract, "subtract", FastBinary::Subtract, each([](Integer a, Integer b) { return a - b; }), Add),
@@ -184,10 +184,7 @@ constexpr std::array kFunctions{
     plain(Clamp, "clamp", each([](float a, float b, float c) { return std::min(std::max(a, b), c); }),
           each([](Integer a, Integer b, Integer c) { return std::min(std::max(a, b), c); })),
     rounded(MultiplyAdd, "multiply-add", each([](double a, double b, double c) { return a * b + c; })),
-    rounded(AddProduct, "addcmul", each([](double a, double b, double c, double d) { return a + d * b * c; }),
-            each([](Integer a, Integer b, Integer c, Integer d) {
-                return a + wrapping_product(wrapping_product(d, b), c);
-            })),
+    rounded(AddProduct, "addcmul", each([](double a, double b, double c, double d) { return a + d * b * c; })),
     series(AddQuotient, "addcdiv", each([](double a, double b, double c, double d) { return a + d * b / c; })),
     rounded(Lerp, "lerp", each([](double a, double b, double c) { return a + c * (b - a); })),
     plain(Normalize, "normalize", each([](float a, float b, float c) { return (a - b) * c; }), {}, Add),

@@ -44,7 +44,7 @@ struct SfpuFunction {
 /// Throws Fault for a number that names none.
 const SfpuFunction& sfpu_function(abi::Sfpu id);
 
-/// `operands` are the values, and tiles full of their DataFormat and of the one that they are to have.
+/// The operands are as abi::Sfpu::Typecast lists them.
 void typecast(const SfpuOperands& operands, arithmetic::Tile& results);
 
 }  // namespace tilefuse::emulator::compute

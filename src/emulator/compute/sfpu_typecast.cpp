@@ -65,6 +65,9 @@ void typecast(const SfpuOperands& operands, arithmetic::Tile& results) {
     } else if (from == DataFormat::Float32 && to == DataFormat::Float16_b) {
         convert([](std::uint32_t word) { return (word + kBf16Half - 1 + (word >> 16 & 1U)) & kBf16Mask; });
     }
+    if (to == DataFormat::UInt16 && from != to && operands.tiles[3]->bits[0] != 0) {
+        convert([](std::uint32_t word) { return word << 16; });  // where the packer looks in an fp32 DEST
+    }
 }
 
 }  // namespace tilefuse::emulator::compute

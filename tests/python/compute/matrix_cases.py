@@ -30,9 +30,9 @@ EXACT = _random.standard_normal((8, 32, 32), np.float32)
 INTS = _random.integers(-(2**31), 2**31, (8, 32, 32), np.int32)
 SHORTS = _random.integers(0, 2**16, (8, 32, 32), np.uint16)
 BYTES = _random.integers(0, 2**8, (8, 32, 32), np.uint8)
-SCALER = np.zeros((2, 32, 32), np.float32)
+SCALER = np.zeros((8, 32, 32), np.float32)
 SCALER[0, ::16], SCALER[1, ::16] = 1, 0.5
-WIDE[7] = EXACT[7]
+SCALER[6], WIDE[6], WIDE[7] = 1, 1, EXACT[7]
 INPUTS = dict(enumerate([A, B, WIDE, EXACT, SCALER, INTS, SHORTS, BYTES]))
 
 START = "compute_kernel_hw_startup(A, B, OUT);"
@@ -87,9 +87,15 @@ def add_copies(table):
     table.add("copy_block", START + "copy_init(A);" + in_dest("copy_block(A, 2, 1, 3);", 4), [0 * A[0], *A[2:5]])
     table.add("fp32 through SrcA", "init_sfpu(WIDE, OUT);" + copied("WIDE", 7), truncated(WIDE[7], 10))
     table.add("fp32 to DEST", "unary_op_init_common(EXACT, OUT);" + in_dest("copy_tile(EXACT, 1, 0);"), EXACT[1])
-    for name, values in [("INTS", INTS), ("SHORTS", SHORTS), ("BYTES", BYTES)]:
+    for name, values in [("INTS", INTS), ("SHORTS", 0 * SHORTS), ("BYTES", BYTES)]:  # UInt16 needs a 16-bit DEST
         start = f"compute_kernel_hw_startup({name}, OUT_{name});"
         table.add(f"copy {name}", start + copied(name, 1, f"OUT_{name}"), values[1], f"OUT_{name}")
+
+    for name, format_value, expected in [("EXACT", 0, np.floor(EXACT[0] + 0.5)), ("INTS", 8, INTS[0])]:
+        how = f"<{format_value}, uint32_t(DataFormat::UInt16)>"
+        math = f"copy_tile({name}, 0, 0); typecast_tile_init{how}(); typecast_tile{how}(0);"
+        code = f"init_sfpu({name}, OUT_SHORTS);" + in_dest(math, output="OUT_SHORTS")
+        table.add(f"typecast of {name} to UInt16", code, np.clip(expected, 0, 2**16 - 1), "OUT_SHORTS")
 
     faces = A[0].reshape(2, 16, 2, 16)
     for flags, axes in [("1, 1", (2, 3, 0, 1)), ("1, 0", (2, 1, 0, 3)), ("0, 1", (0, 3, 2, 1))]:
@@ -99,7 +105,7 @@ def add_copies(table):
         start = f"compute_kernel_hw_startup({name}, OUT);"
         math = f"transpose_tile({name}, 0, 0); transpose_block({name}, 1, 1, 2);"
         table.add(f"transpose {name}", start + f"transpose_init({name});" + in_dest(math, 3), values[:3].swapaxes(1, 2))
-        for kind, part in BROADCASTS.values():
+        for kind, part in list(BROADCASTS.values())[name == "A" :]:  # a 16-bit row is refused in an fp32 DEST
             how = f"<BroadcastType::{kind}>"
             code = f"unary_bcast_init{how}({name});" + in_dest(f"unary_bcast{how}({name}, 1, 0);")
             table.add(
@@ -110,7 +116,7 @@ def add_copies(table):
 
     value = "fill_tile_init();" + in_dest("fill_tile_bitcast(0, read_tile_value(EXACT, 2, 17));")
     table.add("read_tile_value", START + value, full(EXACT[2, 1, 1]))
-    distance = "get_tile_address(A, 3) - get_tile_address(A, 0) + get_tile_l1_byte_address(A, 0) % 16"
+    distance = "get_tile_address(A, 3) - get_tile_address(A, 0)"
     table.add("get_tile_address", START + "fill_tile_init();" + in_dest(f"fill_tile(0, {distance});"), full(3 * 2048))
 
 
@@ -134,7 +140,11 @@ def add_reconfigurations(table):
             code = f"{call}; sub_init({first}, {second});" + in_dest(f"sub_tiles({first}, {second}, 0, 1, 0);")
             table.add(call, START + code, INPUTS[BUFFERS[first][0]][0] - INPUTS[BUFFERS[second][0]][1])
     idle = "reconfig_tile_shape(A, B); reconfig_tile_shape_srca(A); reconfig_tile_shape_srcb(A, B); dummy_pack(OUT);"
-    table.add("calls that change nothing", START + idle + "dummy_unpack(A);" + copied("A"), A[0])
+    table.add(
+        "calls that change nothing",
+        START + idle + "dummy_unpack(A); UNPACK(get_tile_l1_byte_address(A, 0));" + copied("A"),
+        A[0],
+    )
     for call in ["(OUT_BF16)", "(OUT, OUT_BF16)", "<true>(OUT_BF16)"]:
         code = START + f"pack_reconfig_data_format{call}; pack_init(OUT_BF16);" + copied("A", output="OUT_BF16")
         table.add(f"pack_reconfig_data_format{call}", code, A[0], "OUT_BF16")
@@ -167,7 +177,8 @@ def add_elementwise(table):
 
         for source, expected in [("A", operation(A[0], B[1])), ("B", operation(B[1], A[0]))]:
             how = f"<EltwiseBinaryReuseDestType::DEST_TO_SRC{source}>"
-            math = f"copy_init(A); copy_tile(A, 0, 0); {name}_reuse_dest_init{how}(B); {name}_reuse_dest_tiles{how}(B, 1, 0);"
+            math = f"copy_init(A); copy_tile(A, 0, 0); {name}_reuse_dest_init{how}(B);"
+            math += f"{name}_reuse_dest_tiles{how}(B, 1, 0);"
             table.add(f"{name} reusing DEST as Src{source}", START + in_dest(math), expected)
 
         for suffix, (kind, part) in BROADCASTS.items():
@@ -176,6 +187,14 @@ def add_elementwise(table):
             math += f"bcast_init{how}(A, B); any_tiles_bcast{how}(A, B, 0, 1, 1);"
             math += f"{name}_tiles_bcast<BroadcastType::{kind}>(A, B, 0, 1, 2);"
             table.add(f"{name} broadcast {suffix}", START + in_dest(math, 3), [operation(A[0], B[1][part])] * 3)
+    for source, mantissa_bits in [("A", 10), ("B", 7)]:
+        how, other = f"<EltwiseBinaryReuseDestType::DEST_TO_SRC{source}>", "SCALER" if source == "A" else "WIDE"
+        math = f"copy_init(WIDE); copy_tile(WIDE, 7, 0); mul_reuse_dest_init{how}({other});"
+        code = "compute_kernel_hw_startup(WIDE, SCALER, OUT);" + in_dest(
+            math + f"mul_reuse_dest_tiles{how}({other}, 6, 0);"
+        )
+        # The multiplier leaves out the last of SrcA's ten bits.
+        table.add(f"DEST is cut to the format of Src{source}", code, truncated(WIDE[7], min(mantissa_bits, 9)))
     code = START + "add_bcast_rows_init(A, B);" + in_dest("add_tiles_bcast_rows(A, B, 0, 1, 0, 21);")
     table.add("broadcast of a chosen row", code, A[0] + B[1, 21])
 
@@ -255,13 +274,19 @@ def add_layouts(table):
             f"untilize {name}", start + code + f"pack_untilize_uninit({output});", untilized(values[:2], 2), output
         )
 
+    code = "compute_kernel_hw_startup(EXACT, OUT); fast_tilize_init(EXACT, 2, OUT); fast_tilize_block(EXACT, 2, OUT);"
+    table.add("fast tilize of fp32", code + "fast_tilize_uninit(EXACT, OUT, 2);", truncated(tilized(EXACT[:2], 2)))
+    for init in ["fast_untilize_init", "fast_untilize_init_skip_remap"]:
+        code = f"{init}<6>(A, OUT_BF16); fast_untilize_block<6>(A, OUT_BF16, 2); fast_untilize_uninit<6>(OUT_BF16);"
+        table.add(init, "compute_kernel_hw_startup(A, OUT_BF16);" + code, untilized(A[2:], 6), "OUT_BF16")
     halves = "pack_untilize_block<3, 6>(A, 1, OUT, 0); cb_pop_front(A, 3); pack_untilize_block<3, 6>(A, 1, OUT, 1);"
     code = START + "pack_untilize_init_skip_remap<3, 6>(A, OUT);" + halves + "pack_untilize_uninit(OUT);"
     table.add("untilize in two blocks", code, untilized(A[:6], 6))
     code = "copy_init(A); pack_untilize_dest_init<2>(OUT);"
     code += in_dest("copy_block(A, 0, 0, 4);", pack="pack_untilize_dest<2>(OUT, 2);") + "pack_untilize_uninit(OUT);"
     table.add("pack_untilize_dest", START + code, untilized(A[:4], 2))
-    code = "untilize_init(A); untilize_block(A, 3, OUT); cb_pop_front(A, 3); untilize_block(A, 3, OUT); untilize_uninit(A);"
+    code = "untilize_init(A); untilize_block(A, 3, OUT); cb_pop_front(A, 3);"
+    code += "untilize_block(A, 3, OUT); untilize_uninit(A);"
     table.add("untilize_block", START + code, untilized(A[:6], 3))
 
 
@@ -290,9 +315,9 @@ def add_earlier_names(table):
             A[0],
         ),
         (
-            "unary_bcast_init<BroadcastType::ROW>(A, OUT);",
-            in_dest("unary_bcast<BroadcastType::ROW>(A, 0, 0);"),
-            full(A[0, 0]),
+            "unary_bcast_init<BroadcastType::ROW>(WIDE, OUT);",
+            in_dest("unary_bcast<BroadcastType::ROW>(WIDE, 0, 0);"),
+            full(WIDE[0, 0]),
         ),
         (
             "init_bcast<ELWSUB, BroadcastType::ROW>(A, B, OUT);",
@@ -337,6 +362,9 @@ def add_earlier_names(table):
 
 
 def add_sixteen_bit_cases(table):
+    table.add("UInt16", "init_sfpu(SHORTS, OUT_SHORTS);" + copied("SHORTS", 0, "OUT_SHORTS"), SHORTS[0], "OUT_SHORTS")
+    row = "unary_bcast_init<BroadcastType::ROW>(A);" + in_dest("unary_bcast<BroadcastType::ROW>(A, 0, 0);")
+    table.add("unary_bcast of a row", START + row, full(A[0, 0]))
     table.add("fp32 is cut to bf16", "init_sfpu(WIDE, OUT);" + copied("WIDE", 7), truncated(WIDE[7]))
     math = "copy_block(A, 0, 8, 8); copy_block(B, 0, 0, 8);"
     table.add(
@@ -346,7 +374,7 @@ def add_sixteen_bit_cases(table):
     )
     math = "matmul_block(SCALER, B, 0, 0, 0, 0, 8, 2, 1);"
     code = START_MATMUL + "matmul_block_init(SCALER, B, 0, 8, 2, 1);" + in_dest(math, pack="pack_block(4, OUT, 8);")
-    table.add("a block of sixteen", code, (SCALER[:, None] @ B[None]).reshape(16, 32, 32)[4:12])
+    table.add("a block of sixteen", code, (SCALER[:2, None] @ B[None]).reshape(16, 32, 32)[4:12])
     product = "matmul_init(A, B);" + in_dest("matmul_tiles(A, B, 0, 0, 0);")
     for enter, leave in [
         ("enable_fp32_dest_acc", "disable_fp32_dest_acc"),
@@ -371,7 +399,10 @@ def _headers(root, *more):
     return [f"{root}/{name}.h" for name in [*names, "eltwise_unary/eltwise_unary", "eltwise_unary/fill", *more]]
 
 
-CURRENT = Table(_headers("api/compute", "transpose", "transpose_dest"), {"fp32_dest_acc_en": True})
+CURRENT = Table(
+    _headers("api/compute", "transpose", "transpose_dest", "experimental/fast_untilize", "eltwise_unary/typecast"),
+    {"fp32_dest_acc_en": True},
+)
 for _add in [add_copies, add_reconfigurations, add_products, add_elementwise, add_reductions, add_packing, add_layouts]:
     _add(CURRENT)
 

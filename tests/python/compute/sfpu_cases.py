@@ -1,5 +1,6 @@
 """Calls of the SFPU, with their results in NumPy. Operands a, b and c are in slots 0, 1 and 2, and the result in 0."""
 
+import inspect
 import math
 import re
 from collections.abc import Callable
@@ -8,13 +9,17 @@ from dataclasses import dataclass
 import numpy as np
 from compute_rig import Kernel, bits_of, in_dest
 
-UNARY_HEADERS = """activations addcdiv addcmul binop_with_scalar bitwise bitwise_not cbrt clamp comp eltwise_unary elu
-    erf_erfc erfinv exp fill fmod gelu hardmish hardtanh i0 i1 identity isinf_isnan lerp log1p logical_not mac mish negative
-    prelu rdiv recip relu remainder rounding rpow rsqrt rsub selu shift snake_beta softcap softplus sqrt tanh_derivative
-    tanhshrink threshold trigonometry typecast where"""
-OTHER_HEADERS = """add_int_sfpu atan2 binary_bitwise_sfpu binary_comp binary_fmod binary_max_min binary_remainder binary_shift
+UNARY_HEADERS = """
+    activations addcdiv addcmul binop_with_scalar bitwise bitwise_not cbrt clamp comp eltwise_unary elu erf_erfc erfinv
+    exp fill fmod gelu hardmish hardtanh i0 i1 identity isinf_isnan lerp log1p logical_not mac mish negative prelu rdiv
+    recip relu remainder rounding rpow rsqrt rsub selu shift snake_beta softcap softplus sqrt tanh_derivative tanhshrink
+    threshold trigonometry typecast where
+"""
+OTHER_HEADERS = """
+    add_int_sfpu atan2 binary_bitwise_sfpu binary_comp binary_fmod binary_max_min binary_remainder binary_shift
     compute_kernel_api copy_dest_values div_int32_floor div_int32_sfpu eltwise_binary_sfpu gcd isclose lcm logaddexp
-    logaddexp2 logsigmoid mask mul_int_sfpu nextafter sfpu_binary_bcast sub_int_sfpu xlogy"""
+    logaddexp2 logsigmoid mask mul_int_sfpu nextafter sfpu_binary_bcast sub_int_sfpu xlogy
+"""
 HEADERS = [f"api/compute/eltwise_unary/{name}.h" for name in UNARY_HEADERS.split()]
 HEADERS += [f"api/compute/{name}.h" for name in OTHER_HEADERS.split()]
 
@@ -83,11 +88,12 @@ class Case:
         return start + in_dest("copy_block(0, 0, 0, 3);", pack=work)
 
     def expected(self, operands):
-        arity = getattr(self.reference, "nin", None) or self.reference.__code__.co_argcount
+        parameters = (
+            [] if isinstance(self.reference, np.ufunc) else inspect.signature(self.reference).parameters.values()
+        )
+        arity = getattr(self.reference, "nin", sum(parameter.default is parameter.empty for parameter in parameters))
         with np.errstate(all="ignore"):
-            return np.broadcast_to(
-                self.reference(*operands[: arity - len(getattr(self.reference, "__defaults__", None) or ())]), (32, 32)
-            )
+            return np.broadcast_to(self.reference(*operands[:arity]), (32, 32))
 
 
 def kernel_of(cases, format_name, **config):
@@ -149,7 +155,7 @@ FLOAT_CASES = [
     Case("erf_tile<false>(0)", lambda a: erf(a), init="erf_tile_init<false>()"),
     Case("erfc_tile(0)", lambda a: erfc(a)),
     Case("erfinv_tile(0)", inverse(erf, np.linspace(-2, 2, 20_001)), UNIT),
-    Case("i0_tile(0)", lambda a: np.i0(a)),
+    Case("i0_tile(0)", np.i0),
     Case("i1_tile(0)", slope(np.i0)),
     Case("gelu_derivative_tile(0)", slope(gelu)),
     Case("tanh_derivative_tile(0)", slope(np.tanh)),
@@ -178,7 +184,7 @@ FLOAT_CASES = [
     Case("round_tile(0, 0)", np.rint, QUARTERS, ROUNDING_INIT),
     Case("round_tile(0, 1)", lambda a: np.round(a, 1), QUARTERS, ROUNDING_INIT),
     *(
-        Case(f"{name}_tile(0)", lambda a, test=getattr(np, name): test(a), SPECIAL)
+        Case(f"{name}_tile(0)", getattr(np, name), SPECIAL)
         for name in ["isinf", "isposinf", "isneginf", "isnan", "isfinite"]
     ),
     Case(f"logical_not_tile{FLOAT32}(0)", np.logical_not, QUARTERS),
@@ -359,7 +365,6 @@ INTEGER_CASES = {
         Case("gcd_tile(0, 1, 0)", np.gcd, SMALL),
         Case("lcm_tile(0, 1, 0)", np.lcm, SMALL),
         Case("where_tile<DataFormat::Int32>(0, 1, 2, 0)", lambda a, b, c: np.where(a, b, c), SMALL),
-        Case("addcmul_tile<DataFormat::Int32>(0, 1, 2, 0, 3)", lambda a, b, c: a + 3 * b * c, SMALL),
         Case("mask_tile(0, 1, DataFormat::Int32)", lambda a, b: np.where(b, a, 0), SMALL),
     ],
     "UInt32": [
@@ -402,10 +407,6 @@ BIT_CASES = [
     ),
     Case("nextafter_bf16_binary_tile(0, 1, 0)", lambda a, b: a + np.sign(b - a) * 2**16, bits_of(QUARTERS + 4)),
 ]
-SHORT_BIT_CASES = [
-    typecast("Float32", "UInt16", lambda a: np.clip(np.floor(float_of(a).astype(float) + 0.5), 0, 65535), LARGE),
-    typecast("Int32", "UInt16", lambda a: np.clip(a.astype(np.int32), 0, 65535), 11 * SMALL),
-]
 
 # The worst error of upstream's cheap routines, relative to the result or to 1, whichever is larger.
 APPROXIMATE_CASES = [
@@ -443,7 +444,7 @@ KERNELS = {
     "Float32": kernel_of(FLOAT_CASES, "Float32", fp32_dest_acc_en=True),
     "Float16_b": kernel_of(FLOAT_CASES, "Float16_b"),
     "Int32": kernel_of(INTEGER_CASES["Int32"], "Int32", fp32_dest_acc_en=True),
-    "UInt32": kernel_of(INTEGER_CASES["UInt32"] + BIT_CASES + SHORT_BIT_CASES, "UInt32", fp32_dest_acc_en=True),
+    "UInt32": kernel_of(INTEGER_CASES["UInt32"] + BIT_CASES, "UInt32", fp32_dest_acc_en=True),
     "UInt16": kernel_of(INTEGER_CASES["UInt16"], "UInt16"),
     "approximate": kernel_of(
         [case for case, _ in APPROXIMATE_CASES], "Float32", fp32_dest_acc_en=True, math_approx_mode=True

@@ -39,7 +39,7 @@ def test_floats_in_a_16_bit_dest(rig, case):
         for name, table in cases.INTEGER_CASES.items()
         for case in table
     ]
-    + [pytest.param("UInt32", case, id=case.call) for case in cases.BIT_CASES + cases.SHORT_BIT_CASES],
+    + [pytest.param("UInt32", case, id=case.call) for case in cases.BIT_CASES],
 )
 def test_integers_are_exact(rig, format_name, case):
     element = FORMATS[format_name].element

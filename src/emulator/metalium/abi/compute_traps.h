@@ -30,7 +30,7 @@ enum class Compute : std::uint32_t {
     Release,
 
     Copy,           // (MatrixMode, buffer, tile, slot)
-    Tilize,         // (buffer, tiles' widths from the read pointer, slot)
+    Tilize,         // (buffer, tiles' widths from the read pointer, slot, is the fast form)
     Matmul,         // (in0 buffer, in1 buffer, in0 tile, in1 tile, slot, columns, rows, tiles in a row of in0)
     Elementwise,    // (MatrixMode, SrcA buffer, SrcB buffer, SrcA tile, SrcB tile, slot, row to broadcast)
     Reduce,         // (MatrixMode, data buffer, scaler buffer, data tile, scaler tile, slot)

@@ -15,7 +15,7 @@ enum class Sfpu : std::uint8_t {
     Fill,      // of its one scalar; reads no tile
     Where,     // a != 0 ? b : c
     Mask,      // b != 0 ? a : c
-    Typecast,  // (a, from format, to format)
+    Typecast,  // (a, from format, to format, DEST is fp32)
 
     // Arithmetic
     Add,

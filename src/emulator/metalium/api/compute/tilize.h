@@ -21,22 +21,30 @@ ALWI void tilize_init_short_with_dt(uint32_t old_icb, uint32_t new_icb, uint32_t
     tilize_init(new_icb, block, ocb);
 }
 
-template <bool is_fp32_dest_acc_en = DST_ACCUM_MODE>
-ALWI void tilize_block(uint32_t icb, uint32_t block, uint32_t ocb, uint32_t input_tile_index = 0,
-                       uint32_t output_tile_index = 0) {
-    for (uint32_t tile = 0; tile < block; ++tile) {
-        const uint32_t first = input_tile_index / block * block * TILE_R_DIM + input_tile_index % block;
+namespace emu {
+
+ALWI void tilize(Word input, Word block, Word output, Word input_tile, Word output_tile, bool fast) {
+    for (Word tile = 0; tile < block; ++tile) {
+        const Word first = input_tile / block * block * TILE_R_DIM + input_tile % block;
         tile_regs_acquire();
-        emu::call<emu::Compute::Tilize>(icb, first + tile, 0);
-        emu::hand_over();
-        emu::pack(0, ocb, output_tile_index + tile, emu::PackLayout::Tilize);
+        call<Compute::Tilize>(input, first + tile, 0, fast);
+        hand_over();
+        pack(0, output, output_tile + tile, PackLayout::Tilize);
         tile_regs_release();
     }
 }
 
+}  // namespace emu
+
+template <bool is_fp32_dest_acc_en = DST_ACCUM_MODE>
+ALWI void tilize_block(uint32_t icb, uint32_t block, uint32_t ocb, uint32_t input_tile_index = 0,
+                       uint32_t output_tile_index = 0) {
+    emu::tilize(icb, block, ocb, input_tile_index, output_tile_index, false);
+}
+
 ALWI void tilize_uninit(uint32_t /*icb*/, uint32_t ocb) { pack_init(ocb); }
 
-// The fast forms give the same tiles.
+// The fast forms cut fp32 to bf16.
 
 template <bool is_fp32_dest_acc_en = DST_ACCUM_MODE>
 ALWI void fast_tilize_init(uint32_t icb, uint32_t full_dim, uint32_t ocb, uint32_t /*call_line*/ = __builtin_LINE()) {
@@ -64,7 +72,7 @@ ALWI void fast_tilize_init_with_dt_skip_remap(uint32_t icb, uint32_t full_dim, u
 template <bool is_fp32_dest_acc_en = DST_ACCUM_MODE>
 ALWI void fast_tilize_block(uint32_t icb, uint32_t block, uint32_t ocb, uint32_t input_tile_index = 0,
                             uint32_t output_tile_index = 0) {
-    tilize_block(icb, block, ocb, input_tile_index, output_tile_index);
+    emu::tilize(icb, block, ocb, input_tile_index, output_tile_index, block > 1);
 }
 
 template <bool is_fp32_dest_acc_en = DST_ACCUM_MODE>

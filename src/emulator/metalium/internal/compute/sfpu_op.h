@@ -52,6 +52,9 @@ public:
             case DataFormat::UInt32:
                 return of(Number::UInt32);
             case DataFormat::UInt16:
+                if (DST_ACCUM_MODE) {
+                    unsupported("UInt16 arithmetic in an fp32 DEST");
+                }
                 return of(Number::UInt16);
             default:
                 return of(Number::Float);

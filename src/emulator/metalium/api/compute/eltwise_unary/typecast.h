@@ -15,7 +15,7 @@ ALWI void typecast_tile(uint32_t idst) {
     if (DataFormat(IN_DTYPE) == DataFormat::Int8 || DataFormat(OUT_DTYPE) == DataFormat::Int8) {
         emu::unsupported("typecast_tile of Int8");
     }
-    emu::Op(emu::Typecast, is_fp32_dest_acc_en).unary(idst, IN_DTYPE, OUT_DTYPE);
+    emu::Op(emu::Typecast, is_fp32_dest_acc_en).unary(idst, IN_DTYPE, OUT_DTYPE, is_fp32_dest_acc_en);
 }
 
 }  // namespace ckernel
