@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import contextlib
 import functools
-import importlib
 import itertools
 import time
 from pathlib import Path
@@ -62,10 +61,9 @@ def embed(arguments: argparse.Namespace, session: Session) -> Status:
 def _open_backend(name: str, session: Session) -> contextlib.AbstractContextManager[_core.Backend]:
     if name == "emulator":
         return contextlib.nullcontext(session.open_emulator())
-    card: contextlib.AbstractContextManager[_core.Backend] = importlib.import_module(
-        "tilefuse.backends.ttnn"
-    ).open_backend()
-    return card
+    from tilefuse.backends.ttnn import open_backend
+
+    return open_backend()
 
 
 def _load_encoder(

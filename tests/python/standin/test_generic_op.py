@@ -149,3 +149,9 @@ def test_the_rest_of_ttnn_says_that_it_is_not_emulated(statement):
 
 def test_a_script_can_probe_for_a_name():
     assert not hasattr(ttnn, "matmul")
+
+
+def test_kernels_print_through_sys_stdout(device, capsys):
+    tensor = echo_tensor(device)
+    ttnn.generic_op([tensor, tensor], echo_program(tensor))
+    assert capsys.readouterr().out == "(6,1) BRISC: argument 50\n(7,1) BRISC: argument 51\n"
