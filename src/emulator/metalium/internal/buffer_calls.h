@@ -7,19 +7,28 @@
 #include "chlkc_descriptors.h"
 #include "internal/circular_buffer_interface.h"
 
-TILEFUSE_API void cb_reserve_back(std::int32_t operand, std::int32_t num_pages) {
+namespace tilefuse {
+// Upstream declares these calls with unsigned parameters for compute and with signed ones for data movement.
+#ifdef COMPILE_FOR_TRISC
+using BufferCallWord = std::uint32_t;
+#else
+using BufferCallWord = std::int32_t;
+#endif
+}  // namespace tilefuse
+
+TILEFUSE_API void cb_reserve_back(tilefuse::BufferCallWord operand, tilefuse::BufferCallWord num_pages) {
     tilefuse::abi::trap<tilefuse::abi::Trap::BufferReserve>(operand, num_pages);
 }
 
-TILEFUSE_API void cb_push_back(std::int32_t operand, std::int32_t num_pages) {
+TILEFUSE_API void cb_push_back(tilefuse::BufferCallWord operand, tilefuse::BufferCallWord num_pages) {
     tilefuse::abi::trap<tilefuse::abi::Trap::BufferPush>(operand, num_pages);
 }
 
-TILEFUSE_API void cb_wait_front(std::int32_t operand, std::int32_t num_pages) {
+TILEFUSE_API void cb_wait_front(tilefuse::BufferCallWord operand, tilefuse::BufferCallWord num_pages) {
     tilefuse::abi::trap<tilefuse::abi::Trap::BufferWait>(operand, num_pages);
 }
 
-TILEFUSE_API void cb_pop_front(std::int32_t operand, std::int32_t num_pages) {
+TILEFUSE_API void cb_pop_front(tilefuse::BufferCallWord operand, tilefuse::BufferCallWord num_pages) {
     tilefuse::abi::trap<tilefuse::abi::Trap::BufferPop>(operand, num_pages);
 }
 
