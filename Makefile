@@ -6,10 +6,14 @@
 #   make lint     clang-format, clang-tidy, ruff and mypy
 #   make format   apply the formatters
 #   make wheel    a wheel in dist/
+#   make conformance    hold the ops to the real ttnn, as far as this machine allows
 
 PYTHON ?= python3
 JOBS ?= $(shell nproc)
 PYTEST_ARGS ?=
+CONFORMANCE_ARGS ?= --require ab
+# The wheel of ttnn that we take is built for Python 3.12. Given a bare version, uv finds that Python or downloads it.
+TTNN_PYTHON ?= $(firstword $(wildcard $(HOME)/.pyenv/versions/3.12*/bin/python) 3.12)
 
 BUILD_PACKAGES := ca-certificates ccache cmake g++ git ninja-build pkg-config python3-dev python3-venv \
 	libdw-dev libfmt-dev libhwy-dev libtbb-dev libxxhash-dev libbenchmark-dev libgmock-dev nlohmann-json3-dev
@@ -27,7 +31,7 @@ UPSTREAM := $(foreach version,$(TTNN_VERSION) 0.80.0,build/upstream/$(version)/t
 # The wheel is built in a folder of its own, and finds the objects of build/ in the cache.
 export CMAKE_CXX_COMPILER_LAUNCHER := ccache
 
-.PHONY: demo build test test-setup build-all packages lint lint-setup format wheel clean
+.PHONY: demo build test conformance test-setup build-all packages lint lint-setup format wheel clean
 .DELETE_ON_ERROR:
 
 demo: build
@@ -49,6 +53,9 @@ test-setup: build/build.ninja
 build-all:
 	cmake --build build --parallel $(JOBS)
 
+conformance: build .venv-ttnn/.ready
+	PYTHONPATH=python .venv-ttnn/bin/python -m tilefuse.conformance $(CONFORMANCE_ARGS)
+
 lint: build lint-setup
 	clang-format-14 --dry-run --Werror $(CXX_FILES)
 	.venv/bin/ruff format --check
@@ -68,7 +75,7 @@ wheel: .venv/.ready
 	.venv/bin/pip wheel --no-deps --no-build-isolation --config-settings build-dir=build-wheel --wheel-dir dist .
 
 clean:
-	rm -rf build build-wheel dist .venv python/tilefuse/_core.*
+	rm -rf build build-wheel dist .venv .venv-ttnn python/tilefuse/_core.*
 
 packages:
 	@scripts/install-packages $(BUILD_PACKAGES) $(KERNEL_PACKAGES)
@@ -82,6 +89,13 @@ packages:
 
 .venv/.test .venv/.lint: .venv/.%: .venv/.ready
 	$(INSTALL) --group $*
+	touch $@
+
+# ttnn pins NumPy 1, so it has an environment of its own. The one extension in python/ serves both.
+.venv-ttnn/.ready: pyproject.toml | build/upstream/$(TTNN_VERSION)/ttnn
+	.venv/bin/uv venv --quiet --allow-existing --python $(TTNN_PYTHON) .venv-ttnn
+	.venv/bin/uv pip install --quiet --python .venv-ttnn --requirements pyproject.toml pytest \
+		build/upstream/$(TTNN_VERSION)/ttnn-$(TTNN_VERSION)-*.whl
 	touch $@
 
 build/build.ninja: | .venv/.ready

@@ -173,8 +173,8 @@ class CBDescriptor(_Descriptor):
     core_ranges: CoreRangeSet = _NO_CORES
     format_descriptors: list[CBFormatDescriptor] = field(default_factory=list)
     address_offset: int = field(default=0, init=False)
-    #: The tensor that the buffer lies over, if any. Not in ttnn.
-    tensor: Tensor | None = field(default=None, init=False)
+    #: The tensor that the buffer lies over, if any.
+    tensor: Tensor | None = field(default=None, init=False, metadata={"doc": "Not in ttnn."})
 
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, list(map(copy.copy, value)) if name == "format_descriptors" else value)

@@ -1,0 +1,51 @@
+"""Climbs the rungs and prints each as passed, failed, or not run and why."""
+
+from __future__ import annotations
+
+import argparse
+import fnmatch
+import os
+import sys
+from collections.abc import Callable, Sequence
+
+from tilefuse.conformance import descriptors, execution, headers, jit
+from tilefuse.conformance.cases import CASES
+from tilefuse.conformance.report import NotRun, Report
+
+RUNGS: dict[str, tuple[str, Callable[[Sequence[str]], Report]]] = {
+    "a": ("plans and stand-in against the wheel", descriptors.climb),
+    "b": ("kernels against the wheel's headers", headers.climb),
+    "c": ("kernels through ttnn's JIT", jit.climb),
+    "d": ("operations through ttnn.generic_op", execution.climb),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="python -m tilefuse.conformance", description=__doc__)
+    parser.add_argument("--rungs", default="".join(RUNGS), help="which to try (default: %(default)s)")
+    parser.add_argument("--require", default="", metavar="RUNGS", help="fail if one of these cannot run")
+    parser.add_argument("--cases", nargs="+", default=["*"], metavar="PATTERN", help="only such cases, as 'linear*'")
+    arguments = parser.parse_args(argv)
+    if not set(arguments.require) <= set(arguments.rungs) <= set(RUNGS):
+        parser.error(f"--rungs takes letters of '{''.join(RUNGS)}', and --require letters of --rungs")
+    cases = [name for name in CASES if any(fnmatch.fnmatch(name, pattern) for pattern in arguments.cases)]
+    if not cases:
+        parser.error(f"no case matches {' or '.join(arguments.cases)}; there are {', '.join(CASES)}")
+    os.environ.setdefault("LOGURU_LEVEL", "ERROR")  # or ttnn prints its configuration on import
+
+    failed = False
+    for rung in sorted(set(arguments.rungs)):
+        title, climb = RUNGS[rung]
+        try:
+            report = climb(cases)
+        except NotRun as reason:
+            print(f"{rung}. {title}: not run: {reason}", flush=True)
+            failed |= rung in arguments.require
+            continue
+        print(f"{rung}. {title}: {report.verdict()}", *report.lines(), sep="\n     ", flush=True)
+        failed |= bool(report.problems)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,140 @@
+"""The calls from which every rung starts. Rung b fails if they leave one of the operations' kernels unused."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilefuse import _core, ops
+from tilefuse.conformance.inputs import BF16, BFP8, DRAM, FP32, L1, Inputs, download
+
+Format = _core.DataFormat
+Memory = _core.BufferType
+
+
+@dataclass(frozen=True)
+class Case:
+    run: Callable[[Inputs], Any]
+    #: The operation's stated error, if it uses an SFPU routine. Without one, both backends must give the same bits.
+    tolerance: float | None = None
+    #: At a port's size, which a card runs but the simulator would take hours for.
+    is_large: bool = False
+
+    def results(self, inputs: Inputs) -> list[NDArray[Any]]:
+        result = self.run(inputs)
+        return [download(each) for each in (result if isinstance(result, tuple) else [result])]
+
+
+def _heads(tokens: int, heads: int, head_size: int, data_format: Format, inputs: Inputs) -> Any:
+    q, k, v = ops.split_heads(inputs.gaussian([2, tokens, 3 * heads * head_size], data_format), heads)
+    return q, k, v, ops.merge_heads(k)
+
+
+def _layernorm(rows: int, width: int, data_format: Format, inputs: Inputs, *, add: bool = True, **options: Any) -> Any:
+    x = inputs.gaussian([rows, width], data_format)
+    weight, bias = (inputs.gaussian([1, width], data_format) for _ in range(2))
+    if add:
+        return ops.add_layernorm(x, inputs.gaussian([rows, width], data_format, L1), weight, bias, **options)
+    return ops.layernorm(x, weight, bias, **options)
+
+
+def _softmax(rows: int, width: int, data_format: Format, inputs: Inputs, *, masked: bool) -> Any:
+    mask = inputs.mask([rows, width], data_format) if masked else None
+    return ops.softmax(inputs.gaussian([2, rows, width], data_format), 0.7 if masked else 1.0, mask)
+
+
+def _attention(
+    shape: tuple[int, int, int, int], data_format: Format, inputs: Inputs, *, masked: bool = False, **options: Any
+) -> Any:
+    heads, queries, keys, head_size = shape
+    q, k, v = (inputs.gaussian([1, heads, length, head_size], data_format) for length in (queries, keys, keys))
+    result = ops.attention(q, k, v, inputs.mask([queries, keys], data_format) if masked else None, **options)
+    if isinstance(result, ops.SplitOperand):
+        # A low term is what rounding left over, so only the terms together can be compared.
+        return ops.linear(result, inputs.weight(32, heads * head_size, result.precision))
+    return result
+
+
+def _linear(
+    shape: tuple[int, int, int], precision: str, data_format: Format, memory: Memory, inputs: Inputs, **options: Any
+) -> Any:
+    rows, inner, outputs = shape
+    x = inputs.gaussian([rows, inner], data_format, memory)
+    return ops.linear(x, inputs.weight(outputs, inner, precision), **options)
+
+
+def _linear_of_parts(precision: str, inputs: Inputs) -> Any:
+    parts = [inputs.gaussian([70, 64], FP32), inputs.gaussian([70, 40], BF16)]
+    skips = [inputs.gaussian([70, 64], FP32), None]
+    return ops.linear(parts, inputs.weight(48, 104, precision, bias=False), skips)
+
+
+def _split_operand(precision: str, inputs: Inputs) -> Any:
+    parts = [inputs.gaussian([70, 64], FP32), inputs.gaussian([70, 40], BF16)]
+    operand = ops.split_operand(parts, [inputs.gaussian([70, 64], FP32), None], precision)
+    return operand, ops.linear(operand, inputs.weight(48, 104, precision))
+
+
+def _encoder(inputs: Inputs, **mode: bool) -> Any:
+    """One layer of a plain ViT on 37 tokens."""
+    width, mlp_width, patch, side = 128, 256, 8, 48
+    config = _core.EncoderConfig(width=width, layers=1, heads=2, mlp_width=mlp_width, patch_size=patch, **mode)
+    shapes = {
+        "embeddings.cls_token": [width],
+        "embeddings.position_embeddings": [(side // patch) ** 2 + 1, width],
+    }
+    linears = {f"attention.attention.{name}": (width, width) for name in ("query", "key", "value")}
+    linears |= {"attention.output.dense": (width, width), "intermediate.dense": (mlp_width, width)}
+    linears |= {"output.dense": (width, mlp_width)}
+    modules: dict[str, tuple[int, ...]] = {f"encoder.layer.0.{name}": shape for name, shape in linears.items()}
+    modules |= dict.fromkeys(["encoder.layer.0.layernorm_before", "encoder.layer.0.layernorm_after"], (width,))
+    modules |= {"layernorm": (width,), "embeddings.patch_embeddings.projection": (width, 3 * patch * patch)}
+    for name, shape in modules.items():
+        shapes |= {f"{name}.weight": list(shape), f"{name}.bias": [shape[0]]}
+    weights = {name: inputs.values(shape, shape[-1] ** -0.5 if len(shape) > 1 else 1) for name, shape in shapes.items()}
+    encoder = _core.Encoder(inputs.backend, config, side, side, weights.get)
+    return encoder.forward(inputs.random.integers(0, 256, (side, side, 3), np.uint8))
+
+
+CASES = {
+    "heads-bf16": Case(partial(_heads, 40, 2, 64, BF16)),
+    "heads-fp32-odd": Case(partial(_heads, 40, 3, 24, FP32)),
+    "heads-bfp8-odd": Case(partial(_heads, 33, 2, 80, BFP8)),
+    "layernorm-bf16": Case(partial(_layernorm, 37, 72, BF16, add=False), 5e-3),
+    "layernorm-add-bf16-partners": Case(partial(_layernorm, 70, 384, BF16, cores_per_row=3), 5e-3),
+    "layernorm-add-fp32": Case(partial(_layernorm, 40, 200, FP32), 1e-5),
+    "layernorm-moge2": Case(partial(_layernorm, 1825, 1024, BF16), 5e-3, is_large=True),
+    "softmax-bf16": Case(partial(_softmax, 40, 70, BF16, masked=False), 1e-2),
+    "softmax-fp32-masked": Case(partial(_softmax, 40, 200, FP32, masked=True), 3e-3),
+    "attention-bf16": Case(partial(_attention, (2, 70, 300, 64), BF16), 1.5e-2),
+    "attention-bfp8-approximate": Case(partial(_attention, (2, 40, 70, 32), BFP8, approximate=True), 5e-2),
+    "attention-fp32-masked": Case(partial(_attention, (2, 40, 70, 24), FP32, masked=True, truncate_scores=True), 3e-3),
+    "attention-fp32-hilo": Case(partial(_attention, (2, 40, 70, 32), FP32, split="hilo"), 3e-3),
+    "attention-fp32-block": Case(partial(_attention, (2, 40, 70, 32), FP32, split="block"), 3e-3),
+    "attention-moge2": Case(partial(_attention, (16, 1825, 1825, 64), BF16), 1.5e-2, is_large=True),
+    "linear-bf16": Case(partial(_linear, (257, 200, 300), "bf16", BF16, DRAM)),
+    "linear-bf16-long": Case(partial(_linear, (40, 4096, 64), "bf16", BF16, DRAM)),
+    "linear-bfp8-relu": Case(partial(_linear, (70, 96, 100), "bfp8", BFP8, L1, activation="relu")),
+    "linear-bf16-gelu": Case(partial(_linear, (70, 96, 100), "bf16", BF16, L1, activation="gelu"), 8e-3),
+    "linear-bf16-gelu-tanh": Case(partial(_linear, (70, 96, 100), "bf16", BF16, L1, activation="gelu_tanh"), 8e-3),
+    "linear-bf16-silu": Case(partial(_linear, (70, 96, 100), "bf16", BF16, L1, activation="silu"), 8e-3),
+    "linear-bf16-parts": Case(partial(_linear_of_parts, "bf16")),
+    "linear-hilo": Case(partial(_linear, (70, 200, 100), "hilo", FP32, DRAM)),
+    "linear-block": Case(partial(_linear, (70, 200, 100), "block", FP32, DRAM)),
+    "linear-block-parts": Case(partial(_linear_of_parts, "block")),
+    "linear-moge2": Case(partial(_linear, (1825, 1024, 4096), "bf16", BF16, DRAM), is_large=True),
+    "linear-frnet": Case(partial(_linear, (80_000, 64, 256), "block", FP32, DRAM), is_large=True),
+    "operand-hilo": Case(partial(_split_operand, "hilo")),
+    "operand-block": Case(partial(_split_operand, "block")),
+    "ingest": Case(lambda inputs: ops.expand_image(inputs.image_rows(9, 50))),
+    "ingest-normalised": Case(lambda inputs: ops.expand_image(inputs.image_rows(5, 70), 8, (120, 110, 100), 58)),
+    "patches": Case(lambda inputs: ops.image_to_patches(inputs.image_rows(45, 60), 14, 120, 58, leading_rows=1)),
+    "encoder": Case(_encoder, 1.5e-2),
+    "encoder-precise": Case(partial(_encoder, precise=True), 3e-3),
+    "encoder-fast": Case(partial(_encoder, fast=True), 5e-2),
+}

@@ -1,0 +1,36 @@
+"""What a rung hands back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+
+class NotRun(Exception):
+    """The machine lacks what a rung needs. The message says what."""
+
+
+@dataclass
+class Report:
+    """A rung has passed if it has no problems."""
+
+    facts: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    #: Parts of the rung that could not be run, each with the reason.
+    gaps: list[str] = field(default_factory=list)
+
+    def about(self, subject: str) -> Report:
+        return Report(*([f"{subject}: {line}" for line in lines] for lines in (self.facts, self.problems, self.gaps)))
+
+    def __iadd__(self, other: Report) -> Report:
+        self.facts += other.facts
+        self.problems += other.problems
+        self.gaps += other.gaps
+        return self
+
+    def verdict(self) -> str:
+        if self.problems:
+            return "FAILED"
+        return f"passed, but for {len(self.gaps)} parts not run" if self.gaps else "passed"
+
+    def lines(self) -> list[str]:
+        return [*self.facts, *(f"not run: {gap}" for gap in self.gaps), *(f"problem: {text}" for text in self.problems)]
