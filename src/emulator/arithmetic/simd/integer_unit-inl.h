@@ -6,6 +6,8 @@
 #define TILEFUSE_SIMD_INTEGER_UNIT_INL_H
 #endif
 
+#include <span>
+
 #include "emulator/arithmetic/simd/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -135,16 +137,31 @@ HWY_NOINLINE PhaseSums sum_group(const uint32_t* src_a, const uint32_t* src_b_ro
                                     [=](size_t index) HWY_ATTR { return ints(src_b_row[index]); }, phases);
 }
 
-using TileSums = std::array<PhaseSums, kGroups>;
+/// A vector of DEST, and all the group sums that a tile product adds to it.
+struct PendingVector {
+    uint32_t* dest;
+    std::array<PhaseSums, kGroups> sums;
+};
 
-/// The instructions of a tile product, in the order of `matmul_tiles`.
-inline Ints accumulate_product(Ints dest, const TileSums& sums, MatrixOptions options) {
-    for (uint32_t phase = 0; phase < phase_count(options.fidelity); ++phase) {
+template <DestWidth kWidth>
+void run_instructions(std::span<const PendingVector> vectors, uint32_t phases) {
+    // An instruction is a long chain of dependent steps, so the vectors take turns.
+    for (uint32_t phase = 0; phase < phases; ++phase) {
         for (size_t group = 0; group < kGroups; group += 2) {
-            dest = accumulate(dest, sums[group][phase], sums[group + 1][phase], options.dest);
+            for (const auto& [dest, sums] : vectors) {
+                store(accumulate<kWidth>(load(dest), sums[group][phase], sums[group + 1][phase]), dest);
+            }
         }
     }
-    return dest;
+}
+
+/// The instructions of a tile product, in the order of `matmul_tiles`.
+inline void run_instructions(std::span<const PendingVector> vectors, MatrixOptions options) {
+    if (options.dest == DestWidth::k32Bit) {
+        run_instructions<DestWidth::k32Bit>(vectors, phase_count(options.fidelity));
+    } else {
+        run_instructions<DestWidth::k16Bit>(vectors, phase_count(options.fidelity));
+    }
 }
 
 }  // namespace tilefuse::arithmetic::simd::HWY_NAMESPACE

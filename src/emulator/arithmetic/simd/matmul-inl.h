@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <bit>
 
 #include "emulator/arithmetic/simd/integer_unit-inl.h"
 #include "emulator/arithmetic/simd/matmul_accumulate-inl.h"
@@ -26,6 +27,8 @@ public:
 
     /// Computes the rows that have a bit set.
     void compute(uint32_t rows) {
+        const bool all_rows_alike = left_.prepared[kRepeatedRows] == ~1U;
+        bool has_sums = false;
         while (rows != 0) {
             BlockRows block;
             BlockDest dest;
@@ -38,11 +41,13 @@ public:
                 unused |= rows != 0 ? 0 : ((1U << kRowVectors) - 1) << (index * kRowVectors);
                 rows &= rows - 1;
             }
-            sum_block(left_, right_, block, phases_, sums_);
-            VectorSet vectors = add_in_floats(dest) & ~unused;
-            for (; vectors != 0; vectors &= vectors - 1) {
-                const size_t vector = std::countr_zero(vectors);
-                add_in_integers(block[vector / kRowVectors], vector, dest.vector(vector));
+            // A bias, for one, comes as a product with a tile of ones.
+            if (!has_sums || !all_rows_alike) {
+                sum_block(left_, right_, block, phases_, sums_);
+                has_sums = true;
+            }
+            if (const VectorSet vectors = add_in_floats(dest) & ~unused; HWY_UNLIKELY(vectors != 0)) {
+                add_in_integers(block, vectors, dest);
             }
         }
     }
@@ -65,27 +70,34 @@ private:
     }
 
     /// A group's sums, read off the floats if its products are in their range.
-    HWY_INLINE PhaseSums group_sums(size_t row, size_t vector, size_t group) const {
+    HWY_INLINE void find_group_sums(size_t row, size_t vector, size_t group, PhaseSums& sums) const {
         const Ints rounder = as_ints(sums_.rounder(vector, group));
         const Ints code = hn::ShiftRight<kBf16Shift>(rounder);
-        const IntMask too_small = hn::AndNot(code < hn::Zero(kInts), code < ints(rounder_code(kLowestPower)));
-        if (!hn::AllFalse(kInts, hn::Or(too_small, code > ints(rounder_code(kHighestPower))))) {
+        const Ints range = (code - ints(rounder_code(kLowestPower))) | (ints(rounder_code(kHighestPower)) - code);
+        if (HWY_UNLIKELY(!none_negative(hn::AndNot(code, range)))) {
             const size_t inner = group * kGroupSize;
-            return sum_group(&right_.values.bits[inner * kTileSide + vector % kRowVectors * kLanes],
+            sums = sum_group(&right_.values.bits[inner * kTileSide + vector % kRowVectors * kLanes],
                              &left_.values.bits[row * kTileSide + inner], phases_);
+            return;
         }
-        PhaseSums sums;
         for (uint32_t phase = 0; phase < phases_; ++phase) {
-            const Ints exponents = hn::ShiftRight<kMantissaBits>(rounder) - ints(kRounderPlaces + phase_shift(phase));
-            sums[phase] = unless_underflowed(exponents, as_ints(sums_.totals[vector][phase][group]) - rounder);
+            // A negative rounder is shifted out: its group is zeros, or underflows.
+            sums[phase] = {hn::ShiftRight<kMantissaBits>(rounder) - ints(kRounderPlaces + phase_shift(phase)),
+                           as_ints(sums_.totals[vector][phase][group]) - rounder};
         }
-        return sums;
     }
 
-    HWY_NOINLINE void add_in_integers(size_t row, size_t vector, uint32_t* dest) const {
-        const TileSums sums = {group_sums(row, vector, 0), group_sums(row, vector, 1), group_sums(row, vector, 2),
-                               group_sums(row, vector, 3)};
-        store(accumulate_product(load(dest), sums, options_), dest);
+    HWY_NOINLINE void add_in_integers(const BlockRows& block, VectorSet vectors, const BlockDest& dest) const {
+        std::array<PendingVector, kBlockVectors> pending;
+        size_t count = 0;
+        for (; vectors != 0; vectors &= vectors - 1, ++count) {
+            const size_t vector = std::countr_zero(vectors);
+            pending[count].dest = dest.vector(vector);
+            for (size_t group = 0; group < kGroups; ++group) {
+                find_group_sums(block[vector / kRowVectors], vector, group, pending[count].sums[group]);
+            }
+        }
+        run_instructions({pending.data(), count}, options_);
     }
 
     BlockSums sums_;

@@ -90,6 +90,7 @@ struct Running {
     std::array<Floats, 2> dest;
     RounderRange range;
     size_t pair;
+    VectorSet vectors;  ///< Those of the two whose result counts.
 };
 
 /// One instruction, on the groups from `first_group` on.
@@ -118,16 +119,18 @@ HWY_INLINE void run_instruction(const BlockSums& sums, uint32_t phase, size_t fi
     }
 }
 
-/// Whether the floats were right for one vector of a pair.
-HWY_INLINE bool is_trustworthy(const Running& running, size_t which, Ints held) {
+/// Which of a pair's two vectors, as bits 0 and 1, the floats can take.
+HWY_INLINE VectorSet suitable_vectors(const Running& running) {
     // Any further apart, and two group sums could carry the lowest rounder out of its binade.
     constexpr int kMaxSpread = 6;
     const auto [lowest, highest] = running.range;
     const Codes ceiling = hn::Min(lowest + codes(kMaxSpread * kCodeStep), codes(rounder_code(kHighestPower)));
     const Codes margins = (lowest - codes(rounder_code(kLowestPower))) | hn::SaturatedSub(ceiling, highest);
-    // A group that underflows by just so much has a NaN for its rounder.
-    const Ints nan_margins = ints(kInfinity) - magnitude_of(as_ints(running.dest[which]));
-    return none_negative(hn::Or3(widen(margins, which), range_margins(held, -kDestPowers, kDestPowers), nan_margins));
+    const auto suits = [&](size_t which) HWY_ATTR {
+        return none_negative(widen(margins, which) |
+                             range_margins(as_ints(running.dest[which]), -kDestPowers, kDestPowers));
+    };
+    return (suits(0) ? 0b01U : 0U) | (suits(1) ? 0b10U : 0U);
 }
 
 /// Follows the chip instruction by instruction. Returns the vectors whose exponents are too extreme or too far apart.
@@ -139,7 +142,9 @@ VectorSet add_with_rounding(const BlockSums& sums, uint32_t phases, VectorSet ve
         if ((vectors & both_of(pair)) != 0) {
             end->dest = {as_floats(load(dest.vector(2 * pair))), as_floats(load(dest.vector(2 * pair) + kLanes))};
             end->range = range_of(sums.rounders[pair]);
-            end++->pair = pair;
+            end->pair = pair;
+            end->vectors = vectors & suitable_vectors(*end) << (2 * pair);
+            end += end->vectors != 0 ? 1 : 0;
         }
     }
     const std::span active(pairs.data(), end);
@@ -160,9 +165,9 @@ VectorSet add_with_rounding(const BlockSums& sums, uint32_t phases, VectorSet ve
         HWY_UNROLL(2)
         for (size_t which = 0; which < 2; ++which) {
             const VectorSet member = 1U << (2 * running.pair + which);
-            uint32_t* target = dest.vector(2 * running.pair) + which * kLanes;
-            if ((vectors & member) != 0 && is_trustworthy(running, which, load(target))) {
-                store(as_ints(running.dest[which]), target);
+            // A group that underflows by just so much has a NaN for its rounder.
+            if ((running.vectors & member) != 0 && hn::AllFalse(kFloats, hn::IsNaN(running.dest[which]))) {
+                store(as_ints(running.dest[which]), dest.vector(2 * running.pair) + which * kLanes);
                 vectors -= member;
             }
         }

@@ -43,16 +43,18 @@ inline TileColumn product_column(const Tile& turned, const Tile& right, size_t c
     for (size_t row = 0; row < kTileSide; ++row) {
         result.bits[row] = dest.at(row, column);
     }
+    std::array<PendingVector, kTileSide / kLanes> vectors;
     for (size_t row = 0; row < kTileSide; row += kLanes) {
-        TileSums sums;
+        auto& [target, sums] = vectors[row / kLanes];
+        target = &result.bits[row];
         for (size_t group = 0; group < kGroups; ++group) {
             const size_t first = group * kGroupSize;
             sums[group] = sum_products<kGroupSize>(
                 [&](size_t index) HWY_ATTR { return ints(right.at(first + index, column)); },
                 [&](size_t index) HWY_ATTR { return load(&turned.bits[(first + index) * kTileSide + row]); }, phases);
         }
-        store(accumulate_product(load(&result.bits[row]), sums, options), &result.bits[row]);
     }
+    run_instructions(vectors, options);
     return result;
 }
 
