@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "bindings.h"
+#include "tilefuse/check/checker.h"
 #include "tilefuse/emulator/kernel_probe.h"
 #include "tilefuse/emulator/observer.h"
 
@@ -66,6 +67,11 @@ void bind_emulator(nb::module_& module) {
     const nb::class_<Observer> observer(module, "Observer", "Follows an emulator's launches.");
     nb::class_<LaunchListener, Observer>(module, "LaunchListener", "Calls `callback(name, fault, started)` per launch.")
         .def(nb::init<LaunchListener::Callback>(), "callback"_a);
+
+    nb::class_<check::Checker>(module, "Checker", "Finds races, protocol faults and never-written data.")
+        .def(nb::init<>())
+        .def("new_observer", &check::Checker::new_observer, "For one emulator.")
+        .def("take_findings", &check::Checker::take_findings, "The findings since the last call.");
 
     nb::class_<Emulator, Backend>(module, "Emulator", "An emulated board.")
         .def_static("create", &create, nb::kw_only(), "board"_a.sig("...") = default_board(), "threads"_a = 0,

@@ -8,12 +8,7 @@
 namespace tilefuse::emulator {
 namespace {
 
-// Each processor has room for its own arguments and for its common ones.
-constexpr std::uint32_t kArgumentListBytes =
-    round_up<std::uint32_t>(chip::kMaxRuntimeArgs * sizeof(std::uint32_t), chip::kL1Alignment);
-
-std::uint32_t place_arguments(L1 l1, std::uint32_t list, std::span<const std::uint32_t> values) {
-    const std::uint32_t address = abi::kArgumentsAddress + list * kArgumentListBytes;
+std::uint32_t place_arguments(L1 l1, std::uint32_t address, std::span<const std::uint32_t> values) {
     std::ranges::copy(std::as_bytes(values), l1.data() + address);
     return address;
 }
@@ -47,8 +42,10 @@ abi::Firmware& KernelRunner::load_kernel() {
         *new (&ram[abi::kFirmwareAddress - abi::kLocalRamAddress]) abi::Firmware(core_.board_firmware);
     const L1 l1 = core_.memory.l1(core_.index);
     const auto slot = static_cast<std::uint32_t>(processor_);
-    firmware.arguments_address = place_arguments(l1, 2 * slot, core_.launch.arguments[core_.index][slot]);
-    firmware.common_arguments_address = place_arguments(l1, 2 * slot + 1, kernel.common_runtime_args);
+    firmware.arguments_address = place_arguments(l1, LaunchInfo::arguments_address(processor_, false),
+                                                 core_.launch.info.arguments[core_.index][slot]);
+    firmware.common_arguments_address =
+        place_arguments(l1, LaunchInfo::arguments_address(processor_, true), kernel.common_runtime_args);
 
     const CoreCoord logical = core_.launch.info.board.core_at(core_.index);
     CoreCoord corner = logical;

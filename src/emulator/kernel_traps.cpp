@@ -147,7 +147,7 @@ KernelRunner::Service KernelRunner::wait_for_semaphore(std::uint32_t address, st
 KernelRunner::Service KernelRunner::read_argument(std::uint32_t index, bool common) {
     const auto count = static_cast<std::uint32_t>(
         common ? core_.launch.info.program.kernels[kernel_].common_runtime_args.size()
-               : core_.launch.arguments[core_.index][static_cast<std::size_t>(processor_)].size());
+               : core_.launch.info.arguments[core_.index][static_cast<std::size_t>(processor_)].size());
     core_.events.emit(ArgumentRead{index, count, common});
     // Stock kernels read past the end on idle cores and ignore what they get, so that is for the checker to judge.
     std::uint32_t value = kPoison * 0x10001U;

@@ -46,8 +46,8 @@ LaunchSetup::LaunchSetup(const Board& board, const Program& program, std::span<c
            place_circular_buffers(program, board),
            {kernel_images.begin(), kernel_images.end()},
            {}},
-      images(std::move(kernel_images)),
-      arguments(board.core_count()) {
+      images(std::move(kernel_images)) {
+    info.arguments.resize(board.core_count());
     info.kernel_on.assign(board.core_count(), {LaunchInfo::kNoKernel, LaunchInfo::kNoKernel, LaunchInfo::kNoKernel});
     for (std::uint32_t index = 0; index < program.kernels.size(); ++index) {
         const KernelDescriptor& kernel = program.kernels[index];
@@ -57,7 +57,7 @@ LaunchSetup::LaunchSetup(const Board& board, const Program& program, std::span<c
         }
         for (const auto& [core, values] : kernel.runtime_args) {
             if (!values.empty() && info.kernel_on[board.index_of(core)][slot] == index) {
-                arguments[board.index_of(core)][slot] = values;
+                info.arguments[board.index_of(core)][slot] = values;
             }
         }
     }

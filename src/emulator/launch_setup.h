@@ -28,8 +28,6 @@ struct LaunchSetup {
 
     LaunchInfo info;
     KernelImages images;
-    /// By core index and processor: the kernel's own runtime arguments.
-    std::vector<std::array<std::span<const std::uint32_t>, kProcessorCount>> arguments;
     std::vector<Observer*> observers;  ///< that want events
     Observer::Interest interest;
 

@@ -13,6 +13,10 @@ std::uint32_t LaunchInfo::semaphore_address(std::uint32_t id) {
     return abi::kSemaphoresAddress + id * abi::kSemaphoreStride;
 }
 
+std::uint32_t LaunchInfo::arguments_address(Processor processor, bool common) {
+    return abi::kArgumentsAddress + (2 * static_cast<std::uint32_t>(processor) + (common ? 1 : 0)) * kArgumentListBytes;
+}
+
 Location LaunchInfo::locate(std::uint32_t core, Processor processor, std::uint32_t pc) const {
     Location location;
     if (const std::uint32_t kernel = kernel_on[core][static_cast<std::size_t>(processor)]; kernel != kNoKernel) {

@@ -127,6 +127,12 @@ struct L1Access {
     std::uint32_t value = 0;
     std::uint8_t bytes = 0;
     bool is_store = false;
+    std::uint32_t replaced = 0;  ///< what a store overwrote
+};
+
+/// The kernel takes a pointer into a circular buffer for the first time. Only reported if an observer has a Tagger.
+struct BufferAddressed {
+    std::uint8_t index = 0;
 };
 
 /// A `fence`, which is what `invalidate_l1_cache()` is.
@@ -155,7 +161,7 @@ struct KernelEnded {};
 
 using EventBody =
     std::variant<TransferIssued, TransferSampled, TransferLanded, BarrierPassed, BufferEvent, SemaphorePassed, L1Access,
-                 Fence, TaggedUse, ArgumentRead, Zone, KernelEnded, TileEvent, PollFailed>;
+                 Fence, TaggedUse, ArgumentRead, Zone, KernelEnded, TileEvent, BufferAddressed, PollFailed>;
 
 /// What holds a processor's pipeline up. Counted from the kernel's start, only while L1 accesses are reported; all
 /// wrap.

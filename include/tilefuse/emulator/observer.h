@@ -14,6 +14,9 @@
 
 namespace tilefuse::emulator {
 
+/// Whether a load belongs to a loop that does nothing but wait for its value to change.
+enum class Polling : std::uint8_t { No, WithFence, WithoutFence };
+
 /// A compiled kernel's debug information. Safe to use from any thread, and to keep after the launch.
 class KernelSymbols {
 public:
@@ -25,6 +28,8 @@ public:
     /// File and line of an instruction, followed by those of the calls that it was inlined through, innermost first.
     /// Frames inside the kernel API's own headers are left out.
     virtual std::vector<Location> frames_at(std::uint32_t pc) const = 0;
+    /// From the code, so the answer is the same whether or not the loop ever goes round.
+    virtual Polling polling_at(std::uint32_t pc) const = 0;
     virtual std::uint32_t code_bytes() const = 0;
     /// The kernel's own file. A kernel that was given as text has one in the cache.
     virtual const std::string& source_path() const = 0;
@@ -41,9 +46,13 @@ struct LaunchInfo {
     std::vector<std::shared_ptr<const KernelSymbols>> symbols;  ///< of each of `program.kernels`
     /// By core index and processor: the index into `program.kernels`, or kNoKernel.
     std::vector<std::array<std::uint32_t, kProcessorCount>> kernel_on;
+    /// By core index and processor: the kernel's own runtime arguments.
+    std::vector<std::array<std::span<const std::uint32_t>, kProcessorCount>> arguments;
 
     /// L1 below `board.l1_user_base` holds what the launch set up: semaphores, arguments, and a block of zeros.
     static std::uint32_t semaphore_address(std::uint32_t id);
+    static std::uint32_t arguments_address(Processor processor, bool common);
+    static constexpr std::uint32_t kArgumentListBytes = round_up(chip::kMaxRuntimeArgs * 4, chip::kL1Alignment);
 
     /// The kernel's own line for an instruction, with the core and processor filled in.
     Location locate(std::uint32_t core, Processor processor, std::uint32_t pc) const;

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "emulator/metalium/abi/memory_map.h"
+#include "emulator/rv32/polling.h"
 #include "tilefuse/core/resources.h"
 
 namespace tilefuse::emulator {
@@ -81,6 +82,11 @@ KernelImage::KernelImage(std::string elf, std::string source_path)
     std::vector<std::uint32_t> words(text_.size() / rv32::kInstructionBytes);
     std::memcpy(words.data(), text_.data(), words.size() * rv32::kInstructionBytes);
     code_ = rv32::decode(words, abi::kCodeAddress);
+}
+
+Polling KernelImage::polling_at(std::uint32_t pc) const {
+    std::call_once(polling_found_, [this] { polling_ = rv32::find_polling_loads(code_); });
+    return polling_.at((pc - abi::kCodeAddress) / rv32::kInstructionBytes);
 }
 
 std::vector<Location> KernelImage::frames_at(std::uint32_t pc) const {

@@ -22,6 +22,7 @@ public:
     KernelImage(std::string elf, std::string source_path);
 
     std::vector<Location> frames_at(std::uint32_t pc) const override;
+    Polling polling_at(std::uint32_t pc) const override;
     std::uint32_t code_bytes() const override { return static_cast<std::uint32_t>(text_.size()); }
     const std::string& source_path() const override { return source_path_; }
 
@@ -43,6 +44,8 @@ private:
     std::uint32_t globals_bytes_ = 0;
     std::vector<rv32::Instruction> code_;
 
+    mutable std::once_flag polling_found_;
+    mutable std::vector<Polling> polling_;
     mutable std::mutex dwarf_mutex_;
     mutable std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;  // opened on first use
 };

@@ -11,8 +11,6 @@
 namespace tilefuse::emulator::rv32 {
 namespace {
 
-constexpr bool is_between(Op op, Op first, Op last) { return first <= op && op <= last; }
-
 // The chip maps its NoC, stream and Tensix registers from here up.
 constexpr std::uint32_t kFirstRegisterAddress = 0xFFB10000;
 constexpr std::uint32_t kPoisonWord = kPoison * 0x10001U;
@@ -55,6 +53,15 @@ void Hart::pass_tags(const Instruction& instruction) {
         tags_[instruction.rd] = 0;
     } else {
         tags_[instruction.rd] = result_tags(op, left, right);
+    }
+}
+
+void Hart::note_buffer_load(std::uint32_t offset) {
+    const auto index = static_cast<std::uint8_t>(offset / sizeof(abi::BufferInterface));
+    if ((addressed_buffers_ >> index & 1) == 0) {
+        addressed_buffers_ |= std::uint64_t{1} << index;
+        setup_.events.set_origin(setup_.processor, pc(), counts_);
+        setup_.events.emit(BufferAddressed{index});
     }
 }
 

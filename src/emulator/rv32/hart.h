@@ -74,6 +74,8 @@ private:
 
     /// Carries tags through an instruction that is about to run, other than a load or store's data.
     void pass_tags(const Instruction& instruction);
+    /// A load `offset` bytes into the firmware's table of circular buffers.
+    void note_buffer_load(std::uint32_t offset);
     /// The bytes from `address` to the end of the memory that it lies in; empty if there is none.
     std::span<const std::byte> readable_from(std::uint32_t address) const;
     std::uint32_t address_of(const Instruction* instruction) const {
@@ -91,6 +93,7 @@ private:
     Stop (Hart::*interpret_)(std::uint32_t);
     Registers tags_{};
     std::vector<std::byte> local_tags_;
+    std::uint64_t addressed_buffers_ = 0;
 };
 
 }  // namespace tilefuse::emulator::rv32

@@ -20,6 +20,8 @@ enum class Op : std::uint8_t {
 };
 // clang-format on
 
+constexpr bool is_between(Op op, Op first, Op last) { return first <= op && op <= last; }
+
 inline constexpr std::uint8_t kReturnAddress = 1;
 inline constexpr std::uint8_t kStackPointer = 2;
 inline constexpr std::uint8_t kFirstArgument = 10;

@@ -70,6 +70,9 @@ template <class T, Hart::Mode Tracing>
         result = read<T>(&setup_.local_ram[offset]);
         if constexpr (Tracing == Mode::Tagged) {
             tags_[instruction.rd] = read<T>(&local_tags_[offset]);
+            if (address - abi::kFirmwareAddress < sizeof(abi::Firmware::buffers)) {
+                note_buffer_load(address - abi::kFirmwareAddress);
+            }
         }
         return true;
     }
@@ -91,7 +94,8 @@ template <class T, Hart::Mode Tracing>
         return false;
     }
     std::byte* target = to_l1 ? setup_.l1.data() + address : &setup_.local_ram[offset];
-    changed_bits_ |= read<T>(target) ^ value;
+    const std::uint32_t replaced = read<T>(target);
+    changed_bits_ |= replaced ^ value;
     write<T>(target, value);
     if constexpr (Tracing == Mode::Tagged) {
         const std::uint32_t tags = static_cast<T>(tags_[instruction.rs2]);
@@ -99,7 +103,7 @@ template <class T, Hart::Mode Tracing>
               : write<T>(&local_tags_[offset], tags);
     }
     if (Tracing != Mode::Plain && to_l1) {
-        report(L1Access{address, value, sizeof(T), true});
+        report(L1Access{address, value, sizeof(T), true, replaced});
     }
     return true;
 }

@@ -1,0 +1,147 @@
+// The observer: hands each event to the checks, and gathers what they find.
+#include "tilefuse/check/checker.h"
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "check/deadlock.h"
+#include "check/never_written/tracker.h"
+#include "check/protocol/compute_rules.h"
+#include "check/replay.h"
+#include "tilefuse/core/backend.h"
+
+namespace tilefuse::check {
+
+class Checker::Findings {
+public:
+    void add(std::vector<Finding> found) {
+        const std::scoped_lock lock(mutex_);
+        for (Finding& finding : found) {
+            if (std::ranges::none_of(list_, [&finding](const Finding& other) { return same_cause(finding, other); })) {
+                list_.push_back(std::move(finding));
+            }
+        }
+    }
+
+    std::vector<Finding> take() {
+        const std::scoped_lock lock(mutex_);
+        return std::exchange(list_, {});
+    }
+
+private:
+    std::mutex mutex_;
+    std::vector<Finding> list_;
+};
+
+namespace {
+
+/// Everything that lasts for one launch.
+struct LaunchChecks {
+    LaunchChecks(const LaunchInfo& launch, const LiveTensors& live, MemoryTags& tags)
+        : regions(launch, live), log(launch), replay(launch, regions, log), never_written(launch, regions, tags, log) {
+        for (std::uint32_t core = 0; core < launch.board.core_count(); ++core) {
+            compute.emplace_back(core, launch, log);
+        }
+    }
+
+    Regions regions;
+    FindingLog log;
+    Replay replay;
+    NeverWrittenTracker never_written;
+    std::vector<ComputeRules> compute;
+};
+
+/// A kernel that uses memory too early or in the wrong place finds it unwritten, which is only the consequence.
+bool spoils_data(const Finding& finding) {
+    constexpr std::array kSpoilers{&kind::kMissingReadBarrier, &kind::kMissingWriteBarrier, &kind::kDataRace,
+                                   &kind::kOutsideBuffer,      &kind::kOutsideTensor,       &kind::kOutsidePage,
+                                   &kind::kForeignTensor,      &kind::kTwoOwners,           &kind::kBeyondWait,
+                                   &kind::kStraddle,           &kind::kMissingReconfig,     &kind::kMissingStartup};
+    return std::ranges::any_of(kSpoilers, [&finding](const Kind* kind) { return kind->name == finding.kind; });
+}
+
+class CheckingObserver final : public emulator::Observer, emulator::Tagger {
+public:
+    explicit CheckingObserver(std::shared_ptr<Checker::Findings> findings) : findings_(std::move(findings)) {}
+
+    Interest interest() override { return {.l1_accesses = true, .tagger = this}; }
+
+    void tensor_allocated(const Tensor& tensor) override {
+        live_[{tensor.spec().memory.buffer_type, tensor.address()}] = tensor.spec();
+        tags_of(tensor.backend().board()).fill(tensor, true);
+    }
+    void tensor_written(const Tensor& tensor) override { tags_of(tensor.backend().board()).fill(tensor, false); }
+    void tensor_freed(BufferType memory, std::uint32_t address) override { live_.erase({memory, address}); }
+
+    void launch_started(const LaunchInfo& launch) override {
+        launch_ = std::make_unique<LaunchChecks>(launch, live_, tags_of(launch.board));
+        queues_.resize(launch.board.core_count());
+    }
+
+    void observe(std::uint32_t core, const emulator::Event& event) override {
+        queues_[core].add(event);
+        launch_->never_written.observe(core, event);
+        if (const auto* tile = std::get_if<emulator::TileEvent>(&event.body)) {
+            launch_->compute[core].check(event.pc, *tile);
+        } else if (event.processor == Processor::Compute && std::holds_alternative<emulator::KernelEnded>(event.body)) {
+            launch_->compute[core].end_kernel();
+        }
+    }
+
+    void round_ended() override {
+        for (std::uint32_t core = 0; core < queues_.size(); ++core) {
+            launch_->replay.run(core, queues_[core]);
+            queues_[core].clear();
+        }
+        launch_->never_written.end_round();
+        launch_->log.end_round();
+    }
+
+    void launch_ended(const LaunchInfo& launch, emulator::LaunchOutcome& outcome) override {
+        const std::unique_ptr<LaunchChecks> checks = std::move(launch_);
+        if (outcome.interrupted) {
+            queues_.clear();
+            return;
+        }
+        checks->replay.finish();
+        checks->never_written.finish();
+        if (!outcome.stuck.empty()) {
+            outcome.fault = explain_deadlock(launch, outcome.stuck, checks->regions, checks->replay.buffers(),
+                                             checks->replay.semaphores());
+        }
+        std::vector<Finding> found = checks->log.findings();
+        if (std::ranges::any_of(found, spoils_data)) {
+            std::erase_if(found, [](const Finding& finding) { return finding.kind == kind::kNeverWritten.name; });
+        }
+        findings_->add(std::move(found));
+    }
+
+private:
+    std::uint32_t load_tags(std::uint32_t core, std::uint32_t address, std::uint32_t bytes) override {
+        return launch_->never_written.load(core, address, bytes);
+    }
+    void store_tags(std::uint32_t core, std::uint32_t address, std::uint32_t bytes, std::uint32_t mask) override {
+        launch_->never_written.store(core, address, bytes, mask);
+    }
+
+    MemoryTags& tags_of(const Board& board) { return tags_ ? *tags_ : tags_.emplace(board); }
+
+    LiveTensors live_;
+    std::optional<MemoryTags> tags_;
+    std::vector<StepQueue> queues_;
+    std::unique_ptr<LaunchChecks> launch_;
+    std::shared_ptr<Checker::Findings> findings_;
+};
+
+}  // namespace
+
+Checker::Checker() : findings_(std::make_shared<Findings>()) {}
+
+std::shared_ptr<emulator::Observer> Checker::new_observer() const {
+    return std::make_shared<CheckingObserver>(findings_);
+}
+
+std::vector<Finding> Checker::take_findings() { return findings_->take(); }
+
+}  // namespace tilefuse::check

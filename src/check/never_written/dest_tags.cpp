@@ -1,0 +1,100 @@
+#include "check/never_written/dest_tags.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+namespace tilefuse::check {
+
+using emulator::Route;
+using emulator::TileAction;
+using emulator::TileEvent;
+using emulator::TileInput;
+
+void DestTags::Slot::add(const TileTags& more, const Origin& from) {
+    for (std::uint32_t row = 0; row < kTileSide; ++row) {
+        tags[row] |= more[row];
+        if (more[row] != 0 && !origin) {
+            origin = from;
+        }
+    }
+}
+
+std::optional<Origin> DestTags::apply(const TileEvent& event, ByteTags& l1, const FindOrigin& origin_at) {
+    if (event.action == TileAction::Release) {
+        for (Slot& slot : std::span(slots_).subspan(event.slot, event.columns)) {
+            if (slot.origin) {
+                slot = {};
+            }
+        }
+    } else if (event.action == TileAction::Pack) {
+        Slot packed = contribution(event, event.inputs().front(), 0, l1, origin_at);
+        const TileTags mask = packed.origin ? region_of(event) : TileTags{};
+        std::ranges::transform(packed.tags, mask, packed.tags.begin(), std::bit_and());
+        write_tile_tags(l1, event.packed, packed.origin ? &packed.tags : nullptr, event.accumulates);
+        return packed.origin;
+    } else if (event.action >= TileAction::Copy && !is_clean(event, l1)) {
+        compute(event, l1, origin_at);
+    }
+    return std::nullopt;
+}
+
+bool DestTags::is_clean(const TileEvent& event, const ByteTags& l1) const {
+    const auto is_tagged = [](const Slot& slot) { return slot.origin.has_value(); };
+    return std::ranges::none_of(slots_, is_tagged) &&
+           std::ranges::all_of(event.inputs(), [&l1](const TileInput& input) {
+               const emulator::TileAccess& tiles = input.l1;
+               for (std::uint32_t tile = 0; input.route != Route::FromDest && tile < input.tiles; ++tile) {
+                   if (l1.any(tiles.address + tile * tiles.tile_stride,
+                              std::max<std::uint32_t>(tiles.bytes, kTileSide * tiles.row_stride))) {
+                       return false;
+                   }
+               }
+               return true;
+           });
+}
+
+DestTags::Slot DestTags::contribution(const TileEvent& event, const TileInput& input, std::uint32_t tile,
+                                      const ByteTags& l1, const FindOrigin& origin_at) const {
+    Slot result;
+    if (input.route == Route::FromDest) {
+        if (const Slot& slot = slots_.at(input.slot + tile); slot.origin) {
+            result.add(spread(slot.tags, input.reach, event), *slot.origin);
+        }
+    } else if (TileTags tags; read_tile_tags(l1, input.l1, tile, tags)) {
+        result.add(spread(tags, input.reach, event), origin_at(input.l1.address + tile * input.l1.tile_stride));
+    }
+    return result;
+}
+
+void DestTags::compute(const TileEvent& event, const ByteTags& l1, const FindOrigin& origin_at) {
+    std::vector<Slot> results(std::size_t{event.rows} * event.columns);
+    for (std::size_t operand = 0; operand < event.input_count; ++operand) {
+        const TileInput& input = event.inputs()[operand];
+        for (std::uint32_t tile = 0; tile < input.tiles; ++tile) {
+            const Slot part = contribution(event, input, tile, l1, origin_at);
+            for (std::uint32_t i = 0; part.origin && i < results.size(); ++i) {
+                if (event.action != TileAction::Matmul ||
+                    tile == (operand == 0 ? i / event.columns : i % event.columns)) {
+                    results[i].add(part.tags, *part.origin);
+                }
+            }
+        }
+    }
+    const TileTags written = region_of(event);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+        Slot& slot = slots_.at(event.slot + i);
+        Slot kept = std::exchange(slot, {});
+        for (std::uint32_t row = 0; row < kTileSide; ++row) {
+            kept.tags[row] &= event.accumulates ? ~0U : ~written[row];
+            results[i].tags[row] &= written[row];
+        }
+        for (const Slot* part : {&kept, &results[i]}) {
+            if (part->origin) {
+                slot.add(part->tags, *part->origin);
+            }
+        }
+    }
+}
+
+}  // namespace tilefuse::check

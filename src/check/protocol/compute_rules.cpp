@@ -1,0 +1,149 @@
+#include "check/protocol/compute_rules.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace tilefuse::check {
+
+using emulator::InitCheck;
+using emulator::Route;
+using emulator::TileAction;
+using emulator::TileEvent;
+
+Unit unit_of(const TileEvent& event) {
+    const bool packs =
+        event.action == TileAction::Pack || event.action == TileAction::Wait || event.action == TileAction::Release;
+    return packs || event.on_pack_thread ? Unit::Pack : Unit::Math;
+}
+
+ComputeRules::ComputeRules(std::uint32_t core, const LaunchInfo& launch, FindingLog& log)
+    : core_(static_cast<std::uint16_t>(core)), log_(log) {
+    const std::uint32_t kernel = Site{core_, Unit::Math}.kernel(launch);
+    if (kernel != LaunchInfo::kNoKernel &&
+        std::get<ComputeConfig>(launch.program.kernels[kernel].config).dst_full_sync_en) {
+        dest_sections_ = 1;
+    }
+}
+
+void ComputeRules::check(std::uint32_t pc, const TileEvent& event) {
+    const Site site{core_, unit_of(event), pc};
+    if (event.action >= TileAction::Acquire) {
+        check_handshake(site, event);
+    }
+    if (event.action >= TileAction::Copy) {
+        check_configuration(site, event);
+    }
+}
+
+void ComputeRules::check_configuration(Site site, const TileEvent& event) {
+    if (!event.started) {
+        // Later calls lack it too, but the first one says all.
+        if (!std::exchange(startup_missed_, true)) {
+            log_.report(kind::kMissingStartup, {{site}}, [&] {
+                return fmt::format(
+                    "{} runs before the kernel's one-time hardware start-up (compute_kernel_hw_startup), so nothing is "
+                    "configured",
+                    event.name);
+            });
+        }
+        return;
+    }
+    if (event.init.match == InitCheck::Match::Wrong) {
+        log_.report(event.action == TileAction::Pack ? kind::kMissingUninit : kind::kMissingInit, {{site}}, [&] {
+            return fmt::format("{} needs the init for: {}; the live init is: {}", event.name,
+                               emulator::describe_init(event.units, event.init.needed),
+                               emulator::describe_init(event.units, event.init.live));
+        });
+    }
+    const Site unpack{core_, Unit::Unpack, site.pc};
+    for (const emulator::TileInput& input : event.inputs()) {
+        if (input.route == Route::FromDest) {
+            continue;
+        }
+        check_format(unpack, event, input.l1,
+                     input.route == Route::SrcB ? "the unpacker of SrcB" : "the unpacker of SrcA");
+        if (input.l1.format.to_dest && input.route != Route::UnpackedToDest) {
+            log_.report(kind::kDestBufferInSource, {{unpack}}, [&] {
+                return fmt::format("{} feeds the matrix unit from circular buffer {}, which is marked UnpackToDestFp32",
+                                   event.name, input.l1.buffer);
+            });
+        }
+    }
+    if (event.action == TileAction::Pack) {
+        check_format(site, event, event.packed, "the packer");
+    }
+}
+
+void ComputeRules::check_format(Site site, const TileEvent& event, const emulator::TileAccess& access,
+                                const char* hardware) {
+    if (access.format != access.configured) {
+        const auto words = [](emulator::BufferFormat format) {
+            return fmt::format("{}{}", name_of(format.data), format.to_dest ? " to DEST" : "");
+        };
+        log_.report(kind::kMissingReconfig, {{site}}, [&] {
+            return fmt::format("format mismatch in {}: circular buffer {} is {}, but {} is still configured for {}",
+                               event.name, access.buffer, words(access.format), hardware, words(access.configured));
+        });
+    }
+}
+
+// Math and pack are separate threads, so only each one's own order counts, and that they keep in step.
+void ComputeRules::check_handshake(Site site, const TileEvent& event) {
+    switch (event.action) {
+        case TileAction::Acquire:
+            if (acquired_) {
+                break_handshake(site, event.name, "comes again with no tile_regs_commit, so the packer waits forever",
+                                acquired_);
+            } else if (commits_ >= releases_ + dest_sections_) {
+                break_handshake(site, event.name, "waits forever for DEST, which was committed and never released",
+                                last_commit_);
+            }
+            acquired_ = site;
+            break;
+        case TileAction::Commit:
+            if (!acquired_) {
+                break_handshake(site, event.name, "comes with no tile_regs_acquire before it");
+            }
+            acquired_.reset();
+            last_commit_ = site;
+            ++commits_;
+            break;
+        case TileAction::Wait:
+            waited_ = site;
+            break;
+        default:
+            if (site.unit == Unit::Math && !acquired_) {
+                break_handshake(
+                    site, event.name,
+                    "writes DEST outside tile_regs_acquire and tile_regs_commit, so it races with the packer");
+            } else if (site.unit == Unit::Pack && !waited_) {
+                break_handshake(site, event.name,
+                                "comes with no tile_regs_wait before it, so it races with the math thread");
+            }
+            if (event.action == TileAction::Release) {
+                ++releases_;
+                last_wait_ = std::exchange(waited_, std::nullopt);
+            }
+    }
+}
+
+void ComputeRules::end_kernel() {
+    if (const std::optional<Site> wait = waited_ ? waited_ : last_wait_;
+        wait && releases_ + (waited_ ? 1 : 0) > commits_) {
+        break_handshake(*wait, "tile_regs_wait", "waits forever, as no tile_regs_commit answers it", acquired_);
+    } else if (waited_) {
+        break_handshake(*waited_, "tile_regs_wait", "has no tile_regs_release after it");
+    }
+}
+
+void ComputeRules::break_handshake(Site site, std::string_view name, const char* problem, std::optional<Site> other) {
+    if (std::exchange(handshake_broken_, true)) {
+        return;
+    }
+    const auto describe = [&] { return fmt::format("{} {}", name, problem); };
+    other ? log_.report(kind::kDestProtocol, {{site}, {*other, "the call that is not answered"}}, describe)
+          : log_.report(kind::kDestProtocol, {{site}}, describe);
+}
+
+}  // namespace tilefuse::check
