@@ -1,0 +1,67 @@
+import re
+
+import pytest
+from check_rig import Rig, Scenario
+from legal_idioms import LEGAL_IDIOMS, UNWRITTEN_PADDING
+from other_faults import OTHER_FAULTS
+from reported_faults import REPORTED_FAULTS
+
+from tilefuse.session import is_error
+
+FAULTS = REPORTED_FAULTS + OTHER_FAULTS
+EVERYWHERE = Scenario("everywhere", grid=(11, 10), reader="fetch(0, scratch);")
+
+
+@pytest.fixture(scope="module")
+def rig():
+    return Rig([*FAULTS, *LEGAL_IDIOMS, UNWRITTEN_PADDING, EVERYWHERE])
+
+
+def listing(findings):
+    return "\n".join(map(str, findings))
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=str)
+def test_a_fault_is_reported_as_its_kind_at_its_lines(rig, fault):
+    findings = rig.run(fault, broken=True)
+    assert {finding.kind for finding in findings} == {fault.kind}, listing(findings)
+    first = findings[0]
+    lines = [rig.quoted(location) for location in first.locations]
+    assert {lines[0]} == rig.marked(fault, "chief"), first
+    assert set(lines) >= rig.marked(fault, "also"), first
+    assert is_error(first)
+    assert fault.says in first.message
+    assert all(location.core is not None and location.processor for location in first.locations)
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=str)
+def test_its_repaired_twin_is_silent(rig, fault):
+    assert not listing(rig.run(fault))
+
+
+@pytest.mark.parametrize("idiom", LEGAL_IDIOMS, ids=str)
+def test_a_legal_idiom_gets_a_note_at_most(rig, idiom):
+    findings = rig.run(idiom)
+    assert [finding.kind for finding in findings] == ([idiom.kind] if idiom.kind else []), listing(findings)
+    assert not any(map(is_error, findings))
+
+
+def test_unwritten_data_counts_only_in_logical_elements(rig):
+    assert not listing(rig.run(UNWRITTEN_PADDING, output_shape=(16, 32)))
+    (finding,) = rig.run(UNWRITTEN_PADDING, output_shape=(17, 32))
+    assert "element (16, 0)" in finding.message
+
+
+def test_the_same_fault_on_every_core_is_one_finding(rig):
+    (finding,) = rig.run(EVERYWHERE)
+    assert finding.core_count == 110
+    assert "fetch(0, scratch);" in str(finding)
+    assert "fix: end with noc_async_read_barrier" in str(finding)
+
+
+def test_every_kind_has_a_scenario_and_an_example_in_the_manual(checkout):
+    kinds = set(re.findall(r'Kind k\w+\{\s*"([\w-]+)"', (checkout / "src/check/kinds.h").read_text()))
+    tested = {scenario.kind for scenario in FAULTS + LEGAL_IDIOMS} - {None}
+    assert kinds
+    assert kinds <= tested
+    assert tested <= set(re.findall(r"^\| `([\w-]+)`", (checkout / "docs/checker.md").read_text(), re.MULTILINE))
