@@ -1,5 +1,6 @@
 #include "check/step_queue.h"
 
+#include <algorithm>
 #include <type_traits>
 
 namespace tilefuse::check {
@@ -49,16 +50,18 @@ void StepQueue::add_scalar(Unit unit, std::uint32_t pc, const emulator::L1Access
 }
 
 void StepQueue::add_tiles(Unit unit, std::uint32_t pc, const emulator::TileAccess& access, std::uint32_t tiles) {
+    // A stale format is a finding of its own, and would make a larger tile of the buffer's.
+    const std::uint32_t bytes = std::min<std::uint32_t>(access.bytes, tile_bytes(access.format.data));
     if (access.row_stride != 0) {
         for (std::uint32_t tile = 0; tile < tiles; ++tile) {
             push(unit, pc,
-                 TileRange{access.address + tile * access.tile_stride, access.bytes / kTileSide, access.row_stride,
-                           kTileSide, access.buffer});
+                 TileRange{access.address + tile * access.tile_stride, bytes / kTileSide, access.row_stride, kTileSide,
+                           access.buffer});
         }
-    } else if (access.tile_stride == access.bytes) {
-        push(unit, pc, TileRange{access.address, tiles * access.bytes, 0, 1, access.buffer});
+    } else if (access.tile_stride == bytes) {
+        push(unit, pc, TileRange{access.address, tiles * bytes, 0, 1, access.buffer});
     } else {
-        push(unit, pc, TileRange{access.address, access.bytes, access.tile_stride, tiles, access.buffer});
+        push(unit, pc, TileRange{access.address, bytes, access.tile_stride, tiles, access.buffer});
     }
 }
 

@@ -90,10 +90,12 @@ void Races::compare(const Access& earlier, const Access& later, Place place, std
         report_unfinished(earlier, later, place);
         return;
     }
+    const Access& writer = later.is_read() ? earlier : later;
+    const Access& other = later.is_read() ? later : earlier;
     log_.report(on_semaphore ? kind::kSemaphoreRace : kind::kDataRace,
-                {{later.site(), phrase_for(later.kind)}, {earlier.site(), phrase_for(earlier.kind)}}, [&] {
+                {{writer.site(), phrase_for(writer.kind)}, {other.site(), phrase_for(other.kind)}}, [&] {
                     return fmt::format("race on {}: {} it and {} it, and nothing orders the two{}",
-                                       regions_.name_of(place), phrase_for(later.kind), phrase_for(earlier.kind),
+                                       regions_.name_of(place), phrase_for(writer.kind), phrase_for(other.kind),
                                        on_semaphore && both_write ? ", so an update can be lost" : "");
                 });
 }

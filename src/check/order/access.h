@@ -51,11 +51,11 @@ struct Access {
     bool operator==(const Access&) const = default;
 };
 
-/// "a NoC read writes", to be followed by the memory.
+/// "a NoC read fills", to be followed by the memory.
 inline const char* phrase_for(AccessKind kind) {
     constexpr std::array kPhrases{"a load reads",      "the unpacker reads", "a store writes",
-                                  "the packer writes", "a NoC read reads",   "a NoC write reads",
-                                  "a NoC read writes", "a NoC write writes", "an increment changes"};
+                                  "the packer writes", "a NoC read fetches", "a NoC write sends",
+                                  "a NoC read fills",  "a NoC write fills",  "an increment changes"};
     return kPhrases.at(static_cast<std::size_t>(kind));
 }
 

@@ -84,6 +84,10 @@ Toolchain Toolchain::find() {
         toolchain.command.emplace_back("--target=riscv32-unknown-elf");
         toolchain.link_flags.insert(toolchain.link_flags.end(),
                                     {"-L", newest_version_in(kCrossRuntimes) / "rv32im/ilp32"});
+    } else {
+        // Equal calls on two lines must stay two instructions, or a finding would name the wrong line.
+        toolchain.command.insert(toolchain.command.end(),
+                                 {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf"});
     }
     if (!library_headers.empty()) {
         toolchain.command.insert(toolchain.command.end(),

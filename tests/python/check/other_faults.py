@@ -67,12 +67,12 @@ OTHER_FAULTS = [
     Scenario("waits_for_one_of_two", "data-race", grid=(3, 1), reader="""
         if (X > 0) {
             load(0, scratch);
-            noc_async_write(scratch, at(0, scratch + X * TILE), TILE);  // also
+            noc_async_write(scratch, at(0, scratch + X * TILE), TILE);  // chief
             noc_async_write_barrier();
             signal(0, 0);
         } else {
             noc_semaphore_wait_min(sem(0), broken ? 1 : 2);
-            save(scratch + TILE, 0);  // chief
+            save(scratch + TILE, 0);  // also
         }"""),
     Scenario("the_slower_sender_could_be_first", "ambiguous-wait", grid=(3, 1), reader="""
         if (X > 0) {
