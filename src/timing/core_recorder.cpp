@@ -166,6 +166,7 @@ void CoreRecorder::on(const Event& event, const emulator::BufferEvent& buffer_ev
     const bool computes = event.processor == Processor::Compute;
     const std::uint32_t check_cycles = computes ? chip::kComputeBufferCycles : chip::kBufferCheckCycles;
     const std::uint32_t move_cycles = computes ? chip::kComputeBufferCycles : chip::kBufferMoveCycles;
+    const auto delay = static_cast<std::uint8_t>(computes ? chip::kDrainCycles : 0);
     switch (buffer_event.action) {
         case BufferAction::ReserveCalled:
             break;
@@ -179,7 +180,7 @@ void CoreRecorder::on(const Event& event, const emulator::BufferEvent& buffer_ev
         }
         case BufferAction::Pushed:
             buffer.pushed += pages;
-            producer.add({.issue_cycles = move_cycles, .amount = pages, .raises = pushed});
+            producer.add({.issue_cycles = move_cycles, .amount = pages, .raises = pushed, .raise_delay = delay});
             break;
         case BufferAction::Waited:
             consumer.add({.issue_cycles = check_cycles,

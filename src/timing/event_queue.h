@@ -12,7 +12,7 @@ namespace tilefuse::timing {
 
 using Cycle = std::uint64_t;
 
-/// Something to attend to: `index` names a thread, lane, link, interface or counter.
+/// Something to attend to: `index` names a thread, lane, link, interface or raising of a counter.
 struct Wakeup {
     enum class Kind : std::uint8_t { Thread, Lane, Link, Multicast, Counter };
     Kind kind = Kind::Thread;

@@ -8,7 +8,7 @@ namespace {
 // Lanes are numbered by the link that feeds them, then by channel, then by whether the packet has crossed its ring's
 // dateline, which is what keeps a ring from deadlocking. Nothing lies behind a Leave link, so its lanes serve as the
 // interface's outgoing queues.
-constexpr std::uint32_t kFirstResponseChannel = 6;
+constexpr std::uint32_t kResponseChannel = 7;
 constexpr std::uint32_t kLanesPerLink = 16;
 
 constexpr std::uint32_t lane_of(std::uint32_t link, std::uint32_t channel, bool crossed) {
@@ -32,9 +32,10 @@ Fabric::Fabric(EventQueue& events, Endpoints& endpoints)
     }
 }
 
-void Fabric::send(std::uint32_t router, const Packet& packet) {
-    const std::uint32_t queue = packet.kind == Packet::Kind::ReadResponse ? kFirstResponseChannel : 0;
-    append(lane_of(link_of(router, Port::Leave), queue, false), packets_.add(packet));
+void Fabric::send(std::uint32_t router, Packet packet) {
+    const bool is_response = packet.kind == Packet::Kind::ReadResponse;
+    packet.channel = is_response ? kResponseChannel : packet.channel % kResponseChannel;
+    append(lane_of(link_of(router, Port::Leave), is_response ? kResponseChannel : 0, false), packets_.add(packet));
 }
 
 void Fabric::retry(std::uint32_t link, Cycle when) {
@@ -70,43 +71,35 @@ void Fabric::lane_is_ready(std::uint32_t lane_index) {
         port_of(feeder) == Port::Leave ? Port::Enter : packets_[lanes_[lane_index].head].route.next_port();
     const std::uint32_t link_index = link_of(links_[feeder].far_router, port);
     Link& link = links_[link_index];
-    const bool is_free = link.free_at <= events_.now();
-    if (is_free && link.first_waiting == kNone && try_forward(lane_index, link_index)) {
+    if (link.free_at <= events_.now() && !link.is_wanted() && try_forward(lane_index, link_index)) {
         return;
     }
-    lanes_[lane_index].next_waiting = kNone;
-    (link.first_waiting == kNone ? link.first_waiting : lanes_[link.last_waiting].next_waiting) = lane_index;
-    link.last_waiting = lane_index;
+    link.waiting[feeder % kPortCount] |= 1U << (lane_index % kLanesPerLink);
+    link.feeders[feeder % kPortCount] = static_cast<std::uint16_t>(feeder);
     link_is_due(link_index);
 }
 
 void Fabric::link_is_due(std::uint32_t link_index) {
     Link& link = links_[link_index];
-    std::uint32_t previous = kNone;
-    for (std::uint32_t lane = link.first_waiting; lane != kNone && link.free_at <= events_.now();
-         previous = lane, lane = lanes_[lane].next_waiting) {
-        if (try_forward(lane, link_index)) {
-            (previous == kNone ? link.first_waiting : lanes_[previous].next_waiting) = lanes_[lane].next_waiting;
-            link.last_waiting = link.last_waiting == lane ? previous : link.last_waiting;
-        }
+    const std::uint32_t last_port = link.last_port;
+    for (std::uint32_t turn = 1; turn <= kPortCount && link.free_at <= events_.now(); ++turn) {
+        serve_port(link_index, (last_port + turn) % kPortCount);
     }
-    if (link.first_waiting != kNone && link.free_at > events_.now()) {
+    if (link.is_wanted() && link.free_at > events_.now()) {
         retry(link_index, link.free_at);
     }
 }
 
-std::uint32_t Fabric::lane_with_room(std::uint32_t from_lane, std::uint32_t link_index, const Packet& packet) const {
-    const bool goes_straight = port_of(feeder_of(from_lane)) == port_of(link_index);
-    const bool crossed = links_[link_index].is_dateline || (goes_straight && has_crossed(from_lane));
-    // A request keeps its channel. A response takes either of two.
-    const bool is_response = packet.kind == Packet::Kind::ReadResponse;
-    const std::uint32_t first = is_response ? kFirstResponseChannel : packet.channel % kFirstResponseChannel;
-    for (std::uint32_t channel = first; channel < first + (is_response ? chip::kResponseChannels : 1); ++channel) {
-        if (const std::uint32_t lane = lane_of(link_index, channel, crossed); lanes_[lane].flits < chip::kLaneFlits) {
-            return lane;
+void Fabric::serve_port(std::uint32_t link_index, std::uint32_t port) {
+    Link& link = links_[link_index];
+    const int first = link.last_lane[port] + 1;
+    for (std::uint16_t lanes = std::rotr(link.waiting[port], first); lanes != 0; lanes &= lanes - 1) {
+        const std::uint32_t lane = (first + std::countr_zero(lanes)) % kLanesPerLink;
+        if (try_forward(link.feeders[port] * kLanesPerLink + lane, link_index)) {
+            link.waiting[port] &= ~(1U << lane);
+            return;
         }
     }
-    return kNone;
 }
 
 bool Fabric::try_forward(std::uint32_t lane_index, std::uint32_t link_index) {
@@ -114,11 +107,17 @@ bool Fabric::try_forward(std::uint32_t lane_index, std::uint32_t link_index) {
     const std::uint32_t packet_index = lane.head;
     Packet& packet = packets_[packet_index];
     const Port port = port_of(link_index);
-    const std::uint32_t next_lane = port == Port::Leave ? kNone : lane_with_room(lane_index, link_index, packet);
-    if (port == Port::Leave ? !endpoints_.accepts(router_of(link_index), packet) : next_lane == kNone) {
+    Link& link = links_[link_index];
+    const std::uint32_t feeder = feeder_of(lane_index);
+    const bool crossed = link.is_dateline || (port_of(feeder) == port && has_crossed(lane_index));
+    const std::uint32_t next_lane = lane_of(link_index, packet.channel, crossed);
+    if (port == Port::Leave ? !endpoints_.accepts(router_of(link_index), packet)
+                            : lanes_[next_lane].flits >= chip::kLaneFlits) {
         return false;
     }
 
+    link.last_port = static_cast<std::uint8_t>(feeder % kPortCount);
+    link.last_lane[link.last_port] = static_cast<std::uint8_t>(lane_index % kLanesPerLink);
     const Cycle now = events_.now();
     const Cycle done = lane.free_at = occupy(link_index, packet.flits);
     lane.flits -= packet.flits;
@@ -127,7 +126,7 @@ bool Fabric::try_forward(std::uint32_t lane_index, std::uint32_t link_index) {
         events_.schedule(std::max(packets_[lane.head].ready, done), {Wakeup::Kind::Lane, lane_index});
     }
     // Word of the room takes a hop's time to get back.
-    if (const std::uint32_t feeder = feeder_of(lane_index); links_[feeder].first_waiting != kNone) {
+    if (links_[feeder].is_wanted() && port_of(feeder) != Port::Leave) {
         retry(feeder, now + chip::kHopCycles);
     }
 

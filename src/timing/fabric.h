@@ -6,6 +6,8 @@
 // link or slow target comes to hold up traffic that never touches it.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -48,7 +50,7 @@ public:
     Fabric(EventQueue& events, Endpoints& endpoints);
 
     /// Queues a packet at a router's interface. Requests and responses have a queue each.
-    void send(std::uint32_t router, const Packet& packet);
+    void send(std::uint32_t router, Packet packet);
     /// Looks again, at `when`, for a packet that the link can carry.
     void retry(std::uint32_t link, Cycle when);
     /// Takes a link for traffic that is not routed here, after what it now carries. Returns when that is over.
@@ -65,22 +67,26 @@ private:
         std::uint32_t head = kNone;
         std::uint32_t tail = kNone;
         std::uint32_t flits = 0;
-        std::uint32_t next_waiting = kNone;  ///< for the same link
     };
 
+    /// Serves the links that lead to its router in turn, and the lanes behind each of them in turn.
     struct Link {
         Cycle free_at = 0;
         Cycle retry_at = 0;
         Cycle busy_cycles = 0;
-        std::uint32_t first_waiting = kNone;  ///< lanes, the longest waiting first
-        std::uint32_t last_waiting = kNone;
-        std::uint16_t far_router = 0;
+        std::array<std::uint16_t, kPortCount> waiting{};  ///< by the port of the link before: a bit for each lane
+        std::array<std::uint16_t, kPortCount> feeders{};  ///< those links
+        std::array<std::uint8_t, kPortCount> last_lane{};
+        std::uint8_t last_port = 0;
         bool is_dateline = false;
+        std::uint16_t far_router = 0;
+
+        bool is_wanted() const { return std::bit_cast<std::uint64_t>(waiting) != 0; }
     };
 
     void append(std::uint32_t lane_index, std::uint32_t packet_index);
     bool try_forward(std::uint32_t lane_index, std::uint32_t link_index);
-    std::uint32_t lane_with_room(std::uint32_t from_lane, std::uint32_t link_index, const Packet& packet) const;
+    void serve_port(std::uint32_t link_index, std::uint32_t port);
 
     EventQueue& events_;
     Endpoints& endpoints_;

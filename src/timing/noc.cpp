@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "tilefuse/core/format.h"
 
@@ -172,8 +173,8 @@ void Noc::take_data(std::uint32_t router, const Packet& packet, Cycle done) {
 
 Cycle Noc::use_bank(const Command& command, std::uint32_t bytes) {
     Bank& bank = banks_[command.peer];
-    const double cycles =
-        command.is_read ? chip::dram_read_cycles(board_, bytes) : chip::dram_write_cycles(board_, bytes);
+    double cycles = command.is_read ? chip::dram_read_cycles(board_, bytes) : chip::dram_write_cycles(board_, bytes);
+    cycles += std::exchange(bank.is_reading, command.is_read) == command.is_read ? 0 : chip::kDramTurnaroundCycles;
     bank.busy_cycles += cycles;
     bank.free_at = std::max(bank.free_at, static_cast<double>(events_.now())) + cycles;
     return static_cast<Cycle>(bank.free_at);

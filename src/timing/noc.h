@@ -68,7 +68,7 @@ private:
     struct Bank {
         double free_at = 0;
         double busy_cycles = 0;
-        bool is_writing = false;
+        bool is_reading = true;
     };
 
     void entered(std::uint32_t router, const Packet& packet, Cycle done) override;

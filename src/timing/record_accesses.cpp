@@ -16,6 +16,7 @@ using emulator::Processor;
 /// A longer turn does work of its own, and is charged.
 constexpr std::uint64_t kLongestSpinInstructions = 96;
 constexpr std::uint32_t kInstructionBytes = 4;
+constexpr std::uint32_t kTrapSetupInstructions = 2;
 /// A turn of a loop that polls another core: the read of the word, and its barrier.
 constexpr std::size_t kRemotePollSteps = 2;
 
@@ -32,7 +33,13 @@ void CoreRecorder::on(const Event& event, const emulator::L1Access& access) {
     }
 }
 
-void CoreRecorder::on(const Event& event, const emulator::ArgumentRead& /*read*/) { charge_load(event); }
+// On the chip it is one load. The emulator's trap takes two more instructions to set up.
+void CoreRecorder::on(const Event& event, const emulator::ArgumentRead& /*read*/) {
+    charge_load(event);
+    for (ThreadRecorder& reader : threads_of(event.processor)) {
+        reader.refund(kTrapSetupInstructions);
+    }
+}
 
 // Loads in a run overlap, unless one needs another's result: only the first waits out the latency.
 void CoreRecorder::charge_load(const Event& event) {

@@ -54,6 +54,7 @@ struct Step {
     std::uint32_t amount = 1;
     std::uint16_t awaits = counter::kNothing;
     std::uint16_t raises = counter::kNothing;
+    std::uint8_t raise_delay = 0;  ///< cycles until others see it
     std::uint8_t awaited_core = kOwnCore;
     Resource unit = Resource::Matrix;
     Action action = Action::None;

@@ -44,6 +44,11 @@ std::optional<BarrierKind> barrier_of(const Command& command) {
     return command.is_atomic ? BarrierKind::Atomics : BarrierKind::Writes;
 }
 
+/// The word to start is a multicast, which reaches the far cores later.
+Cycle start_delay(CoreCoord core) {
+    return Cycle{route_between(0, router_at(0, chip::core_position(core))).hops()} * chip::kHopCycles;
+}
+
 class Replay final : private NocClient {
 public:
     Replay(const Board& board, const Recording& recording, std::size_t timeline_limit)
@@ -59,12 +64,20 @@ public:
             for (std::uint32_t thread = 0; thread < kThreadCount; ++thread) {
                 const ThreadRecording& script = recording[core].threads[thread];
                 if (!script.steps.empty()) {
-                    events_.schedule(0, {Wakeup::Kind::Thread, static_cast<std::uint32_t>(threads_.size())});
-                    threads_.push_back({.script = &script, .timing = &timing_.cores[core][thread], .core = core});
-                    threads_.back().unfinished.resize(
-                        thread < static_cast<std::uint32_t>(Thread::Unpack) ? kBarrierSlots : 0);
+                    const bool moves_data = static_cast<Thread>(thread) < Thread::Unpack;
+                    threads_.push_back({.script = &script,
+                                        .timing = &timing_.cores[core][thread],
+                                        .core = core,
+                                        .time = start_delay(board.core_at(core)),
+                                        .unfinished = std::vector<Unfinished>(moves_data ? kBarrierSlots : 0)});
                 }
             }
+        }
+        const Cycle first_start = threads_.empty() ? 0 : std::ranges::min_element(threads_, {}, &Runner::time)->time;
+        for (std::uint32_t index = 0; index < threads_.size(); ++index) {
+            Runner& thread = threads_[index];
+            thread.timing->start = thread.issue_time = thread.time -= first_start;
+            events_.schedule(thread.time, {Wakeup::Kind::Thread, index});
         }
     }
 
@@ -85,7 +98,7 @@ public:
     }
 
 private:
-    enum class Phase : std::uint8_t { Issue, Await, Finish, Act };
+    enum class Phase : std::uint8_t { Issue, Await, Act };
 
     struct Unfinished {
         Cycle last_done = 0;
@@ -111,6 +124,11 @@ private:
         bool has_ended() const { return step == script->steps.size(); }
     };
 
+    struct Raise {
+        std::uint32_t counter = 0;
+        std::uint32_t amount = 1;
+    };
+
     struct Counter {
         std::uint32_t value = 0;
         std::uint32_t first_waiting = kNone;
@@ -121,7 +139,8 @@ private:
             if (wakeup->kind == Wakeup::Kind::Thread) {
                 resume(wakeup->index);
             } else if (wakeup->kind == Wakeup::Kind::Counter) {
-                raise(wakeup->index, 1);
+                raise(raises_[wakeup->index]);
+                raises_.remove(wakeup->index);
             } else {
                 noc_.wake(*wakeup);
             }
@@ -134,7 +153,7 @@ private:
         bool released = false;
         for (const std::uint32_t first : first_counter_) {
             if (counters_[first + counter::kCommitted].first_waiting != kNone) {
-                raise(first + counter::kCommitted, 1);
+                raise({first + counter::kCommitted});
                 released = true;
             }
         }
@@ -157,15 +176,11 @@ private:
                 if (!await(index, step) || !work(index, step)) {
                     return;
                 }
-                thread.phase = Phase::Finish;
-            }
-            if (thread.phase == Phase::Finish && step.raises != counter::kNothing) {
-                if (!is_due(index)) {
-                    return;
+                if (step.raises != counter::kNothing) {
+                    raise_at(thread.time + step.raise_delay, {first_counter_[thread.core] + step.raises, step.amount});
                 }
-                raise(first_counter_[thread.core] + step.raises, step.amount);
+                thread.phase = Phase::Act;
             }
-            thread.phase = Phase::Act;
             if (!act(index, step)) {
                 return;
             }
@@ -280,9 +295,12 @@ private:
         return true;
     }
 
-    void raise(std::uint32_t index, std::uint32_t amount) {
-        counters_[index].value += amount;
-        for (std::uint32_t waiting = std::exchange(counters_[index].first_waiting, kNone); waiting != kNone;
+    void raise_at(Cycle when, Raise raise) { events_.schedule(when, {Wakeup::Kind::Counter, raises_.add(raise)}); }
+
+    void raise(Raise raise) {
+        Counter& raised = counters_[raise.counter];
+        raised.value += raise.amount;
+        for (std::uint32_t waiting = std::exchange(raised.first_waiting, kNone); waiting != kNone;
              waiting = threads_[waiting].next_waiting) {
             events_.schedule(events_.now(), {Wakeup::Kind::Thread, waiting});
         }
@@ -336,7 +354,7 @@ private:
         const std::vector<std::uint32_t>& words = recording_[core].watched_words;
         for (auto word = std::ranges::lower_bound(words, command.address);
              word != words.end() && *word - command.address < command.bytes; ++word) {
-            events_.schedule(when, {Wakeup::Kind::Counter, first_counter_[core] + counter::word(word - words.begin())});
+            raise_at(when, {first_counter_[core] + counter::word(word - words.begin())});
         }
     }
 
@@ -347,6 +365,7 @@ private:
     Timing timing_;
     std::vector<Runner> threads_;
     std::vector<Counter> counters_;
+    Pool<Raise> raises_;                        ///< that are still to come
     std::vector<std::uint32_t> first_counter_;  ///< by core
     std::vector<Cycle> sfpu_free_at_;           ///< by core
 };

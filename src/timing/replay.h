@@ -27,6 +27,7 @@ struct ThreadTiming {
         StallCause cause = StallCause::BufferPages;
     };
 
+    Cycle start = 0;
     Cycle end = 0;
     std::array<Cycle, kCoreResourceCount> busy_cycles{};
     std::unordered_map<std::uint32_t, Stalled> stalls;  ///< by pc
@@ -40,7 +41,7 @@ struct Timing {
     std::vector<Cycle> dram_busy_cycles;
 };
 
-/// All kernels start at cycle 0. Each thread's `timeline` takes at most `timeline_limit` intervals.
+/// The first kernel starts at cycle 0. Each thread's `timeline` takes at most `timeline_limit` intervals.
 Timing replay(const Board& board, const Recording& recording, std::size_t timeline_limit = 0);
 
 }  // namespace tilefuse::timing

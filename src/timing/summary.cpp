@@ -217,7 +217,7 @@ void add_timeline(ProgramProfile& profile, const LaunchInfo& launch, const Recor
             profile.spans.push_back({interval.start, interval.end - interval.start, label->second,
                                      static_cast<std::uint8_t>(actor.core), actor.thread, interval.kind});
         };
-        add({.end = actor.timing->end, .kind = Span::Kind::Kernel});
+        add({.start = actor.timing->start, .end = actor.timing->end, .kind = Span::Kind::Kernel});
         std::ranges::for_each(actor.timing->zones, add);
         std::ranges::for_each(actor.timing->timeline, add);
     }

@@ -41,8 +41,8 @@ inline constexpr std::uint32_t kL1LoadIntervalCycles = 2;
 
 // ---- The instructions inside an API call, which the emulator runs as one.
 
-inline constexpr std::uint32_t kCommandCycles = 22;  ///< programs and starts a transfer. `noc_unicast`, `dram_burst`
-inline constexpr std::uint32_t kTriggerCycles = 10;  ///< starts one that was programmed earlier. `noc_unicast`
+inline constexpr std::uint32_t kCommandCycles = 20;  ///< programs and starts a transfer. `noc_unicast`, `dram_burst`
+inline constexpr std::uint32_t kTriggerCycles = 9;   ///< starts one that was programmed earlier. `noc_unicast`
 inline constexpr std::uint32_t kBarrierCycles = 8;   ///< one look at the NoC's counters. ISA
 inline constexpr std::uint32_t kPollCycles = kL1LoadCycles;  ///< from a change to the end of the wait for it
 inline constexpr std::uint32_t kBufferCheckCycles = 20;      ///< wait, reserve. `sync`
@@ -57,12 +57,11 @@ inline constexpr std::uint32_t kHopCycles = 9;   ///< likewise
 inline constexpr std::uint32_t kBurstBytes = 2048;
 /// One virtual channel's buffer behind a link. ISA, Wormhole's DRAMTile/README.md
 inline constexpr std::uint32_t kLaneFlits = 16;
-inline constexpr std::uint32_t kResponseChannels = 2;  ///< ISA, NoC/README.md
 
 // Through an interface. `noc_unicast`, `sync`
-inline constexpr std::uint32_t kSendCycles = 24;
+inline constexpr std::uint32_t kSendCycles = 14;
 inline constexpr std::uint32_t kReceiveCycles = 20;
-inline constexpr std::uint32_t kAcknowledgeCycles = 20;
+inline constexpr std::uint32_t kAcknowledgeCycles = 26;
 inline constexpr std::uint32_t kL1ReadCycles = 40;
 // Commands that a processor may have waiting, and reads that a core takes in before it has answered them.
 // `noc_congestion`
@@ -84,10 +83,12 @@ constexpr double dram_bytes_per_cycle(const Board& board) { return board.name ==
 inline constexpr double kDramWriteShare = 0.95;  ///< of the rate of reads
 inline constexpr double kDramShortestReadCycles = 18;
 inline constexpr double kDramShortestWriteCycles = 7;
-inline constexpr std::uint32_t kDramReadCycles = 150;   ///< latency
-inline constexpr std::uint32_t kDramWriteCycles = 35;   ///< until it is acknowledged, which is before it is stored
+inline constexpr std::uint32_t kDramReadCycles = 140;   ///< latency
+inline constexpr std::uint32_t kDramWriteCycles = 15;   ///< until it is acknowledged, which is before it is stored
 inline constexpr double kDramWriteBacklogCycles = 200;  ///< of writes that a bank takes in ahead
-inline constexpr std::uint32_t kDramReadQueue = 16;     ///< `dram_stream`
+/// From reading to writing or back. `dram_pipeline`
+inline constexpr double kDramTurnaroundCycles = 15;
+inline constexpr std::uint32_t kDramReadQueue = 32;  ///< `dram_stream`
 
 constexpr double dram_read_cycles(const Board& board, std::uint32_t bytes) {
     return std::max(kDramShortestReadCycles, bytes / dram_bytes_per_cycle(board));
@@ -104,10 +105,12 @@ inline constexpr std::uint32_t kMatmulCallCycles = 19;  ///< whatever the size o
 // `eltwise_reduce`. A copy, an addition and a maximum are one phase.
 inline constexpr std::uint32_t kElementwisePhaseCycles = 21;
 inline constexpr std::uint32_t kRowReduceCycles = 49;
-inline constexpr std::uint32_t kDestMoveCycles = 65;  ///< a tile from DEST to a source register
+inline constexpr std::uint32_t kDestMoveCycles = 30;  ///< a tile from DEST to a source register
 inline constexpr std::uint32_t kCommitCycles = 8;
 inline constexpr std::uint32_t kReleaseCycles = 22;
-inline constexpr std::uint32_t kInitCycles = 40;
+inline constexpr std::uint32_t kInitCycles = 25;
+/// From a compute kernel's push to where others see it: the packer's pipeline drains, and then the count is stored.
+inline constexpr std::uint32_t kDrainCycles = 100;
 inline constexpr std::uint32_t kSfpuInitCycles = 20;
 // Assumed.
 inline constexpr std::uint32_t kReconfigureCycles = 20;
@@ -133,9 +136,9 @@ enum class SfpuMode : std::uint8_t { Bf16, Fp32, Approximate };
 std::uint32_t sfpu_tile_cycles(std::string_view function, SfpuMode mode);
 
 inline constexpr std::uint32_t kSfpuCallCycles = 10;  ///< `sfpu`
-// Reducing one tile along its rows or its columns. `eltwise_reduce`
-inline constexpr std::uint32_t kSfpuRowFoldCycles = 230;
-inline constexpr std::uint32_t kSfpuColumnFoldCycles = 110;
+// Reducing one tile along its rows or its columns. Counted, as in board_timing.cpp
+inline constexpr std::uint32_t kSfpuRowFoldCycles = 136;
+inline constexpr std::uint32_t kSfpuColumnFoldCycles = 92;
 // Counted, as in board_timing.cpp. An operation on two tiles, of which one's first column or row is spread over it; and
 // what the product of two tiles takes on top, to round itself for a 16-bit DEST.
 inline constexpr std::uint32_t kSfpuColumnBroadcastCycles = 248;

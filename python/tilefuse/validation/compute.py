@@ -135,9 +135,10 @@ def matmul_chip(rigs: Rigs, row: Row) -> Comparison:
             "matmul_chip", computer(row["fidelity"]), dict.fromkeys(cores, (rows, columns, *subblock, depth, across))
         ),
     ]
+    output_rows = rows if sharded else 2 * subblock[0]
     tiles = {_FIRST: 2 * rows * depth, _SECOND: 2 * depth * columns, _THIRD: rows * depth if sharded else 1}
     buffers = [buffer(index, cores, count, dtype=dtype) for index, count in tiles.items()]
-    buffers += [buffer(_SCRATCH, cores, rows * columns), buffer(_OUTPUT, cores, rows * columns, dtype=dtype)]
+    buffers += [buffer(_SCRATCH, cores, rows * columns), buffer(_OUTPUT, cores, output_rows * columns, dtype=dtype)]
     run = rig.run(kernels, buffers, [a, b, output], semaphores=4)
 
     phases = {"LoFi": 1, "HiFi2": 2, "HiFi3": 3, "HiFi4": 4}[row["fidelity"]]

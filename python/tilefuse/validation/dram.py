@@ -27,7 +27,7 @@ def pages_kernel(
     arguments = {
         core: [tensor.buffer_address(), first, batch_pages, batches, passes] for core, first in first_pages.items()
     }
-    defaults = {"reads": reads, "queued": False, "stride": 1, "wrap": 0, "buffer": 0, "page_bytes": tensor.shape[-1]}
+    defaults = {"reads": reads, "queued": False, "stride": 1, "wraps": False, "buffer": 0, "page_bytes": tensor.shape[-1]}
     return kernel("pages", config, arguments, defaults | constants, tensor)
 
 
@@ -35,11 +35,11 @@ def burst(rigs: Rigs, row: Row) -> Comparison:
     rig, size, reads = rigs.of_card(row["card"]), row.integer("bytes"), row["direction"] == "read"
     banks, cores = rig.board.dram_banks, rig.grid(len(rectangle(row["cores"])))
     tensor = rig.pages(banks, size)
-    walk = {"wrap": banks} if row["layout"] == "interleaved" else {"stride": 0}
+    walk = {"wraps": 1} if row["layout"] == "interleaved" else {"stride": 0}
     first_pages = {core: index % banks for index, core in enumerate(cores)}
     count = row.integer("transactions_per_barrier")
     mover_kernel = pages_kernel(mover(int(reads), row.integer("noc")), reads, tensor, first_pages, count, **walk)
-    return Comparison(rig.run([mover_kernel], [buffer(0, cores, 1, size)], [tensor]).longest(), float(row["cycles"]))
+    return Comparison(rig.run([mover_kernel], [buffer(0, cores, 1, size)], [tensor]).extent(), float(row["cycles"]))
 
 
 def stream(rigs: Rigs, row: Row) -> Comparison:
@@ -53,9 +53,9 @@ def stream(rigs: Rigs, row: Row) -> Comparison:
 
 
 def bandwidth(rigs: Rigs, row: Row) -> Comparison:
-    """The order of cores is not published. They are taken row by row; with one RISC-V each, every other takes NoC 1."""
+    """The order of cores is not published. They go column by column; with one RISC-V, every other takes NoC 1."""
     rig, size, batch_pages = rigs.of_card(row["card"]), row.integer("bytes"), row.integer("transactions_per_barrier")
-    cores, riscs = rig.grid(row.integer("cores")), row.integer("riscs_per_core")
+    cores, riscs = sorted(rig.grid())[: row.integer("cores")], row.integer("riscs_per_core")
     pages = row.integer("bytes_per_core") // size // riscs
     tensor = rig.pages(len(cores) * riscs * pages, size)
     streams = [core for core in cores for _ in range(riscs)]

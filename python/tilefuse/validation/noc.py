@@ -33,7 +33,7 @@ def run_transfers(
         if mechanism.startswith("multicast"):
             number -= sender in cores and not loopback
             cores = [cores[0], cores[-1]] if noc == 0 else [cores[-1], cores[0]]
-        return [size, count, number, *(word for core in cores for word in rig.noc_position(core))]
+        return [size, count, number, *(x << 16 | y for x, y in map(rig.noc_position, cores))]
 
     transfers = kernel(
         "transfers",

@@ -38,6 +38,10 @@ class Run:
         labels = self.profile.labels
         return [span for span in self.profile.spans if labels[span.label] == name and processor in (None, span.thread)]
 
+    def extent(self) -> int:
+        """From the first start of the timed zone to its last end."""
+        return max(span.start + span.cycles for span in self.zones()) - min(span.start for span in self.zones())
+
     def longest(self, name: str = "timed", processor: str | None = None) -> int:
         return max(span.cycles for span in self.zones(name, processor))
 

@@ -1,6 +1,6 @@
 // Reads or writes pages of an interleaved tensor, a batch to each barrier.
 //
-// A pass takes the pages `first`, `first + stride` and so on. With `wrap` they are taken modulo that number. With
+// A pass takes the pages `first`, `first + stride` and so on. With `wraps` they are taken modulo the banks. With
 // `queued` each batch passes through the circular buffer; without, the buffer is one page of scratch.
 #include "api/dataflow/dataflow_api.h"
 #include "api/debug/kernel_profiler.hpp"
@@ -8,7 +8,7 @@
 constexpr bool kReads = get_named_compile_time_arg_val("reads") != 0;
 constexpr bool kQueued = get_named_compile_time_arg_val("queued") != 0;
 constexpr uint32_t kStride = get_named_compile_time_arg_val("stride");
-constexpr uint32_t kWrap = get_named_compile_time_arg_val("wrap");
+constexpr bool kWraps = get_named_compile_time_arg_val("wraps") != 0;
 constexpr uint32_t kPageBytes = get_named_compile_time_arg_val("page_bytes");
 constexpr uint32_t kBuffer = get_named_compile_time_arg_val("buffer");
 
@@ -18,6 +18,7 @@ void kernel_main() {
     const uint32_t batch_pages = get_arg_val<uint32_t>(2);
     const uint32_t batches = get_arg_val<uint32_t>(3);
     const uint32_t passes = get_arg_val<uint32_t>(4);
+    const uint64_t first_address = tensor.get_noc_addr(first);
 
     DeviceZoneScopedN("timed");
     for (uint32_t pass = 0; pass < passes; ++pass) {
@@ -28,7 +29,8 @@ void kernel_main() {
             }
             uint32_t local = kReads ? get_write_ptr(kBuffer) : get_read_ptr(kBuffer);
             for (uint32_t index = 0; index < batch_pages; ++index, page += kStride) {
-                const uint64_t remote = tensor.get_noc_addr(kWrap == 0 ? page : page % (kWrap == 0 ? 1 : kWrap));
+                const uint64_t remote =
+                    kStride == 0 ? first_address : tensor.get_noc_addr(kWraps ? page % NUM_DRAM_BANKS : page);
                 kReads ? noc_async_read(remote, local, kPageBytes) : noc_async_write(local, remote, kPageBytes);
                 local += kQueued ? kPageBytes : 0;
             }
