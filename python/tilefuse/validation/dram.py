@@ -27,7 +27,14 @@ def pages_kernel(
     arguments = {
         core: [tensor.buffer_address(), first, batch_pages, batches, passes] for core, first in first_pages.items()
     }
-    defaults = {"reads": reads, "queued": False, "stride": 1, "wraps": False, "buffer": 0, "page_bytes": tensor.shape[-1]}
+    defaults = {
+        "reads": reads,
+        "queued": False,
+        "stride": 1,
+        "wraps": False,
+        "buffer": 0,
+        "page_bytes": tensor.shape[-1],
+    }
     return kernel("pages", config, arguments, defaults | constants, tensor)
 
 

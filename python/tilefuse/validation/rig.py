@@ -78,8 +78,8 @@ class Rig:
         tensors: Sequence[ttnn.Tensor] = (),
         semaphores: int = 0,
     ) -> Run:
-        """Semaphores start as zeros on the first kernel's cores."""
-        cores = kernels[0].core_ranges
+        """Semaphores start as zeros on all cores."""
+        cores = core_set(self.grid())
         program = ttnn.ProgramDescriptor(
             kernels=list(kernels),
             semaphores=[ttnn.SemaphoreDescriptor(id=i, core_ranges=cores, initial_value=0) for i in range(semaphores)],

@@ -6,6 +6,8 @@ import argparse
 import re
 from pathlib import Path
 
+from tilefuse.cli.profile_options import add_picture_arguments, profiled
+from tilefuse.errors import InvalidInput
 from tilefuse.files import output_path
 from tilefuse.session import Session
 
@@ -38,9 +40,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--backend", choices=["emulator", "ttnn"], default="emulator", help="what runs the kernels (default: emulator)"
     )
+    parser.add_argument("--profile", action="store_true", help="also print each program's modelled time on a card")
+    add_picture_arguments(parser)
 
 
 def run(arguments: argparse.Namespace, session: Session) -> int:
     from tilefuse.cli.embedding import embed
 
-    return embed(arguments, session)
+    if not (arguments.profile or arguments.trace or arguments.heat_map):
+        return embed(arguments, session)
+    if arguments.backend != "emulator":
+        raise InvalidInput("modelled time needs the emulator: leave out --backend ttnn")
+    with profiled(arguments, session):
+        return embed(arguments, session)

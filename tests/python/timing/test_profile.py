@@ -1,0 +1,97 @@
+"""`tilefuse profile`, and `timed`."""
+
+import itertools
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tilefuse import ops
+from tilefuse.cli.main import main
+from tilefuse.errors import InvalidInput
+from tilefuse.profiling import timed
+
+SCRIPT = Path(__file__).with_name("script.py")
+ZONE = '[bold]a "read"\\'
+CORES, PAGES = 8, 32
+
+
+@pytest.fixture
+def profile(rigs, tmp_path, capsys):
+    """`profile(*options, arguments=())`: the status, the output, and the report's programs."""
+
+    def profile(*options, arguments=()):
+        report = tmp_path / "report.json"
+        status = main(["profile", "--report", str(report), *map(str, options), str(SCRIPT), *arguments])
+        return status, capsys.readouterr().out, json.loads(report.read_text())["programs"]
+
+    return profile
+
+
+def test_the_table_and_the_report_say_what_bounds_a_program(profile):
+    status, output, (first, second) = profile()
+    assert status == 0
+    assert first == second
+    assert (first["cores"], first["dram_read_bytes"], first["limit"]) == (CORES, CORES * PAGES * 2048, "latency")
+    # One read at a time, each a round trip to DRAM; and about two microseconds between programs.
+    assert 400 * PAGES < first["cycles"] < 800 * PAGES
+    assert 2400 < first["launch_cycles"] < 2800
+    stall = first["stalls"][0]
+    assert (stall["waits_for"], stall["line"], stall["processor"]) == ("reads", 9, "NCRISC")
+    assert stall["cycles"] > 0.8 * first["cycles"]
+    for words in ("Modelled time on a p150", f"{first['cycles'] / 1350:.2f}", "waits for reads", ZONE, "2 launches"):
+        assert words in output
+
+
+def test_the_trace_has_nested_slices_on_a_track_for_each_processor(profile, tmp_path):
+    _, _, programs = profile("--trace", tmp_path / "trace.json")
+    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    assert [event["args"]["name"] for event in events if event["name"] == "thread_name"] == ["NCRISC"] * CORES
+    slices = [event for event in events if event["ph"] == "X"]
+    assert sum(event["name"] == ZONE for event in slices) == 2 * CORES * PAGES
+    total = sum(program["cycles"] + program["launch_cycles"] for program in programs)
+    assert max(event["ts"] + event["dur"] for event in slices) == pytest.approx(total / 1350, abs=0.002)
+
+    spans = sorted((event["tid"], round(event["ts"] * 1e3), -round(event["dur"] * 1e3)) for event in slices)
+    for _, track in itertools.groupby(spans, key=lambda span: span[0]):
+        open_ends = []
+        for _, start, negated_length in track:
+            open_ends = [end for end in open_ends if end > start]
+            assert all(start - negated_length <= end for end in open_ends)
+            open_ends.append(start - negated_length)
+
+
+def test_the_heat_map_shows_the_boards_banks(profile, tmp_path):
+    pictures = []
+    for board in ("p150", "p100"):
+        profile("--board", board, "--heat-map", tmp_path / "map.png")
+        pictures.append(np.asarray(Image.open(tmp_path / "map.png")))
+    assert pictures[0].shape == pictures[1].shape
+    assert (pictures[0] != pictures[1]).any()
+
+
+def test_programs_before_a_fault_keep_their_times(profile):
+    status, output, programs = profile(arguments=["hang"])
+    assert status == 3
+    assert ["cycles" in program for program in programs] == [True, True, False]
+    assert "2 launches" in output
+
+
+def test_time_depends_on_neither_threads_nor_arithmetic(open_device, upload, ttnn):
+    def cycles(**options):
+        device = open_device(**options)
+        x, weight = (upload(np.ones(shape), ttnn.bfloat16, device=device) for shape in ((96, 512), (1, 512)))
+        with timed(device) as timeline:
+            ops.layernorm(x, weight, weight)
+        [program] = timeline.programs
+        assert program.cycles > program.roofline.cycles > 0
+        return program.cycles
+
+    assert cycles(threads=1) == cycles(threads=2) == cycles(skip_tile_arithmetic=True)
+
+
+def test_only_an_emulated_device_can_be_timed():
+    with pytest.raises(InvalidInput, match="only an emulated device"), timed(object()):
+        pass
