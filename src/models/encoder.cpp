@@ -91,7 +91,8 @@ private:
 
     Tensor attend(Tensor x, const LayerWeights& layer) const {
         x = ops::linear(x, layer.qkv);
-        x = ops::attention_from_qkv(x, config_.heads, {.scale = 1.0F, .approximate = config_.mode == EncoderMode::Fast});
+        x = ops::attention_from_qkv(x, config_.heads,
+                                    {.scale = 1.0F, .approximate = config_.mode == EncoderMode::Fast});
         return ops::linear(x, layer.projection);
     }
 
@@ -100,14 +101,20 @@ private:
         return ops::linear(x, layer.contraction);
     }
 
+    /// The tanh form is within 5e-4 of GELU, as bf16's rounding is at 0.125, and takes half the SFPU's time.
     ops::Activation activation() const {
-        const bool is_gelu = config_.activation == ops::Activation::Gelu || config_.activation == ops::Activation::GeluTanh;
-        return is_gelu && config_.mode == EncoderMode::Fast ? ops::Activation::GeluApproximate : config_.activation;
+        using ops::Activation;
+        if (config_.mode == EncoderMode::Precise ||
+            (config_.activation != Activation::Gelu && config_.activation != Activation::GeluTanh)) {
+            return config_.activation;
+        }
+        return config_.mode == EncoderMode::Fast ? Activation::GeluApproximate : Activation::GeluTanh;
     }
 
     ops::SumAndNorm add_and_norm(const Tensor& x, const Tensor& residual, const NormWeights& norm,
                                  const MemoryConfig& memory) const {
-        return ops::add_layernorm(x, residual, norm.scale, norm.shift, {.eps = config_.layernorm_eps, .memory = memory});
+        return ops::add_layernorm(x, residual, norm.scale, norm.shift,
+                                  {.eps = config_.layernorm_eps, .memory = memory});
     }
 
     const EncoderConfig& config_;
@@ -153,8 +160,9 @@ Tensor Encoder::forward(const Tensor& image, const Progress& progress) const {
 
 std::vector<float> Encoder::forward(std::span<const std::uint8_t> pixels, const Progress& progress) const {
     const TensorSpec& image = state_->image;
-    ops::Checks("encoder").that(pixels.size() == image.element_count(), "an image of {} has {} bytes, but {} were given",
-                                image.shape, image.element_count(), pixels.size());
+    ops::Checks("encoder").that(pixels.size() == image.element_count(),
+                                "an image of {} has {} bytes, but {} were given", image.shape, image.element_count(),
+                                pixels.size());
     return download<float>(forward(upload(state_->backend(), image, pixels), progress));
 }
 

@@ -10,6 +10,11 @@ constexpr std::uint32_t kLevels = 256;
 /// A read from DRAM must agree with its destination in this many low address bytes.
 constexpr std::uint32_t kReadAlignment = 64;
 
+/// Room for bytes that start at any offset from an aligned address.
+constexpr std::uint32_t slot_bytes_for(std::uint32_t bytes) {
+    return (divide_up(bytes, kReadAlignment) + 1) * kReadAlignment;
+}
+
 /// A channel's level v stands for `(start + v * step) * 2^exponent`. The processors have no floating point, and 64-bit
 /// integers lose nothing that fp32 would keep.
 struct Ramp {
@@ -48,10 +53,7 @@ struct Args {
     std::uint32_t page_bytes;
     Ramps ramps;
 
-    /// With room for the bytes between an aligned address and the chunk's first.
-    constexpr std::uint32_t byte_slot_bytes() const {
-        return (divide_up(chunk_pixels * kRgb, kReadAlignment) + 1) * kReadAlignment;
-    }
+    constexpr std::uint32_t byte_slot_bytes() const { return slot_bytes_for(chunk_pixels * kRgb); }
     constexpr std::uint32_t page_slot_bytes() const { return chunk_pixels * page_stride; }
 };
 

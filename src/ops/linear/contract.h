@@ -59,6 +59,7 @@ struct Side {
     std::uint32_t slot_tiles;  ///< what any strip takes of its buffer
     std::uint32_t group;       ///< slots that are released together: a panel's if held, else 1
     std::uint32_t slots;       ///< in the buffer; a multiple of `group`
+    std::uint32_t look_ahead;  ///< earlier strips that may be on their way when a sender starts to read
 };
 
 /// The common arguments of all three kernels. The input's list of split::Part follows.
@@ -69,7 +70,7 @@ struct Args {
     Side columns;
     std::uint32_t k_tiles;
     std::uint32_t k_block;
-    std::uint32_t sum_tiles;  ///< of the largest panel
+    std::uint32_t sum_tiles;    ///< of the largest panel
     std::uint32_t holds_input;  ///< or else the weights; the held operand's processor writes the output
     std::uint32_t has_bias;
 

@@ -2,6 +2,7 @@
 
 #include "ops/linear/tiling.h"
 #include "ops/split_operand/plan.h"
+#include "tilefuse/core/board_timing.h"
 
 namespace tilefuse::ops {
 namespace {
@@ -11,15 +12,19 @@ namespace schedule = contract::linear;
 
 static_assert(static_cast<int>(Activation::GeluApproximate) == static_cast<int>(schedule::Activation::GeluApproximate));
 
-double activation_cycles(Activation activation) {
+double activation_cycles(Activation activation, DataFormat format) {
+    using chip::SfpuMode;
+    const bool is_fp32 = format == DataFormat::Float32;
+    const SfpuMode mode = is_fp32 ? SfpuMode::Fp32 : SfpuMode::Bf16;
     switch (activation) {
-        case Activation::Gelu:
-            return 2800;
-        case Activation::GeluTanh:
         case Activation::Silu:
-            return 1200;
+            return chip::sfpu_tile_cycles("silu", SfpuMode::Fp32);
+        case Activation::Gelu:
+            return chip::sfpu_tile_cycles("gelu", mode);
+        case Activation::GeluTanh:
+            return chip::sfpu_tile_cycles("gelu tanh", is_fp32 ? mode : SfpuMode::Approximate);
         case Activation::GeluApproximate:
-            return 220;
+            return chip::sfpu_tile_cycles("gelu", SfpuMode::Approximate);
         default:
             return 0;
     }
@@ -34,7 +39,7 @@ Product product_of(const LinearProblem& problem) {
                     .output = {problem.output.format, problem.output.memory},
                     .fidelity = problem.fidelity,
                     .has_bias = problem.has_bias,
-                    .activation_cycles = activation_cycles(problem.activation)};
+                    .activation_cycles = activation_cycles(problem.activation, problem.output.format)};
     if (problem.builds_terms) {
         product.building = {row_building_cycles(problem.parts, problem.input_terms), row_bytes_of(problem.parts),
                             term_building_bytes(problem.parts, problem.term_format)};
@@ -63,10 +68,13 @@ void declare_buffers(PlanBuilder& builder, const LinearProblem& problem, const T
 Plan plan_linear(const LinearProblem& problem, const Target& target) {
     problem.output.validate(target.board);
     const std::uint32_t output_bytes = std::min(l1_bytes_of(problem.output, target.board), target.l1_bytes);
-    const std::optional<Tiling> tiling = choose_tiling(product_of(problem), target.board, target.l1_bytes - output_bytes);
+    const std::optional<Tiling> tiling =
+        choose_tiling(product_of(problem), target.board, target.l1_bytes - output_bytes);
     if (!tiling) {
-        Checks("linear").fail("the problem is too large: {} bytes of each core's L1 are free, too few for the buffers and an output of {}",
-                              target.l1_bytes, problem.output);
+        Checks("linear").fail(
+            "the problem is too large: {} bytes of each core's L1 are free, too few for the buffers and an output of "
+            "{}",
+            target.l1_bytes, problem.output);
     }
     const schedule::Args& args = tiling->args;
 

@@ -35,6 +35,18 @@ struct Product {
     std::optional<Building> building = std::nullopt;
 };
 
+inline std::uint32_t team_size(const contract::linear::Args& args, contract::linear::Team team) {
+    return contract::linear::seat_in(team, args.width, args.height, 0, 0).count;
+}
+
+/// The most rows and columns of the output that a core has.
+inline std::uint32_t own_rows(const contract::linear::Args& args) {
+    return ceil_div(args.rows.tiles, team_size(args, args.columns.team));
+}
+inline std::uint32_t own_columns(const contract::linear::Args& args) {
+    return ceil_div(args.columns.tiles, team_size(args, args.rows.team));
+}
+
 struct Tiling {
     contract::linear::Args args{};
     std::uint32_t result_slots = 0;

@@ -1,5 +1,5 @@
 // Cutting uint8 RGB rows into tiles of patches. A row of a tile is 32 values of one patch, which come from one or more
-// of the patch's lines: runs of bytes, each in one row of the image.
+// of the patch's lines, each in one row of the image.
 #pragma once
 
 #include "ops/ingest/contract.h"
@@ -12,9 +12,6 @@ enum Slot : std::uint32_t { kRows, kOutput };
 constexpr std::uint32_t kProcessors = 2;
 constexpr std::uint32_t bytes_buffer(std::uint32_t processor) { return processor; }
 constexpr std::uint32_t tile_buffer(std::uint32_t processor) { return kProcessors + processor; }
-
-/// A run of up to 32 bytes, at any offset from an aligned address.
-constexpr std::uint32_t kRunSlotBytes = 2 * ingest::kReadAlignment;
 
 struct Constants {
     std::uint32_t processor;

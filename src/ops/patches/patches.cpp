@@ -11,7 +11,7 @@ namespace {
 namespace patches = contract::patches;
 
 constexpr std::uint32_t kMaxLeadingRows = 1024;
-constexpr double kTileCycles = 14'000;
+constexpr double kTileCycles = 18'000;
 
 struct PatchProblem {
     TensorSpec rows;
@@ -51,9 +51,10 @@ Plan plan_image_to_patches(const PatchProblem& problem, const Target& target) {
     PlanBuilder builder("image_to_patches", target, first_cores(args.cores, board.grid));
     builder.input(patches::kRows, image);
     builder.output(patches::kOutput, output);
-    const std::uint32_t runs_per_row = 1 + ceil_div(kTileSide - 1, size * kRgbChannels);
+    const std::uint32_t lines_per_tile = 1 + ceil_div(kTileSide - 1, size * kRgbChannels);
     for (std::uint32_t processor = 0; processor < patches::kProcessors; ++processor) {
-        builder.pages(patches::bytes_buffer(processor), patches::kRunSlotBytes, kTileSide * runs_per_row);
+        builder.pages(patches::bytes_buffer(processor), contract::ingest::slot_bytes_for(size * kRgbChannels),
+                      kTileSide * lines_per_tile);
         builder.tiles(patches::tile_buffer(processor), output.format, 1);
         builder.data_movement("patches/kernels/cut.cpp", processor == 0 ? kReaderConfig : kWriterConfig)
             .tensors({patches::kRows, patches::kOutput})

@@ -11,21 +11,41 @@ using Element = std::conditional_t<constants<ingest::Constants>().element_bytes 
 
 static Levels<Element> levels;
 
+struct Pixel {
+    uint32_t red;
+    uint32_t green;
+    uint32_t blue;
+};
+
+inline Pixel load_pixel(uint32_t address) {
+    const volatile tt_l1_ptr uint8_t* bytes = l1_pointer<uint8_t>(address);
+    return {bytes[0], bytes[1], bytes[2]};
+}
+
 /// Expands `count` pixels that are `pixel_stride` bytes apart. The channels after blue are zero already.
 inline void expand(uint32_t pixel, uint32_t pixel_stride, uint32_t page, uint32_t page_stride, uint32_t count) {
     const Element* const reds = levels.of[0];
     const Element* const greens = levels.of[1];
     const Element* const blues = levels.of[2];
-#pragma GCC unroll 4
-    for (; count > 0; --count, pixel += pixel_stride, page += page_stride) {
-        const volatile tt_l1_ptr uint8_t* bytes = l1_pointer<uint8_t>(pixel);
-        const uint32_t red = bytes[0];
-        const uint32_t green = bytes[1];
-        const uint32_t blue = bytes[2];
+    const auto store = [&](Pixel bytes) {
+        const Pixel values{reds[bytes.red], greens[bytes.green], blues[bytes.blue]};
         volatile tt_l1_ptr Element* channels = l1_pointer<Element>(page);
-        channels[0] = reds[red];
-        channels[1] = greens[green];
-        channels[2] = blues[blue];
+        channels[0] = values.red;
+        channels[1] = values.green;
+        channels[2] = values.blue;
+        page += page_stride;
+    };
+    // Loads from L1 that follow each other overlap, and one alone takes 8 cycles.
+    for (; count >= 4; count -= 4, pixel += 4 * pixel_stride) {
+        const Pixel batch[] = {load_pixel(pixel), load_pixel(pixel + pixel_stride),
+                               load_pixel(pixel + 2 * pixel_stride), load_pixel(pixel + 3 * pixel_stride)};
+#pragma GCC unroll 4
+        for (const Pixel& bytes : batch) {
+            store(bytes);
+        }
+    }
+    for (; count > 0; --count, pixel += pixel_stride) {
+        store(load_pixel(pixel));
     }
 }
 
@@ -34,7 +54,8 @@ void kernel_main() {
     const auto image = tensor<ingest::kRows>();
     const auto output = tensor<ingest::kOutput>();
     const uint32_t chunks_per_row = divide_up(args.width, args.chunk_pixels);
-    const Span chunks = share_of(args.rows * chunks_per_row, args.cores, core_index(args.grid_width));
+    const uint32_t core = core_index(args.grid_width);
+    const Span chunks = share_of(args.rows * chunks_per_row, args.cores, core);
 
     const auto pixels_of = [&](uint32_t chunk) {
         const uint32_t first = chunk % chunks_per_row * args.chunk_pixels;
@@ -42,7 +63,8 @@ void kernel_main() {
     };
     const auto start_reading = [&](uint32_t chunk) {
         const Span pixels = pixels_of(chunk);
-        return start_reading_bytes(image, chunk / chunks_per_row, {pixels.first * ingest::kRgb, pixels.count * ingest::kRgb},
+        return start_reading_bytes(image, chunk / chunks_per_row,
+                                   {pixels.first * ingest::kRgb, pixels.count * ingest::kRgb},
                                    get_write_ptr(ingest::kBytes) + chunk % 2 * args.byte_slot_bytes());
     };
 
@@ -59,14 +81,18 @@ void kernel_main() {
         const Span pixels = pixels_of(chunk);
         const uint32_t first_page = chunk / chunks_per_row * args.width + pixels.first;
         uint32_t pages = get_write_ptr(ingest::kPages) + (chunk - chunks.first) % 2 * args.page_slot_bytes();
-        for (uint32_t lane = 0; lane < least(args.banks, pixels.count); ++lane) {
+        const uint32_t lanes = least(args.banks, pixels.count);
+        for (uint32_t turn = 0; turn < lanes; ++turn) {
+            // Cores start on different banks.
+            const uint32_t lane = (turn + core) % lanes;
             const uint32_t count = divide_up(pixels.count - lane, args.banks);
             expand(bytes + lane * ingest::kRgb, args.banks * ingest::kRgb, pages, args.page_stride, count);
-            if (lane == 0) {
+            if (turn == 0) {
                 // The last chunk's writes have had time to leave, and the next chunk takes their slot.
                 noc_async_writes_flushed();
             }
-            noc_async_write(pages, output.get_noc_addr(first_page + lane), (count - 1) * args.page_stride + args.page_bytes);
+            noc_async_write(pages, output.get_noc_addr(first_page + lane),
+                            (count - 1) * args.page_stride + args.page_bytes);
             pages += count * args.page_stride;
         }
     }

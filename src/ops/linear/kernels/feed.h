@@ -18,59 +18,60 @@ namespace linear = contract::linear;
 class Feed {
 public:
     Feed(const linear::Args& args, const linear::Side& side, uint32_t buffer, uint32_t room, uint32_t arrived)
-        : buffer_(buffer),
-          slot_tiles_(side.slot_tiles),
-          slots_(side.slots),
-          group_(side.group),
+        : side_(side),
+          buffer_(buffer),
           base_(get_write_ptr(buffer)),
-          slot_bytes_(side.slot_tiles * get_tile_size(buffer)),
           room_(get_semaphore(room)),
           arrived_(get_semaphore(arrived)),
           team_{side.team.across ? 0U : get_absolute_logical_x(), side.team.down ? 0U : get_absolute_logical_y(),
                 side.team.across ? args.width : 1, side.team.down ? args.height : 1},
-          seat_(linear::seat_in(side.team, args.width, args.height, get_absolute_logical_x(),
-                                get_absolute_logical_y())) {}
+          seat_(
+              linear::seat_in(side.team, args.width, args.height, get_absolute_logical_x(), get_absolute_logical_y())),
+          // Teams start on a diagonal, so that their senders do not crowd one row or column of the NoC.
+          first_sender_(team_.x + team_.y) {}
 
     /// Delivers the next strip. On its sender, `start(address)` starts its reads and returns its size in bytes, and
-    /// `tidy(address)` runs once they have landed. On the others the strip is pushed by the next call or by `settle`.
+    /// `tidy(address)` runs once they have landed. The others receive it during a later call, so that each sender can
+    /// start its reads while earlier strips are still on their way.
     template <class Start, class Tidy>
     void deliver(const Start& start, const Tidy& tidy) {
-        const uint32_t sender = strips_ % seat_.count;
-        if (sender != seat_.index) {
-            settle();
-            cb_reserve_back(buffer_, slot_tiles_);
-            noc_semaphore_inc(address_on(team_.x + sender % team_.width, team_.y + sender / team_.width, room_), 1);
-            is_awaiting_ = true;
-        } else {
-            // The strip that is still awaited has the slot before this one.
-            cb_reserve_back(buffer_, (is_awaiting_ ? 2 : 1) * slot_tiles_);
-            const uint32_t address = base_ + slot_ * slot_bytes_;
+        // Compute waits for the first strips, so they share the NoC with few others.
+        while (known_ - pushed_ > least(side_.look_ahead, pushed_)) {
+            receive();
+        }
+        if (sender_of(known_) == seat_.index) {
+            const uint32_t awaited = known_ - pushed_;
+            if (awaited > 0) {
+                offer_room();
+            }
+            cb_reserve_back(buffer_, (awaited + 1) * side_.slot_tiles);
+            const uint32_t address = base_ + slot_ * side_.slot_tiles * get_tile_size(buffer_);
             const uint32_t bytes = start(address);
-            settle();
+            receive_all();
             noc_async_read_barrier();
             tidy(address);
             if (seat_.count > 1) {
                 multicast(address, bytes);
             }
-            cb_push_back(buffer_, slot_tiles_);
+            push();
         }
-        ++strips_;
-        slot_ = (slot_ + 1) % slots_;
+        ++known_;
+        slot_ = (slot_ + 1) % side_.slots;
     }
 
-    /// Ends a step of the held operand: pushes its last strip, and empty slots for the rest of its group.
+    /// Ends a step of the held operand: pushes its last strips, and empty slots for the rest of its group.
     void end_group() {
-        settle();
-        if (const uint32_t used = slot_ % group_; used != 0) {
-            cb_reserve_back(buffer_, (group_ - used) * slot_tiles_);
-            cb_push_back(buffer_, (group_ - used) * slot_tiles_);
-            slot_ = (slot_ + group_ - used) % slots_;
+        receive_all();
+        if (const uint32_t used = slot_ % side_.group; used != 0) {
+            cb_reserve_back(buffer_, (side_.group - used) * side_.slot_tiles);
+            cb_push_back(buffer_, (side_.group - used) * side_.slot_tiles);
+            slot_ = (slot_ + side_.group - used) % side_.slots;
         }
     }
 
-    /// Pushes the last strip, and waits until the other members have all that this one sent them.
+    /// Pushes the last strips. A kernel that `has_multicast` still needs a write barrier.
     void close() {
-        settle();
+        receive_all();
         if (seat_.count > 1) {
             noc_async_atomic_barrier();
         }
@@ -79,39 +80,59 @@ public:
     bool has_multicast() const { return turns_ > 0; }
 
 private:
-    void settle() {
-        if (is_awaiting_) {
-            noc_semaphore_wait_min(l1_pointer(arrived_), strips_);
-            cb_push_back(buffer_, slot_tiles_);
-            is_awaiting_ = false;
+    uint32_t sender_of(uint32_t strip) const { return (first_sender_ + strip) % seat_.count; }
+
+    void offer_room() {
+        const uint32_t sender = sender_of(pushed_);
+        cb_reserve_back(buffer_, side_.slot_tiles);
+        noc_semaphore_inc(address_on(team_.x + sender % team_.width, team_.y + sender / team_.width, room_), 1);
+        has_offered_ = true;
+    }
+
+    void receive() {
+        if (!has_offered_) {
+            offer_room();
         }
+        noc_semaphore_wait_min(l1_pointer(arrived_), pushed_ + 1);
+        has_offered_ = false;
+        push();
+    }
+
+    void receive_all() {
+        while (pushed_ < known_) {
+            receive();
+        }
+    }
+
+    void push() {
+        cb_push_back(buffer_, side_.slot_tiles);
+        ++pushed_;
     }
 
     void multicast(uint32_t address, uint32_t bytes) {
         const uint64_t everyone = multicast_base(team_);
         const uint32_t others = seat_.count - 1;
-        noc_semaphore_set(l1_pointer(arrived_), strips_ + 1);
+        noc_semaphore_set(l1_pointer(arrived_), pushed_ + 1);
         noc_semaphore_wait_min(l1_pointer(room_), ++turns_ * others);
         noc_async_write_multicast(address, everyone | address, bytes, others, /*linked=*/true);
         noc_semaphore_set_multicast(arrived_, everyone | arrived_, others);
         noc_async_writes_flushed();
     }
 
+    const linear::Side side_;
     const uint32_t buffer_;
-    const uint32_t slot_tiles_;
-    const uint32_t slots_;
-    const uint32_t group_;
     const uint32_t base_;
-    const uint32_t slot_bytes_;
     const uint32_t room_;
     const uint32_t arrived_;
     const contract::Rectangle team_;
     const linear::Seat seat_;
+    const uint32_t first_sender_;
 
-    uint32_t strips_ = 0;
-    uint32_t slot_ = 0;
+    uint32_t known_ = 0;   // strips that `deliver` has been given
+    uint32_t pushed_ = 0;  // those that compute has been given
+    uint32_t slot_ = 0;    // of the next strip
     uint32_t turns_ = 0;
-    bool is_awaiting_ = false;
+    bool has_offered_ = false;
 };
 
 /// Writes the results of a panel's last step.

@@ -11,9 +11,10 @@ constexpr uint32_t kTileBytes = kTileElements * sizeof(uint16_t);
 
 static Levels<uint16_t> levels;
 
+/// The same bytes of one line of several patches that lie side by side, so that one read brings them all.
 struct Run {
-    uint32_t tile_row;
-    uint32_t tile_column;
+    Span tile_rows;
+    Span tile_columns;
     uint32_t image_row;
     Span bytes;
     uint32_t slot_address;
@@ -24,40 +25,45 @@ inline void for_each_run(const patches::Args& args, uint32_t tile, const Visit& 
     const uint32_t line_bytes = args.patch_size * ingest::kRgb;
     const uint32_t image = tile / args.tiles_per_row / args.tile_rows_per_image;
     const uint32_t top = tile / args.tiles_per_row % args.tile_rows_per_image * kTileSide;
+    const uint32_t bottom = least(top + kTileSide, args.patch_rows.end());
     const uint32_t left = tile % args.tiles_per_row * kTileSide;
     const uint32_t right = least(left + kTileSide, line_bytes * args.patch_size);
-    const uint32_t first_row = top > args.patch_rows.first ? top : args.patch_rows.first;
 
     uint32_t slot_address = get_write_ptr(patches::bytes_buffer(kProcessor));
     for (uint32_t column = left; column < right;) {
         const uint32_t line = image * args.image_height + column / line_bytes;
         const uint32_t offset = column % line_bytes;
-        const uint32_t count = least(right - column, line_bytes - offset);
-        for (uint32_t row = first_row; row < least(top + kTileSide, args.patch_rows.end()); ++row) {
+        const uint32_t columns = least(right - column, line_bytes - offset);
+        for (uint32_t row = top > args.patch_rows.first ? top : args.patch_rows.first; row < bottom;) {
             const uint32_t patch = row - args.patch_rows.first;
-            visit(Run{row - top,
-                      column - left,
+            const uint32_t across = patch % args.patches_across;
+            const uint32_t rows = least(bottom - row, args.patches_across - across);
+            const Span bytes{across * line_bytes + offset, (rows - 1) * line_bytes + columns};
+            visit(Run{{row - top, rows},
+                      {column - left, columns},
                       line + patch / args.patches_across * args.patch_size,
-                      {patch % args.patches_across * line_bytes + offset, count},
+                      bytes,
                       slot_address});
-            slot_address += patches::kRunSlotBytes;
+            slot_address += ingest::slot_bytes_for(bytes.count);
+            row += rows;
         }
-        column += count;
+        column += columns;
     }
 }
 
-inline void look_up(const Run& run, uint32_t tile_address) {
-    const volatile tt_l1_ptr uint8_t* byte = l1_pointer<uint8_t>(run.slot_address + run.bytes.first % ingest::kReadAlignment);
-    const uint32_t channel = run.bytes.first % ingest::kRgb;
-    const uint16_t* table = levels.of[channel];
-    const uint16_t* next = levels.of[(channel + 1) % ingest::kRgb];
-    const uint16_t* after_next = levels.of[(channel + 2) % ingest::kRgb];
-    const uint32_t end = run.tile_column + run.bytes.count;
-    for (uint32_t column = run.tile_column; column < end;) {
-        volatile tt_l1_ptr uint16_t* value = l1_pointer<uint16_t>(tile_address) + tile_element_index(run.tile_row, column);
-        for (const uint32_t face_end = least(end, (column / kFaceSide + 1) * kFaceSide); column < face_end; ++column) {
-            *value++ = table[*byte++];
-            table = std::exchange(next, std::exchange(after_next, table));
+/// Goes down each column, as it has one channel.
+inline void look_up(const Run& run, uint32_t line_bytes, uint32_t tile_address) {
+    const uint32_t first_byte = run.slot_address + run.bytes.first % ingest::kReadAlignment;
+    for (uint32_t index = 0; index < run.tile_columns.count; ++index) {
+        const uint16_t* table = levels.of[(run.bytes.first + index) % ingest::kRgb];
+        const volatile tt_l1_ptr uint8_t* byte = l1_pointer<uint8_t>(first_byte + index);
+        for (uint32_t row = run.tile_rows.first; row < run.tile_rows.end();) {
+            volatile tt_l1_ptr uint16_t* value =
+                l1_pointer<uint16_t>(tile_address) + tile_element_index(row, run.tile_columns.first + index);
+            const uint32_t face_end = least(run.tile_rows.end(), (row / kFaceSide + 1) * kFaceSide);
+            for (; row < face_end; ++row, byte += line_bytes, value += kFaceSide) {
+                *value = table[*byte];
+            }
         }
     }
 }
@@ -66,18 +72,20 @@ void kernel_main() {
     const auto args = common_args<patches::Args>();
     const auto image = tensor<patches::kRows>();
     const auto output = tensor<patches::kOutput>();
-    const Span tiles = share_of(args.tiles, patches::kProcessors * args.cores, kProcessor * args.cores + core_index(args.grid_width));
+    const Span tiles =
+        share_of(args.tiles, patches::kProcessors * args.cores, kProcessor * args.cores + core_index(args.grid_width));
     if (tiles.count == 0) {
         return;
     }
     levels.build(args.ramps);
     const uint32_t tile_address = get_write_ptr(patches::tile_buffer(kProcessor));
     for (uint32_t tile = tiles.first; tile < tiles.end(); ++tile) {
-        for_each_run(args, tile, [&](const Run& run) { start_reading_bytes(image, run.image_row, run.bytes, run.slot_address); });
+        for_each_run(args, tile,
+                     [&](const Run& run) { start_reading_bytes(image, run.image_row, run.bytes, run.slot_address); });
         noc_async_writes_flushed();
         start_clearing(tile_address, kTileBytes);
         noc_async_read_barrier();
-        for_each_run(args, tile, [&](const Run& run) { look_up(run, tile_address); });
+        for_each_run(args, tile, [&](const Run& run) { look_up(run, args.patch_size * ingest::kRgb, tile_address); });
         noc_async_write(tile_address, output.get_noc_addr(tile), kTileBytes);
     }
     noc_async_write_barrier();

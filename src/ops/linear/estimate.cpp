@@ -1,0 +1,124 @@
+#include "ops/linear/estimate.h"
+
+#include <algorithm>
+#include <array>
+
+#include "ops/common/cost.h"
+#include "tilefuse/core/board_timing.h"
+
+namespace tilefuse::ops {
+namespace {
+
+using contract::linear::Args;
+using contract::linear::Side;
+
+// Cycles.
+constexpr double kPieceOverhead = 40;
+constexpr double kSumReload = 75;
+constexpr double kStepOverhead = 150;
+constexpr double kHandshake = 900;
+
+/// The held operand comes over NoC 1, which reads DRAM that much more slowly and carries the results too.
+constexpr double kHeldDramPenalty = 2.2;
+/// The flush after each piece idles the writer for about that many tiles' time.
+constexpr double kFlushTiles = 0.35;
+/// A first strip is read and then multicast, with nothing to hide either.
+constexpr double kFirstStripShare = 1.25;
+/// Units that are not the limit still get in its way a little.
+constexpr double kInterference = 0.15;
+
+/// One operand's traffic for one panel.
+struct Traffic {
+    double strips;        ///< in a block
+    double strip_cycles;  ///< to read or to multicast one
+    double chip_cycles;   ///< to read what all cores need
+};
+
+std::uint32_t products_per_tile(const Product& product) {
+    std::uint32_t count = 0;
+    for (std::uint32_t input_term = 0; input_term < product.input.terms; ++input_term) {
+        for (std::uint32_t term = 0; contract::linear::multiplies(input_term, term, product.weights.terms); ++term) {
+            ++count;
+        }
+    }
+    return count;
+}
+
+/// One product into each tile of a panel.
+double pass_cycles(const Args& args, const Product& product, std::uint32_t rows, std::uint32_t columns) {
+    const auto piece = [&](std::uint32_t height, std::uint32_t width) {
+        const DataFormat streamed = width >= height ? product.weights.format : product.input.format;
+        const double each =
+            std::max<double>(cost::tile_product(product.fidelity), chip::unpack_cycles(tile_bytes(streamed)));
+        return height * width == 0 ? 0 : chip::kMatmulCallCycles + height * width * each;
+    };
+    const auto strip = [&](std::uint32_t height) {
+        const std::uint32_t full_strips = columns / args.columns.strip;
+        return full_strips * piece(height, args.columns.strip) + piece(height, columns % args.columns.strip);
+    };
+    const std::uint32_t full_strips = rows / args.rows.strip;
+    return full_strips * strip(args.rows.strip) + strip(rows % args.rows.strip);
+}
+
+/// `line_bytes` are read for each row or column of tiles.
+Traffic traffic_of(const Side& side, std::uint32_t panel_tiles, const Product::Operand& operand, double line_bytes,
+                   const Board& board) {
+    const double tile_cycles = std::max(cost::kTransferIssue, cost::link(tile_bytes(operand.format)));
+    return {static_cast<double>(ceil_div(panel_tiles, side.strip)), kHandshake + side.slot_tiles * tile_cycles,
+            cost::read(operand.memory, line_bytes * side.tiles / side.panels, board)};
+}
+
+}  // namespace
+
+double estimate_cycles(const Args& args, const Product& product, const Board& board) {
+    // All is for one panel, until the end.
+    const std::uint32_t rows = ceil_div(own_rows(args), args.rows.panels);
+    const std::uint32_t columns = ceil_div(own_columns(args), args.columns.panels);
+    const double panels = static_cast<double>(args.rows.panels) * args.columns.panels;
+    const double blocks = ceil_div(args.k_tiles, args.k_block);
+    const double tiles = static_cast<double>(rows) * columns;
+
+    const auto line_bytes = [&](const Product::Operand& operand) {
+        return static_cast<double>(args.k_tiles) * operand.terms * tile_bytes(operand.format);
+    };
+    const double row_bytes =
+        product.building ? product.building->row_bytes * team_size(args, args.rows.team) : line_bytes(product.input);
+    Traffic held = traffic_of(args.columns, columns, product.weights, line_bytes(product.weights), board);
+    Traffic streamed = traffic_of(args.rows, rows, product.input, row_bytes, board);
+    if (args.holds_input != 0) {
+        std::swap(held, streamed);
+    }
+    if ((args.holds_input != 0 ? product.input : product.weights).memory.buffer_type == BufferType::Dram) {
+        held.chip_cycles *= kHeldDramPenalty;
+    }
+    const double pieces = held.strips * streamed.strips;
+    const double output_bytes =
+        static_cast<double>(args.rows.tiles) * args.columns.tiles * tile_bytes(product.output.format);
+    const double writing =
+        cost::write(product.output.memory, output_bytes / panels, board) * (1 + kFlushTiles / args.piece_tiles());
+
+    const double multiplying =
+        pass_cycles(args, product, rows, columns) * (args.k_tiles * products_per_tile(product) + args.has_bias) +
+        blocks * (kStepOverhead + pieces * kPieceOverhead) + (blocks > 1 ? tiles * kSumReload : 0);
+    const double finishing = tiles * (product.activation_cycles + chip::pack_cycles(tile_bytes(product.output.format)));
+    // On the packer's thread the activation overlaps the last block, but for its first piece.
+    const double last_block = multiplying / blocks;
+    const double computing =
+        multiplying + (product.building ? rows * product.building->row_cycles + tiles * product.activation_cycles
+                                        : std::max(finishing / pieces, finishing - last_block + last_block / pieces));
+    // A block's first held strip is read only once the last block's have all arrived.
+    const double feeding =
+        blocks * std::max((held.strips + 1) * held.strip_cycles, streamed.strips * streamed.strip_cycles);
+
+    // The first streamed strip goes as fast as the held ones arrive, and the last results leave after all else.
+    const double holding = std::max((held.strips - 1) * held.strip_cycles, held.chip_cycles / blocks);
+    const double starting = kFirstStripShare * (held.strip_cycles + streamed.strip_cycles) +
+                            std::max(0.0, holding - computing / (blocks * streamed.strips));
+    const double ending = std::max(writing / pieces, writing - computing / blocks);
+
+    const std::array limits{computing, feeding, held.chip_cycles + streamed.chip_cycles + writing};
+    const double others = limits[0] + limits[1] + limits[2] - std::ranges::max(limits);
+    return panels * (std::ranges::max(limits) + kInterference * others + starting + ending);
+}
+
+}  // namespace tilefuse::ops
