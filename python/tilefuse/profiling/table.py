@@ -48,7 +48,7 @@ def summary(timeline: Timeline) -> str:
     )
 
 
-def _new_table(text_columns: set[str], *headings: str) -> Table:
+def new_table(text_columns: set[str], *headings: str) -> Table:
     from rich import box
     from rich.table import Table
 
@@ -61,7 +61,7 @@ def _new_table(text_columns: set[str], *headings: str) -> Table:
 
 def _programs_table(timeline: Timeline, rows: list[tuple[int, Repeats]]) -> Table:
     headings = ("#", "program", "runs", "us each", "cores", "DRAM", "NoC", "matrix", "roofline", "limit")
-    table = _new_table({"program", "limit"}, *headings)
+    table = new_table({"program", "limit"}, *headings)
     for number, repeats in rows:
         program = repeats.program
         table.add_row(
@@ -80,7 +80,7 @@ def _programs_table(timeline: Timeline, rows: list[tuple[int, Repeats]]) -> Tabl
 
 
 def _details_table(timeline: Timeline, rows: list[tuple[int, Repeats]]) -> Table:
-    table = _new_table({"processor", "what", "where"}, "#", "us", "share", "processor", "what", "where")
+    table = new_table({"processor", "what", "where"}, "#", "us", "share", "processor", "what", "where")
     for number, repeats in rows:
         program = repeats.program
         lines = [

@@ -1,0 +1,44 @@
+"""Run stages of four perception networks at their ports' sizes, and time each operation beside its baselines.
+
+A workload has seeded weights. It prints its error against NumPy, its modelled time on a card and its time on this host.
+"""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from tilefuse.cli.status import Status
+from tilefuse.session import Session
+
+WORKLOAD_NAMES = ["meteor", "frnet", "vit12", "moge2"]
+OPERATIONS = "ops"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "workload",
+        metavar="WORKLOAD",
+        nargs="?",
+        choices=[*WORKLOAD_NAMES, OPERATIONS],
+        help=f"{', '.join(WORKLOAD_NAMES)}, or {OPERATIONS} for the table of operations (default: all, in minutes)",
+    )
+    parser.add_argument("--modelled-only", action="store_true", help="skip the arithmetic, and so the errors")
+    parser.add_argument(
+        "--ports",
+        metavar="FOLDER",
+        type=Path,
+        default=Path("../shared/port-kernels"),
+        help="the port kernels, for their baselines (default: %(default)s)",
+    )
+
+
+def run(arguments: argparse.Namespace, session: Session) -> int:
+    from tilefuse.bench.report import report_operations, report_workloads
+
+    if arguments.workload != OPERATIONS:
+        names = [arguments.workload] if arguments.workload else WORKLOAD_NAMES
+        report_workloads(session, names, arguments.modelled_only)
+    if arguments.workload in (None, OPERATIONS):
+        report_operations(session, arguments.ports)
+    return Status.FINE

@@ -1,0 +1,54 @@
+"""`tilefuse bench`, with its cases made small."""
+
+import functools
+import json
+
+import numpy as np
+import pytest
+
+from tilefuse.bench import catalogue, linear_cases, measure, report
+from tilefuse.cli.commands.bench import WORKLOAD_NAMES
+
+
+@pytest.fixture
+def bench(tilefuse, tmp_path):
+    def bench(*arguments):
+        status, output, errors = tilefuse("bench", "--report", tmp_path / "report.json", *arguments)
+        assert status == 0, errors
+        return output, json.loads((tmp_path / "report.json").read_text())
+
+    return bench
+
+
+def test_every_workload_can_be_named(refusal):
+    assert sorted(WORKLOAD_NAMES) == sorted(catalogue.WORKLOADS)
+    assert "invalid choice: 'resnet'" in refusal("bench", "resnet")
+
+
+def test_the_error_is_relative_rms():
+    expected = np.full((10_000, 2), 4.0)
+    assert measure.relative_rms_error(expected + np.array([1, -1]), expected) == 0.25
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "tolerance"), [("frnet", {"points": 100}, 1e-4), ("meteor", {"cameras": 1}, 0)]
+)
+def test_a_workload_prints_its_error_and_modelled_time(bench, monkeypatch, name, size, tolerance):
+    monkeypatch.setitem(catalogue.WORKLOADS, name, functools.partial(catalogue.WORKLOADS[name], **size))
+    output, written = bench(name)
+    result = written["workloads"][name]
+    assert result["relative_rms_error"] <= tolerance
+    assert f"error against NumPy: {result['relative_rms_error']:.2e}" in output
+    assert f"modelled on a p150: {result['modelled_microseconds'] / 1000:.3f} ms" in output
+
+
+@pytest.mark.parametrize("has_ports", [True, False])
+def test_the_table_of_operations(bench, monkeypatch, shared, tmp_path, has_ports):
+    monkeypatch.setattr(
+        report, "COMPARISONS", [(functools.partial(linear_cases.block_linear, points=64, width=32), None)]
+    )
+    output, written = bench("ops", "--ports", shared / "port-kernels" if has_ports else tmp_path / "absent")
+    (row,) = written["operations"]
+    assert row["roofline"] < row["ours"]
+    assert f"{row['unfused']:,.1f} ({row['unfused'] / row['ours']:.2f})" in output
+    assert (row["port"] is not None, "name their folder with --ports" not in output) == (has_ports, has_ports)
