@@ -31,7 +31,7 @@ enum Buffer : std::uint32_t {
     kCentred,     ///< d, a slice at a time
     kFactors,     ///< for each row, a and b such that a d + b has mean 0 and variance 1
     kNormalised,  ///< a d + b, a slice at a time, for bf16
-    kPartials,    ///< this core's statistics, for the writer to send
+    kPartials,    ///< this core's statistics, for the reader to send
     kSums,        ///< round 1: a tile from each partner
     kMoments,     ///< round 2: two tiles from each partner
     kNorm,        ///< y in blocks, for the writer
@@ -58,6 +58,8 @@ struct Args {
     std::uint32_t band_width;
     std::uint32_t band_height;
     std::uint32_t slice_pages;  ///< that a slice takes in a buffer: the tiles of the longest
+    /// Once the reader has nothing left to read, it writes one block in so many. A power of two.
+    std::uint32_t reader_period;
     std::uint32_t inverse_width_bits;
     std::uint32_t eps_bits;
 };
@@ -68,10 +70,10 @@ struct Work {
     Span rows;
     Span columns;
     std::uint32_t tail_columns;  ///< of data in the slice's last tile, or 0 if it is full
+    std::uint32_t reader_period;
 
-    /// Once the reader has nothing left to read, it writes every second block.
     constexpr bool reader_writes(std::uint32_t row, std::uint32_t first_tile) const {
-        return row + 1 == rows.end() && (first_tile / kBlockTiles) % 2 == 1;
+        return row + 1 == rows.end() && ((first_tile / kBlockTiles + 1) & (reader_period - 1)) == 0;
     }
     constexpr std::uint32_t block_tiles(std::uint32_t first_tile) const {
         return least(kBlockTiles, columns.count - first_tile);
@@ -82,7 +84,8 @@ constexpr Work work_of(const Args& args, std::uint32_t x, std::uint32_t y) {
     const std::uint32_t band = y / args.band_height;
     const std::uint32_t place = (y - band * args.band_height) * args.band_width + x;
     return {band, share_of(args.tile_rows, args.band_width * args.band_height, place),
-            share_of(args.row_tiles, args.partners, band), band + 1 == args.partners ? args.tail_columns : 0};
+            share_of(args.row_tiles, args.partners, band), band + 1 == args.partners ? args.tail_columns : 0,
+            args.reader_period};
 }
 
 }  // namespace tilefuse::contract::layernorm

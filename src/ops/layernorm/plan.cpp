@@ -58,6 +58,12 @@ struct Candidate {
     bool deep = true;
 };
 
+/// Writes to DRAM are much slower on the reader's NoC than on the writer's, so there it takes a smaller share.
+std::uint32_t reader_period(const LayerNormProblem& problem, std::uint32_t slice_tiles) {
+    const std::uint32_t longest = problem.norm_memory.buffer_type == BufferType::Dram ? 8 : 2;
+    return std::clamp(std::bit_floor(ceil_div(slice_tiles, kBlockTiles)), 2U, longest);
+}
+
 Args args_of(const LayerNormProblem& problem, const Candidate& candidate) {
     const auto [tile_rows, row_tiles] = problem.input.page_grid();
     const std::uint32_t width = problem.input.columns();
@@ -68,6 +74,7 @@ Args args_of(const LayerNormProblem& problem, const Candidate& candidate) {
             .band_width = candidate.band.x,
             .band_height = candidate.band.y,
             .slice_pages = ceil_div(row_tiles, candidate.partners),
+            .reader_period = reader_period(problem, ceil_div(row_tiles, candidate.partners)),
             .inverse_width_bits = std::bit_cast<std::uint32_t>(1.0F / static_cast<float>(width)),
             .eps_bits = std::bit_cast<std::uint32_t>(problem.eps)};
 }
@@ -81,7 +88,7 @@ std::vector<TileBuffer> buffers_of(const LayerNormProblem& problem, const Candid
     const bool exact = is_fp32(problem);
     const std::uint32_t slice = args.slice_pages;
     const std::uint32_t stream = candidate.deep ? round_up(slice, kBlockTiles) : 2 * kBlockTiles;
-    const bool reads_ahead = candidate.deep && !problem.residual && rows_per_core(args) > 1;
+    const bool reads_ahead = candidate.deep && !problem.residual && args.partners == 1 && rows_per_core(args) > 1;
 
     std::vector<TileBuffer> buffers = {
         {kRow, format, reads_ahead ? 2 * slice : slice, exact},
@@ -107,21 +114,26 @@ std::vector<TileBuffer> buffers_of(const LayerNormProblem& problem, const Candid
     return buffers;
 }
 
-/// The first row's reads come before all compute, and the last row's statistics before its writes. In between, the
-/// slower of memory and compute sets the pace.
+/// A core computes once it has read its first row. That overlaps the traffic of the others, though never fully.
 double estimate_cycles(const LayerNormProblem& problem, const Candidate& candidate, const Board& board) {
+    constexpr double kStatisticsCycles = 3600;
+    constexpr double kPartnerCycles = 650;
+    constexpr double kUnhiddenShare = 0.25;
+    constexpr double kShallowPenalty = 1.1;
     const Args args = args_of(problem, candidate);
-    const double tile_cycles = is_fp32(problem) ? 2200 : 550;
-    const double exchange_cycles = args.partners == 1 ? 0 : 2 * cost::kRoundTrip + 700.0 * args.partners;
-    const double row_cycles = args.slice_pages * tile_cycles + 3500 + exchange_cycles;
+    const double tile_cycles = is_fp32(problem) ? 2200 : 400;
+    const double exchange_cycles = args.partners == 1 ? 0 : 3 * cost::kRoundTrip + kPartnerCycles * args.partners;
     const double rows = rows_per_core(args);
 
     const double operands = problem.residual ? 2 : 1;
     const double reads = operands * cost::read(problem.input, board);
-    const double writes = operands * cost::write(output_spec(problem, problem.norm_memory), board);
+    const double traffic = reads + operands * cost::write(output_spec(problem, problem.norm_memory), board);
     const double first_reads = std::max(reads / rows, ceil_div(args.slice_pages, kBlockTiles) * cost::kRoundTrip);
-    const double shallow_penalty = candidate.deep ? 1 : 1.1;
-    return shallow_penalty * std::max(first_reads + rows * row_cycles, reads + writes + row_cycles / (2 * rows));
+    // A reader that exchanges statistics does not read ahead.
+    const double awaited_reads = first_reads * (args.partners == 1 ? 1 : rows);
+    const double core = awaited_reads + rows * (args.slice_pages * tile_cycles + kStatisticsCycles + exchange_cycles);
+    return (candidate.deep ? 1 : kShallowPenalty) *
+           (std::max(core, traffic) + kUnhiddenShare * std::min(core, traffic));
 }
 
 /// For each number of partners, each band that has no column to spare.

@@ -1,14 +1,13 @@
 // LayerNorm's reader. Streams this core's slice of each of its tile rows, with the padding of the last tile zeroed. It
-// has one block of each operand in flight at a time: more only queues up in the NoC. Then it writes its share of the
-// last row's output.
+// has one block of each operand in flight at a time: more only queues up in the NoC. After each row it exchanges both
+// rounds of statistics with the partners. At the end it writes its share of the last row's output.
 #include <cstdint>
 
 #include "ops/common/kernels/padding.h"
 #include "ops/common/kernels/write_block.h"
-#include "ops/layernorm/contract.h"
+#include "ops/layernorm/kernels/exchange.h"
 
 using namespace tilefuse::kernel;
-using namespace tilefuse::contract::layernorm;
 
 namespace {
 
@@ -68,12 +67,18 @@ void kernel_main() {
         return;
     }
     const auto input = tensor<kInputSlot>();
+    Exchange sums(args, work, kSums, kSumsArrived, kSumTiles);
+    Exchange moments(args, work, kMoments, kMomentsArrived, kMomentTiles);
     for (uint32_t row = work.rows.first; row < work.rows.end(); ++row) {
         const uint32_t first_page = row * args.row_tiles + work.columns.first;
         if constexpr (kConstants.has_residual) {
             read_addends(input, tensor<kResidualSlot>(), work, first_page);
         } else {
             read_slice(input, work, first_page, args.slice_pages);
+        }
+        if (args.partners > 1) {
+            sums.run();
+            moments.run();
         }
     }
 
@@ -86,4 +91,5 @@ void kernel_main() {
         }
     }
     noc_async_write_barrier();
+    noc_async_atomic_barrier();
 }

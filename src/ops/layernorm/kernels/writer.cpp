@@ -1,5 +1,5 @@
 // LayerNorm's writer. Brings the weight and the bias: the first core of a band reads them and multicasts them. Then,
-// for each tile row, it writes the sum, exchanges both rounds of statistics with the partners, and writes the norm.
+// for each tile row, it writes the sum and the norm.
 #include <cstdint>
 
 #include "ops/common/kernels/broadcast.h"
@@ -13,7 +13,6 @@ using namespace tilefuse::contract::layernorm;
 namespace {
 
 constexpr auto kConstants = constants<Constants>();
-constexpr uint32_t kStatisticBytes = get_tile_size(kFactors);
 
 /// One read covers a tile's first row, which lies at the start of its first two faces.
 template <uint32_t Slot, uint32_t Buffer>
@@ -57,55 +56,6 @@ void make_keep_tile(uint32_t tail_columns) {
     cb_push_back(kKeep, 1);
 }
 
-/// One of the two rounds. Each partner writes its tiles to its own place in `buffer` on all of them.
-///
-/// That needs no handshake. A partner can only have its tiles for this round once it has had this core's tiles of the
-/// round before, and the compute kernel made those after it had finished with `buffer`. The semaphores only count up,
-/// and every launch starts them at 0, so the program can be launched again at once.
-class Exchange {
-public:
-    Exchange(const Args& args, const Work& work, uint32_t buffer, uint32_t semaphore, uint32_t tiles)
-        : partners_(args.partners),
-          band_height_(args.band_height),
-          band_(work.band),
-          buffer_(buffer),
-          semaphore_(semaphore),
-          tiles_(tiles) {}
-
-    void run() {
-        const uint32_t bytes = tiles_ * kStatisticBytes;
-        cb_reserve_back(buffer_, partners_ * tiles_);
-        cb_wait_front(kPartials, tiles_);
-        const uint32_t place = get_write_ptr(buffer_) + band_ * bytes;
-        for (uint32_t band = 0; band < partners_; ++band) {
-            noc_async_write(get_read_ptr(kPartials), on_partner(band, place), bytes);
-        }
-        noc_async_write_barrier();
-        cb_pop_front(kPartials, tiles_);
-        for (uint32_t band = 0; band < partners_; ++band) {
-            if (band != band_) {
-                noc_semaphore_inc(on_partner(band, get_semaphore(semaphore_)), 1);
-            }
-        }
-        arrivals_ += partners_ - 1;
-        noc_semaphore_wait_min(semaphore_pointer(semaphore_), arrivals_);
-        cb_push_back(buffer_, partners_ * tiles_);
-    }
-
-private:
-    uint64_t on_partner(uint32_t band, uint32_t address) const {
-        return address_on(get_absolute_logical_x(), get_absolute_logical_y() + (band - band_) * band_height_, address);
-    }
-
-    uint32_t partners_;
-    uint32_t band_height_;
-    uint32_t band_;
-    uint32_t buffer_;
-    uint32_t semaphore_;
-    uint32_t tiles_;
-    uint32_t arrivals_ = 0;
-};
-
 }  // namespace
 
 void kernel_main() {
@@ -117,8 +67,6 @@ void kernel_main() {
     }
 
     const auto norm = tensor<kNormSlot>();
-    Exchange sums(args, work, kSums, kSumsArrived, kSumTiles);
-    Exchange moments(args, work, kMoments, kMomentsArrived, kMomentTiles);
     for (uint32_t row = work.rows.first; row < work.rows.end(); ++row) {
         const uint32_t first_page = row * args.row_tiles + work.columns.first;
         if constexpr (kConstants.has_residual) {
@@ -127,10 +75,6 @@ void kernel_main() {
                 write_block<kSum, kBlockTiles>(sum, {first_page + first, work.block_tiles(first)});
             }
         }
-        if (args.partners > 1) {
-            sums.run();
-            moments.run();
-        }
         for (uint32_t first = 0; first < work.columns.count; first += kBlockTiles) {
             if (!work.reader_writes(row, first)) {
                 write_block<kNorm, kBlockTiles>(norm, {first_page + first, work.block_tiles(first)});
@@ -138,5 +82,4 @@ void kernel_main() {
         }
     }
     noc_async_write_barrier();
-    noc_async_atomic_barrier();
 }
