@@ -36,6 +36,7 @@ enum Buffer : std::uint32_t {
     kPartial,         ///< carried: for each slice, the sum of weights in every column, then the weighted values
     kOnes,
     kZeros,
+    kScale,        ///< if it is a power of two
     kLowest,       ///< kLowestScore, if there is a mask
     kUnsplit,      ///< a slice of the result, on its way to be split
     kRounded,      ///< its high terms, on their way back to DEST
@@ -43,7 +44,7 @@ enum Buffer : std::uint32_t {
     kOutput        ///< a slice at a time; if it is split, each tile's high term and then its low term
 };
 
-enum Semaphore : std::uint32_t { kChunkRequested, kChunkDelivered };
+enum Semaphore : std::uint32_t { kChunkRequested, kChunkDelivered, kMaskRequested, kMaskDelivered };
 
 /// A head's columns are summed a slice at a time. DEST also holds the sum of weights, and one tile more.
 constexpr std::uint32_t kSliceTiles = 2;
@@ -58,10 +59,16 @@ struct WriterConstants {
     std::uint32_t output_terms;  ///< 2 if the output is split, else 1
 };
 
+enum class Scaling : std::uint32_t {
+    None,
+    PowerOfTwo,  ///< which the matrix unit multiplies by exactly, and five times faster than the SFPU
+    Any
+};
+
 struct ComputeConstants {
     std::uint32_t is_fp32;
     std::uint32_t has_mask;
-    std::uint32_t scales_query;
+    Scaling scaling;
     std::uint32_t truncates_scores;
     std::uint32_t approximates;
     std::uint32_t output_terms;
@@ -93,18 +100,29 @@ struct Schedule {
     constexpr std::uint32_t chunk_pages() const { return chunk_tiles * head_tiles; }
 };
 
-/// One core's arguments.
-struct Work {
-    Span rounds;  ///< the group's, counting through all heads of all batches
-    Rectangle group;
-    std::uint32_t member;  ///< this core's number in the group
+/// Cores that need the same tiles, and the one that reads them for all.
+struct Sharers {
+    Rectangle cores;
     std::uint32_t sender_x;
     std::uint32_t sender_y;
+};
+
+/// One core's arguments.
+struct Work {
+    Span rounds;           ///< the group's, counting through all heads of all batches
+    std::uint32_t member;  ///< this core's number in the group
+    Sharers group;
+    /// This core alone; or its like in every group, if they all take the same queries and heads have one mask.
+    Sharers mask;
+
+    /// A shared mask is the writer's job, so that its multicasts cross those of K and V on the other NoC.
+    constexpr bool writer_brings_mask() const { return mask.cores.core_count() > 1; }
 };
 
 struct ReaderArgs {
     Schedule schedule;
     std::uint32_t tail_columns;  ///< of a head's last tile, or 0 if it is full
+    std::uint32_t reads_in_flight;
     HeadLayout query;
     HeadLayout key;
     HeadLayout value;
@@ -121,6 +139,7 @@ struct WriterArgs {
     HeadLayout output;
     split::TermColumns terms;
     std::uint32_t has_bias_columns;
+    MaskLayout mask;
 };
 
 /// Walks through a group's steps.
@@ -139,7 +158,12 @@ public:
     constexpr std::uint32_t batch() const { return batch_; }
     constexpr std::uint32_t head() const { return head_; }
     /// In the head's last round it may lie beyond the queries. The core then keeps in step, but writes nothing.
-    constexpr std::uint32_t query_row(const Work& work) const { return round_ * work.group.core_count() + work.member; }
+    constexpr std::uint32_t query_row(const Work& work) const {
+        return round_ * work.group.cores.core_count() + work.member;
+    }
+    constexpr std::uint32_t row_to_read(const Work& work) const {
+        return least(query_row(work), schedule_->query_tiles - 1);
+    }
     constexpr Span keys() const {
         return {first_key_, least(schedule_->chunk_tiles, schedule_->key_tiles - first_key_)};
     }

@@ -25,12 +25,16 @@ HeadLayout merged_heads(const TensorSpec& spec, const AttentionSizes& sizes, std
             .row_stride = row_pages};
 }
 
-ReaderArgs reader_args(const AttentionProblem& problem, const AttentionSizes& sizes, const Schedule& schedule) {
+ReaderArgs reader_args(const AttentionProblem& problem, const AttentionSizes& sizes, const Schedule& schedule,
+                       std::uint32_t senders) {
+    // About this many reads on the whole chip keep memory busy. More only starve the senders that are far from it.
+    constexpr std::uint32_t kChipReadsInFlight = 440;
     const auto layout_of = [&](const TensorSpec& spec, std::uint32_t part) {
         return problem.fused_heads ? merged_heads(spec, sizes, part) : separate_heads(spec, sizes);
     };
     return {.schedule = schedule,
             .tail_columns = sizes.head_size % kTileSide,
+            .reads_in_flight = ceil_div(kChipReadsInFlight, senders),
             .query = layout_of(problem.query, 0),
             .key = layout_of(problem.key, 1),
             .value = layout_of(problem.value, 2),
@@ -42,7 +46,8 @@ WriterArgs writer_args(const AttentionProblem& problem, const AttentionSizes& si
     WriterArgs args{
         .schedule = schedule,
         .output = sizes.merges_heads() ? merged_heads(sizes.output, sizes, 0) : separate_heads(sizes.output, sizes),
-        .terms = {.high = 0, .second_high = kAbsent, .low = kAbsent}};
+        .terms = {.high = 0, .second_high = kAbsent, .low = kAbsent},
+        .mask = sizes.mask};
     if (problem.split) {
         const OperandLayout operand(*problem.split, {{sizes.heads * sizes.head_size, true}});
         args.terms = operand.columns.front();
@@ -72,14 +77,25 @@ public:
         const CoreCoord size = tiling_.group;
         const CoreCoord place{core.x / size.x, core.y / size.y};
         const contract::Rectangle group{place.x * size.x, place.y * size.y, size.x, size.y};
+        const std::uint32_t member = (core.y - group.y) * size.x + core.x - group.x;
         return {.rounds = contract::share_of(rounds_, tiling_.groups, place.y * groups_across_ + place.x),
-                .group = group,
-                .member = (core.y - group.y) * size.x + core.x - group.x,
-                .sender_x = group.x + place.y % size.x,
-                .sender_y = group.y + place.x % size.y};
+                .member = member,
+                .group = {group, group.x + place.y % size.x, group.y + place.x % size.y},
+                .mask = mask_sharers(core, member)};
     }
 
 private:
+    Sharers mask_sharers(CoreCoord core, std::uint32_t member) const {
+        const std::uint32_t sender = (member + 1) % tiling_.groups;
+        if (!tiling_.shares_mask) {
+            return {{core.x, core.y, 1, 1}, core.x, core.y};
+        }
+        if (groups_across_ == 1) {
+            return {{core.x, 0, 1, tiling_.groups}, core.x, sender};
+        }
+        return {{0, core.y, tiling_.groups, 1}, sender, core.y};
+    }
+
     AttentionTiling tiling_;
     std::uint32_t rounds_;
     std::uint32_t groups_across_;
@@ -103,8 +119,9 @@ Plan plan_attention(const AttentionProblem& problem, const Target& target) {
     }
     plan.output(kOutputSlot, sizes.output);
     declare(plan, buffers_of(problem, sizes, tiling));
-    plan.semaphore(kChunkRequested);
-    plan.semaphore(kChunkDelivered);
+    for (const Semaphore semaphore : {kChunkRequested, kChunkDelivered, kMaskRequested, kMaskDelivered}) {
+        plan.semaphore(semaphore);
+    }
 
     const Schedule schedule{.heads = sizes.heads,
                             .head_tiles = sizes.head_tiles(),
@@ -120,10 +137,10 @@ Plan plan_attention(const AttentionProblem& problem, const Target& target) {
     plan.reader("attention/kernels/reader.cpp")
         .tensors({kQuerySlot, kKeySlot, kValueSlot, kMaskSlot})
         .constants(ReaderConstants{has_mask})
-        .common_args(reader_args(problem, sizes, schedule))
+        .common_args(reader_args(problem, sizes, schedule, tiling.groups))
         .core_args(work_of);
     plan.writer("attention/kernels/writer.cpp")
-        .tensors({kOutputSlot})
+        .tensors({kMaskSlot, kOutputSlot})
         .constants(WriterConstants{has_mask, output_terms})
         .common_args(writer_args(problem, sizes, schedule))
         .core_args(work_of);
@@ -131,7 +148,7 @@ Plan plan_attention(const AttentionProblem& problem, const Target& target) {
                  {.math_fidelity = sizes.fidelity, .fp32_dest_acc_en = true, .bfp8_pack_precise = true})
         .constants(ComputeConstants{.is_fp32 = flag(problem.query.format == DataFormat::Float32),
                                     .has_mask = has_mask,
-                                    .scales_query = flag(sizes.scale != 1),
+                                    .scaling = sizes.scaling,
                                     .truncates_scores = flag(problem.truncate_scores),
                                     .approximates = flag(problem.approximate),
                                     .output_terms = output_terms})

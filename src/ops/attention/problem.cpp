@@ -29,6 +29,16 @@ void check_separate_operands(const Checks& checks, const AttentionProblem& probl
     checks.shape("V", problem.value, keys);
 }
 
+contract::attention::Scaling scaling_for(float scale, DataFormat format, MathFidelity fidelity) {
+    using contract::attention::Scaling;
+    if (scale == 1) {
+        return Scaling::None;
+    }
+    int exponent = 0;
+    const bool keeps_query = format != DataFormat::Float32 && fidelity != MathFidelity::LoFi;
+    return keeps_query && std::frexp(scale, &exponent) == 0.5F ? Scaling::PowerOfTwo : Scaling::Any;
+}
+
 }  // namespace
 
 AttentionSizes::AttentionSizes(const AttentionProblem& problem)
@@ -57,6 +67,7 @@ AttentionSizes::AttentionSizes(const AttentionProblem& problem)
     }
     fidelity =
         problem.fidelity.value_or(query.format == DataFormat::Float32 ? MathFidelity::HiFi4 : MathFidelity::HiFi2);
+    scaling = scaling_for(scale, query.format, fidelity);
     if (problem.mask) {
         mask = mask_layout(checks, *problem.mask, {batches, heads, queries, keys});
     }

@@ -38,6 +38,7 @@ struct AttentionSizes {
     std::uint32_t keys = 0;
     std::uint32_t head_size = 0;
     float scale = 1;  ///< that the kernel applies to Q
+    contract::attention::Scaling scaling{};
     MathFidelity fidelity = MathFidelity::HiFi4;
     contract::MaskLayout mask{};
     /// With the heads merged if they are whole tiles wide, and otherwise `[B, H, S, D]`.

@@ -15,6 +15,8 @@ struct AttentionTiling {
     std::uint32_t chunk_tiles = 1;
     std::uint32_t head_rounds = 1;
     std::uint32_t pass_rounds = 1;
+    /// Whether the groups stand side by side and go through the same mask, so that one of them reads it for all.
+    bool shares_mask = false;
     double estimated_cycles = 0;
 };
 

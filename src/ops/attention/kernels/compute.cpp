@@ -17,9 +17,12 @@ namespace {
 
 static_assert(DST_ACCUM_MODE);
 
-void make_constants() {
+void make_constants(uint32_t scale_bits) {
     make_constant(kOnes, 1.0F);
     make_constant(kZeros, 0.0F);
+    if constexpr (kConstants.scaling == Scaling::PowerOfTwo) {
+        make_constant(kScale, __builtin_bit_cast(float, scale_bits));
+    }
     if constexpr (kConstants.has_mask) {
         make_constant(kLowest, tilefuse::contract::kLowestScore);
     }
@@ -32,7 +35,7 @@ void find_weights_and_next_maximum(const Schedule& schedule, const Step& step, c
         carry_maximum(step);
     }
     const uint32_t keys = step.keys().count;
-    const uint32_t first_keys = next.exists() ? least(keys, kDestTiles) : keys;
+    const uint32_t first_keys = next.exists() ? section_at(step, 0).count : keys;
     find_weights(schedule, step, {0, first_keys});
     if (next.exists()) {
         find_maximum(schedule, next);
@@ -49,7 +52,7 @@ void find_weights_and_next_maximum(const Schedule& schedule, const Step& step, c
 void kernel_main() {
     const auto args = common_args<ComputeArgs>();
     compute_kernel_hw_startup(kKeys, kQuery, kOnes);
-    make_constants();
+    make_constants(args.scale_bits);
 
     Step step(args.schedule, core_args<Work>().rounds);
     find_scores(args, step);

@@ -2,12 +2,9 @@
 // and of V, which the group's sender reads and multicasts. All padding that could reach a result is zeroed here.
 #include <cstdint>
 
-#include "ops/attention/contract.h"
-#include "ops/common/kernels/broadcast.h"
-#include "ops/softmax/kernels/mask_tiles.h"
+#include "ops/attention/kernels/mask_stream.h"
 
 using namespace tilefuse::kernel;
-using namespace tilefuse::contract::attention;
 
 namespace {
 
@@ -32,13 +29,18 @@ struct Block {
 template <class Accessor>
 void read_block(const Accessor& source, const Block& block, const ReaderArgs& args) {
     const uint32_t columns = args.schedule.head_tiles;
+    uint32_t in_flight = 0;
     for (uint32_t row = 0; row < block.rows; ++row) {
         for (uint32_t column = 0; column < columns; ++column) {
             noc_async_read(source.get_noc_addr(block.first_page + row * block.page_row_stride + column),
                            block.address_of(row, column), kTileBytes);
         }
+        in_flight += columns;
+        if (in_flight >= args.reads_in_flight || row + 1 == block.rows) {
+            noc_async_read_barrier();
+            in_flight = 0;
+        }
     }
-    noc_async_read_barrier();
     if (args.tail_columns != 0) {
         for (uint32_t row = 0; row < block.rows; ++row) {
             clear_columns<kTileBytes>(block.address_of(row, columns - 1), args.tail_columns);
@@ -67,45 +69,17 @@ template <uint32_t Slot, uint32_t Buffer>
 void bring_chunk(const ReaderArgs& args, const Step& step, const HeadLayout& layout, Broadcast& group) {
     const Schedule& schedule = args.schedule;
     cb_reserve_back(Buffer, schedule.chunk_pages());
-    if (group.is_sender()) {
-        Block block{};
-        block.first_page = layout.page(step.batch(), step.head(), step.keys().first);
-        block.page_row_stride = layout.row_stride;
-        block.rows = step.keys().count;
-        block.tail_rows = step.tail_keys();
-        block.address = get_write_ptr(Buffer);
-        block.row_stride = Buffer == kKeys ? 1 : schedule.head_tiles;
-        block.column_stride = Buffer == kKeys ? block.rows : 1;
-        read_block(tensor<Slot>(), block, args);
-        if (group.has_receivers()) {
-            group.await_requests(kChunkRequested);
-            group.send(block.address, block.rows * schedule.head_tiles * kTileBytes);
-            group.deliver();
-        }
-    } else {
-        group.request(kChunkRequested);
-        group.receive();
-    }
+    Block block{};
+    block.first_page = layout.page(step.batch(), step.head(), step.keys().first);
+    block.page_row_stride = layout.row_stride;
+    block.rows = step.keys().count;
+    block.tail_rows = step.tail_keys();
+    block.address = get_write_ptr(Buffer);
+    block.row_stride = Buffer == kKeys ? 1 : schedule.head_tiles;
+    block.column_stride = Buffer == kKeys ? block.rows : 1;
+    group.share(kChunkRequested, block.address, block.rows * schedule.head_tiles * kTileBytes,
+                [&] { read_block(tensor<Slot>(), block, args); });
     cb_push_back(Buffer, schedule.chunk_pages());
-}
-
-void bring_mask(const ReaderArgs& args, const Step& step, uint32_t row) {
-    const uint32_t row_page = args.mask.first_page(step.batch() * args.schedule.heads + step.head(), row);
-    cb_reserve_back(kMask, args.schedule.chunk_tiles);
-    read_mask<get_tile_size(kMask)>(tensor<kMaskSlot>(), args.mask, {row_page + step.keys().first, step.keys().count},
-                                    step.tail_keys(), get_write_ptr(kMask));
-    cb_push_back(kMask, args.schedule.chunk_tiles);
-}
-
-void bring_for_scores(const ReaderArgs& args, const Work& work, const Step& step, Broadcast& group) {
-    const uint32_t row = least(step.query_row(work), args.schedule.query_tiles - 1);
-    bring_query(args, step, row);
-    if (step.is_first_round()) {
-        bring_chunk<kKeySlot, kKeys>(args, step, args.key, group);
-    }
-    if constexpr (kConstants.has_mask) {
-        bring_mask(args, step, row);
-    }
 }
 
 }  // namespace
@@ -113,15 +87,25 @@ void bring_for_scores(const ReaderArgs& args, const Work& work, const Step& step
 void kernel_main() {
     const auto args = common_args<ReaderArgs>();
     const auto work = core_args<Work>();
-    Broadcast group(work.group, work.sender_x, work.sender_y, kChunkDelivered);
+    Broadcast group(work.group.cores, work.group.sender_x, work.group.sender_y, kChunkDelivered);
+    MaskStream mask(args.schedule, args.mask, work);
+    const auto bring_for_scores = [&](const Step& step) {
+        bring_query(args, step, step.row_to_read(work));
+        if (step.is_first_round()) {
+            bring_chunk<kKeySlot, kKeys>(args, step, args.key, group);
+        }
+        if (kConstants.has_mask && !work.writer_brings_mask()) {
+            mask.bring_next();
+        }
+    };
 
     // In the compute kernel's order: a step's scores come before the values of the step before.
     Step step(args.schedule, work.rounds);
-    bring_for_scores(args, work, step, group);
+    bring_for_scores(step);
     while (step.exists()) {
         const Step next = step.next();
         if (next.exists()) {
-            bring_for_scores(args, work, next, group);
+            bring_for_scores(next);
         }
         if (step.is_first_round()) {
             bring_chunk<kValueSlot, kValues>(args, step, args.value, group);

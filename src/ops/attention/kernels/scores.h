@@ -26,15 +26,25 @@ inline void prepare_products(uint32_t left, uint32_t right, uint32_t columns, bo
 /// Scaling the queries is less work than scaling the scores.
 inline void scale_query(const ComputeArgs& args) {
     const uint32_t head_tiles = args.schedule.head_tiles;
-    copy_from(kQuery);
+    constexpr bool kOnMatrixUnit = kConstants.scaling == Scaling::PowerOfTwo;
+    if constexpr (kOnMatrixUnit) {
+        reconfig_data_format(kQuery, kScale);
+        mul_init(kQuery, kScale);
+    } else {
+        copy_from(kQuery);
+        binop_with_scalar_tile_init();
+    }
     pack_reconfig_data_format(kScaledQuery);
     cb_wait_front(kQuery, head_tiles);
     for_each_chunk({0, head_tiles}, kDestTiles, [&](Span tiles) {
         tile_regs_acquire();
-        binop_with_scalar_tile_init();
         for (uint32_t slot = 0; slot < tiles.count; ++slot) {
-            copy_tile(kQuery, tiles.first + slot, slot);
-            mul_unary_tile(slot, args.scale_bits);
+            if constexpr (kOnMatrixUnit) {
+                mul_tiles(kQuery, kScale, tiles.first + slot, 0, slot);
+            } else {
+                copy_tile(kQuery, tiles.first + slot, slot);
+                mul_unary_tile(slot, args.scale_bits);
+            }
         }
         finish_section(kScaledQuery, tiles.count, tiles.count);
     });
@@ -61,10 +71,11 @@ inline void add_mask(Span tiles, uint32_t first_slot) {
 
 inline void find_scores(const ComputeArgs& args, const Step& step) {
     const uint32_t scores = step.scores_buffer();
-    constexpr uint32_t kLeft = kConstants.scales_query ? kScaledQuery : kQuery;
+    constexpr bool kScales = kConstants.scaling != Scaling::None;
+    constexpr uint32_t kLeft = kScales ? kScaledQuery : kQuery;
     const Schedule& schedule = args.schedule;
     const uint32_t keys = step.keys().count;
-    if constexpr (kConstants.scales_query) {
+    if constexpr (kScales) {
         scale_query(args);
     }
     pack_reconfig_data_format(scores);

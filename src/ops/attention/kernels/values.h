@@ -93,7 +93,7 @@ inline void finish_slice(uint32_t tiles) {
 inline void sum_values(const Schedule& schedule, const Step& step) {
     // The products of all but the last weights run while the pack thread is still working those out.
     const uint32_t keys = step.keys().count;
-    const uint32_t early_keys = (keys - 1) / kDestTiles * kDestTiles;
+    const uint32_t early_keys = keys - least(keys, kDestTiles);
     cb_wait_front(kValues, schedule.chunk_pages());
     for_each_chunk({0, schedule.head_tiles}, kSliceTiles, [&](Span slice) {
         tile_regs_acquire();

@@ -60,14 +60,21 @@ inline void carry_maximum(const Step& step) {
     tile_regs_release();
 }
 
-/// exp(score - maximum) for some of the step's keys.
+/// The keys whose weights share a section of DEST with `first`. The last section is a full one, as the longer it takes,
+/// the more of the weighted sum it hides.
+inline Span section_at(const Step& step, uint32_t first) {
+    const uint32_t left = step.keys().count - first;
+    return {first, left > kDestTiles ? least(left - kDestTiles, kDestTiles) : left};
+}
+
+/// exp(score - maximum) for some whole sections of the step's keys.
 inline void find_weights(const Schedule& schedule, const Step& step, Span keys) {
     using Exp = Exponential<kConstants.approximates != 0>;
     const uint32_t scores = step.scores_buffer();
     reconfig_data_format(scores, kMaximum);
     sub_bcast_cols_init(scores, kMaximum);
     pack_reconfig_data_format(kWeights);
-    for_each_chunk(keys, kDestTiles, [&](Span tiles) {
+    for (Span tiles = section_at(step, keys.first); tiles.first < keys.end(); tiles = section_at(step, tiles.end())) {
         tile_regs_acquire();
         for (uint32_t slot = 0; slot < tiles.count; ++slot) {
             sub_tiles_bcast_cols(scores, kMaximum, tiles.first + slot, 0, slot);
@@ -80,7 +87,7 @@ inline void find_weights(const Schedule& schedule, const Step& step, Span keys) 
         const bool is_last = tiles.end() == step.keys().count;
         push_tiles(kWeights, tiles.count, is_last ? schedule.chunk_tiles - tiles.first : tiles.count);
         tile_regs_release();
-    });
+    }
 }
 
 }  // namespace tilefuse::kernel

@@ -1,13 +1,11 @@
 // Attention's writer. Writes each finished tile row of a head to its place among the merged heads, as it is or as the
-// terms of a split operand. Being idle at the start, it also makes the mask for the keys' padding.
+// terms of a split operand. It also brings a mask that groups share, or makes the one for the keys' padding.
 #include <cstdint>
 
-#include "ops/attention/contract.h"
-#include "ops/softmax/kernels/mask_tiles.h"
+#include "ops/attention/kernels/mask_stream.h"
 #include "ops/split_operand/kernels/write_terms.h"
 
 using namespace tilefuse::kernel;
-using namespace tilefuse::contract::attention;
 
 namespace {
 
@@ -44,13 +42,24 @@ void kernel_main() {
     if (!kConstants.has_mask && args.schedule.tail_keys != 0) {
         make_padding_mask<kMask>(args.schedule.tail_keys);
     }
+    MaskStream mask(args.schedule, args.mask, work);
+    const auto bring_mask = [&] {
+        if (kConstants.has_mask && work.writer_brings_mask()) {
+            mask.bring_next();
+        }
+    };
+    // The mask stays two steps ahead, as the compute kernel needs it right after a step's result.
+    bring_mask();
+    bring_mask();
     if (args.has_bias_columns) {
         make_bias_columns(get_write_ptr(kBiasColumns));
     }
     for (Step step(args.schedule, work.rounds); step.exists(); step.advance()) {
+        bring_mask();
         if (step.is_last_chunk()) {
             write_row(args, step, step.query_row(work));
         }
     }
     noc_async_write_barrier();
+    noc_async_atomic_barrier();
 }

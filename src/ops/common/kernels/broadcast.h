@@ -60,6 +60,22 @@ public:
         noc_async_writes_flushed();
     }
 
+    /// One whole transfer, in which the sender first calls `read()` to fill the memory.
+    template <class Read>
+    void share(uint32_t request_semaphore, uint32_t address, uint32_t bytes, const Read& read) {
+        if (!is_sender()) {
+            request(request_semaphore);
+            receive();
+            return;
+        }
+        read();
+        if (has_receivers()) {
+            await_requests(request_semaphore);
+            send(address, bytes);
+            deliver();
+        }
+    }
+
 private:
     uint64_t sender_;
     uint64_t everyone_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 
 #include "api/dataflow/dataflow_api.h"
 #include "ops/common/kernels/arguments.h"
@@ -54,17 +55,35 @@ inline void start_clearing(uint32_t address, uint32_t bytes) {
     }
 }
 
+/// Stores `Count` units in each row of a tile, within one column of faces. `top` is their place in the first row.
+template <uint32_t Count, class Unit>
+inline void fill_strip(uint32_t top, uint32_t face_row_bytes, Unit value) {
+    for (const uint32_t face : {top, top + 2 * kFaceSide * face_row_bytes}) {
+#pragma GCC unroll 16
+        for (uint32_t row = 0; row < kFaceSide; ++row) {
+#pragma GCC unroll 4
+            for (uint32_t index = 0; index < Count; ++index) {
+                l1_pointer<Unit>(face + row * face_row_bytes)[index] = value;
+            }
+        }
+    }
+}
+
 /// Sets the columns of a tile from `first_column` on to `value`. `Element` is `uint16_t` for bf16, `uint32_t` for fp32.
 template <class Element>
 inline void fill_columns(uint32_t tile_address, uint32_t first_column, Element value) {
-    volatile tt_l1_ptr Element* tile = l1_pointer<Element>(tile_address);
-    for (uint32_t column = first_column; column < kTileSide; ++column) {
-        volatile tt_l1_ptr Element* top = tile + tile_element_index(0, column);
-#pragma GCC unroll 16
-        for (uint32_t row = 0; row < kFaceSide; ++row) {
-            top[row * kFaceSide] = value;
-            top[row * kFaceSide + 2 * kFaceElements] = value;
-        }
+    // L1 takes stores to one block of 16 bytes about as fast as a single one.
+    constexpr uint32_t kBlockWords = 4;
+    constexpr uint32_t kBlockColumns = kBlockWords * sizeof(uint32_t) / sizeof(Element);
+    constexpr uint32_t kFaceRowBytes = kFaceSide * sizeof(Element);
+    const uint32_t word = value * (UINT32_MAX / static_cast<Element>(UINT32_MAX));
+    const auto top_of = [&](uint32_t column) { return tile_address + tile_element_index(0, column) * sizeof(Element); };
+    uint32_t column = first_column;
+    for (; column % kBlockColumns != 0; ++column) {
+        fill_strip<1>(top_of(column), kFaceRowBytes, value);
+    }
+    for (; column < kTileSide; column += kBlockColumns) {
+        fill_strip<kBlockWords>(top_of(column), kFaceRowBytes, word);
     }
 }
 
