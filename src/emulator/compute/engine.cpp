@@ -112,7 +112,8 @@ private:
                 packer_.set_edge_mask(static_cast<abi::Axis>(words[0]), words[1] != 0);
                 return machine_.report_setting(Reconfigure, "llk_pack_reduce_mask_config", kPacker);
             case Compute::InitMatrix:
-                matrix_.init(std::bit_cast<abi::MatrixMode>(words[0]), words[1], words[2] != 0);
+                matrix_.init(std::bit_cast<abi::MatrixMode>(words[0]), words[1], words[2] != 0,
+                             static_cast<MathFidelity>(words[3]));
                 return machine_.report_setting(Init, "init", kUnpacker | kMatrix);
             case Compute::InitPacker:
                 packer_.set_layout(static_cast<abi::PackLayout>(words[0]));

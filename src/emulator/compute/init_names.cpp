@@ -40,7 +40,8 @@ std::string describe(compute::MatrixInit init) {
 
 std::string describe(compute::SfpuInit init) {
     return fmt::format("{}{}{}{}", init.folds ? "reduction by " : "", compute::sfpu_function(init.function).name,
-                       broadcast_words(init.axis), init.approximate ? " (approximate)" : "");
+                       broadcast_words(init.axis),
+                       word_for(init.routine, {"", " (for a 16-bit DEST)", " (approximate)"}));
 }
 
 std::string describe(compute::PackerInit init) {

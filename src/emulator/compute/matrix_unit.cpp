@@ -46,10 +46,11 @@ arithmetic::ReduceAxis reduce_axis_of(abi::Axis kept) {
 
 }  // namespace
 
-void MatrixUnit::init(abi::MatrixMode mode, std::uint32_t extent, bool accumulates) {
+void MatrixUnit::init(abi::MatrixMode mode, std::uint32_t extent, bool accumulates, MathFidelity fidelity) {
     mode_ = mode;
     extent_ = extent;
     accumulates_ = accumulates;
+    fidelity_ = checked(fidelity, MathFidelity::HiFi4);
 }
 
 void MatrixUnit::copy(abi::MatrixMode mode, TileName source, std::uint32_t index) {

@@ -25,12 +25,12 @@ struct MatmulShape {
 };
 
 /// A call does its own operation whatever init is live: observers judge that. What only an init says (transposition,
-/// accumulation, the width of row-major data) comes from the live one.
+/// accumulation, fidelity, the width of row-major data) comes from the live one.
 class MatrixUnit {
 public:
     MatrixUnit(Machine& machine, const Unpacker& unpacker) : machine_(machine), unpacker_(unpacker) {}
 
-    void init(abi::MatrixMode mode, std::uint32_t extent, bool accumulates);
+    void init(abi::MatrixMode mode, std::uint32_t extent, bool accumulates, MathFidelity fidelity);
 
     void copy(abi::MatrixMode mode, TileName source, std::uint32_t index);
     void tilize(TileName source, std::uint32_t index, bool fast);
@@ -43,10 +43,8 @@ private:
     abi::Transposition live_transposition(abi::MatrixOperation operation) const {
         return mode_.operation == operation ? mode_.transposition : abi::Transposition::None;
     }
-    arithmetic::MatrixOptions matrix_options() const {
-        return {machine_.config().math_fidelity, machine_.dest().width()};
-    }
-    std::uint8_t phases() const { return static_cast<std::uint8_t>(phase_count(machine_.config().math_fidelity)); }
+    arithmetic::MatrixOptions matrix_options() const { return {fidelity_, machine_.dest().width()}; }
+    std::uint8_t phases() const { return static_cast<std::uint8_t>(phase_count(fidelity_)); }
 
     void check_operand(std::string_view call, const TileInput& input) const;
     void report(TileEvent event, MatrixInit needed, std::initializer_list<TileInput> inputs);
@@ -62,6 +60,7 @@ private:
     abi::MatrixMode mode_;
     std::uint32_t extent_ = 0;
     bool accumulates_ = false;
+    MathFidelity fidelity_ = machine_.config().math_fidelity;
 };
 
 }  // namespace tilefuse::emulator::compute

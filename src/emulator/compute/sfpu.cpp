@@ -18,7 +18,11 @@ Thread thread_of(abi::SfpuMode mode) { return mode.on_pack_thread ? Thread::Pack
 SfpuInit init_of(abi::SfpuMode mode, bool folds) {
     const SfpuFunction& function = sfpu_function(mode.function);
     const bool shares = function.shares_init != abi::Sfpu::None;
-    return {shares ? function.shares_init : function.id, mode.approximate, folds, folds ? abi::Axis::None : mode.axis};
+    // These two load other constants for their 16-bit routines than for their fp32 ones.
+    const bool narrow = mode.narrow && (function.id == abi::Sfpu::Exp || function.id == abi::Sfpu::Reciprocal);
+    const auto precise = narrow ? SfpuInit::Routine::Narrow : SfpuInit::Routine::Usual;
+    return {shares ? function.shares_init : function.id, mode.approximate ? SfpuInit::Routine::Approximate : precise,
+            folds, folds ? abi::Axis::None : mode.axis};
 }
 
 bool loads_constants(SfpuInit init) {

@@ -11,8 +11,10 @@ namespace tilefuse::emulator::compute {
 
 /// The SFPU's part of an InitCheck.
 struct SfpuInit {
+    enum class Routine : std::uint8_t { Usual, Narrow, Approximate };
+
     abi::Sfpu function = abi::Sfpu::None;
-    bool approximate = false;
+    Routine routine = Routine::Usual;
     bool folds = false;                // `sfpu_reduce`
     abi::Axis axis = abi::Axis::None;  // of a broadcast
     bool operator==(const SfpuInit&) const = default;

@@ -287,6 +287,9 @@ constexpr std::array kFunctions{
     plain(Threshold, "threshold", each([](float a, float b, float c) { return a <= b ? c : a; })),
     series(SnakeBeta, "snake beta",
            each([](double a, double b, double c) { return a + std::pow(std::sin(a * b), 2) / c; })),
+
+    plain(Random, "rand", {fill_randomly, 3}),
+    plain(Dropout, "dropout", {drop_out, 4}),
 };
 
 constexpr bool is_in_order() {

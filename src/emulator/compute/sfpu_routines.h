@@ -44,7 +44,9 @@ struct SfpuFunction {
 /// Throws Fault for a number that names none.
 const SfpuFunction& sfpu_function(abi::Sfpu id);
 
-/// The operands are as abi::Sfpu::Typecast lists them.
+// Routines that are more than a formula. Their operands are as abi::Sfpu lists them.
 void typecast(const SfpuOperands& operands, arithmetic::Tile& results);
+void fill_randomly(const SfpuOperands& operands, arithmetic::Tile& results);
+void drop_out(const SfpuOperands& operands, arithmetic::Tile& results);
 
 }  // namespace tilefuse::emulator::compute

@@ -331,6 +331,16 @@ def add_earlier_names(table):
             "tilize_block(WIDE, 1, OUT, 0, 1); tilize_uninit_with_dt(WIDE, A, OUT);" + copied("A"),
             [A[0], *tilized(WIDE[0], 1)],
         ),
+        (
+            "fast_tilize_init(A, 2, OUT);",
+            "fast_tilize_block(A, 2, OUT); fast_tilize_uninit(A, OUT);",
+            tilized(A[:2], 2),
+        ),
+        (
+            "init_sfpu(A, OUT); pack_untilize_dest_init<2>(OUT, 16, 4);",
+            in_dest("copy_block(A, 0, 0, 2);", pack="pack_untilize_dest<2>(OUT);"),
+            untilized(A[:2], 2),
+        ),
         ("untilize_init(A, OUT);", "untilize_block(A, 2, OUT);", untilized(A[:2], 2)),
         (START + "untilize_init_short(A);", "untilize_block(A, 2, OUT);", untilized(A[:2], 2)),
         ("pack_untilize_init_short<2>(A, OUT);", "pack_untilize_block<2>(A, 1, OUT);", untilized(A[:2], 2)),
@@ -359,6 +369,32 @@ def add_earlier_names(table):
     for init in [start + "reduce_init", start + "reduce_init_delta<false>", "reduce_init<true>"]:
         code = f"{init}(WIDE, SCALER, OUT); {sums} reduce_revert_delta(OUT);" + copied("WIDE")
         table.add(init, code, [padded(WIDE[0].sum(1, keepdims=True)), WIDE[0]])
+
+
+def add_low_level_calls(table):
+    one = in_dest("llk_unpack_AB_matmul(WIDE, B, 0, 1); llk_math_matmul<MathFidelity::LoFi, MM_THROTTLE>(0);")
+    code = "llk_unpack_reconfig_data_format<true, p_dim_stride_target::IGNORE>(B, WIDE); state_configure(B, WIDE);"
+    code += "llk_math_reconfig_data_format<true>(B, WIDE); llk_unpack_AB_matmul_init(WIDE, B, 1);"
+    code += "llk_math_matmul_init<MathFidelity::LoFi, MM_THROTTLE>(WIDE, B, 1);"
+    table.add("llk matmul", START + code + one, WIDE[0] @ B[1].T)
+
+    code = "llk_unpack_reconfig_data_format_srca<true, p_dim_stride_target::IGNORE>(A, WIDE);"
+    code += "llk_math_reconfig_data_format_srca<true>(A, WIDE); llk_unpack_AB_init<BroadcastType::ROW>(WIDE, SCALER);"
+    code += "llk_math_eltwise_binary_init<ELWMUL, BroadcastType::ROW, MathFidelity::LoFi>(WIDE, SCALER);"
+    code += in_dest("mul_tiles_bcast_rows(WIDE, SCALER, 7, 0, 0);")
+    table.add("an init's own fidelity: LoFi keeps four bits of SrcA", START + code, truncated(WIDE[7], 4))
+
+    how = "PoolType::MAX, ReduceDim::REDUCE_COL"
+    code = f"llk_unpack_AB_reduce_init<{how}>(A, SCALER); llk_math_reduce_init<{how}, true, MATH_FIDELITY>(A, SCALER);"
+    code += "llk_pack_reduce_mask_config<ReduceDim::REDUCE_SCALAR>(OUT);"
+    code += in_dest(f"reduce_tile<{how}>(A, SCALER, 0, 0, 0);") + "llk_pack_reduce_mask_clear();"
+    table.add("llk reduce", START + code + copied("A"), [padded(A[0, :, :1].max(keepdims=True)), A[0]])
+
+    code = "llk_unpack_A_init(1, 1, A); llk_math_eltwise_unary_datacopy_init<DataCopyType::A2D, true>(A);"
+    code += "llk_math_reconfig_remap(true); llk_pack_hw_configure<true>(OUT); llk_pack_init(OUT_BF16);"
+    code += "llk_pack_reconfig_data_format<true>(OUT_BF16);"
+    pack = "llk_pack<true>(0, OUT_BF16); llk_pack_reconfig_l1_acc(1); llk_pack<true, true>(0, OUT_BF16, 0);"
+    table.add("llk pack", START + code + in_dest("copy_tile(A, 0, 0);", pack=pack), 2 * A[0].T, "OUT_BF16")
 
 
 def add_sixteen_bit_cases(table):
@@ -412,6 +448,7 @@ EARLIER = Table(
     "#define REDUCE_OP PoolType::SUM\n#define REDUCE_DIM ReduceDim::REDUCE_ROW",
 )
 add_earlier_names(EARLIER)
+add_low_level_calls(EARLIER)
 
 SIXTEEN_BIT = Table(_headers("api/compute"), {"dst_full_sync_en": True})
 add_sixteen_bit_cases(SIXTEEN_BIT)

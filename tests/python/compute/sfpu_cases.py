@@ -13,7 +13,7 @@ UNARY_HEADERS = """
     activations addcdiv addcmul binop_with_scalar bitwise bitwise_not cbrt clamp comp eltwise_unary elu erf_erfc erfinv
     exp fill fmod gelu hardmish hardtanh i0 i1 identity isinf_isnan lerp log1p logical_not mac mish negative prelu rdiv
     recip relu remainder rounding rpow rsqrt rsub selu shift snake_beta softcap softplus sqrt tanh_derivative tanhshrink
-    threshold trigonometry typecast where
+    threshold trigonometry typecast where dropout rand
 """
 OTHER_HEADERS = """
     add_int_sfpu atan2 binary_bitwise_sfpu binary_comp binary_fmod binary_max_min binary_remainder binary_shift
@@ -110,6 +110,7 @@ COMPARISONS = {
     "gt": np.greater,
     "ge": np.greater_equal,
 }
+ARITHMETIC = {"add": np.add, "sub": np.subtract, "mul": np.multiply}
 SCALAR_INIT, ROUNDING_INIT = "binop_with_scalar_tile_init()", "rounding_op_tile_init()"
 FLOAT32 = "<DataFormat::Float32>"
 
@@ -240,7 +241,7 @@ FLOAT_CASES = [
 ]
 
 # Broadcasts and reductions
-for _name, _operation in {"add": np.add, "sub": np.subtract, "mul": np.multiply}.items():
+for _name, _operation in ARITHMETIC.items():
     for _axis, _part in {"col": np.s_[:, :1], "row": np.s_[:1]}.items():
         FLOAT_CASES.append(
             Case(f"sfpu_{_name}_bcast_{_axis}(0, 1)", lambda a, b, op=_operation, part=_part: op(a, b[part]))
@@ -328,6 +329,12 @@ def integer_cases(format_name):
     ]
 
 
+def earlier_names(suffix, *names):
+    for name in names:
+        init = "mul_int32_tile_init()" if name == "mul" else f"{name}_int_tile_init()"
+        yield Case(f"{name}_{suffix}_tile(0, 1)", ARITHMETIC[name], init=init)
+
+
 def extremes(suffix):
     for name, pick in {"max": np.maximum, "min": np.minimum}.items():
         yield Case(f"unary_{name}_{suffix}_tile(0, 9)", lambda a, pick=pick: pick(a, 9), SMALL)
@@ -338,6 +345,8 @@ INTEGER_CASES = {
     "Int32": [
         *integer_cases("Int32"),
         *extremes("int32"),
+        *earlier_names("int32", "add", "sub", "mul"),
+        Case("bitwise_and_tile(0, 12); bitwise_or_tile(0, 1); bitwise_xor_tile(0, 5)", lambda a: (a & 12 | 1) ^ 5),
         *reductions("Int32", SMALL),
         *(
             Case(
@@ -370,11 +379,12 @@ INTEGER_CASES = {
     "UInt32": [
         *integer_cases("UInt32"),
         *extremes("uint32"),
+        *earlier_names("uint32", "add"),
         Case("identity_tile_uint32(0)", np.positive, init="identity_tile_init()"),
         Case("remainder_tile_uint32(0, 1000)", lambda a: a % 1000),
         Case("remainder_uint32_tile(0, 1, 0)", np.remainder, NONZERO),
     ],
-    "UInt16": integer_cases("UInt16"),
+    "UInt16": [*integer_cases("UInt16"), *earlier_names("uint16", "add", "sub", "mul")],
 }
 
 FORMAT_VALUES = {"Float32": 0, "Float16_b": 5, "Int32": 8, "UInt16": 9, "UInt32": 24, "UInt8": 30}
@@ -408,11 +418,19 @@ BIT_CASES = [
     Case("nextafter_bf16_binary_tile(0, 1, 0)", lambda a, b: a + np.sign(b - a) * 2**16, bits_of(QUARTERS + 4)),
 ]
 
+CLAMPING = "InputClamping::ClampToNegative"
 # The worst error of upstream's cheap routines, relative to the result or to 1, whichever is larger.
 APPROXIMATE_CASES = [
     (Case("exp_tile<true>(0)", np.exp, init="exp_tile_init<true>()"), 3e-2),
     (Case("exp_tile<true, true>(0)", lambda a: np.exp(a / 2), init=f"exp_tile_init<true, {f(0.5)}>()"), 3e-2),
-    (Case("exp_tile<false, false, InputClamping::ClampToNegative, 8, false>(0)", np.exp), 5.7e-3),
+    (
+        Case(
+            f"exp_tile<false, false, {CLAMPING}, 8, false>(0)",
+            np.exp,
+            init=f"exp_tile_init<false, {f(1)}, {CLAMPING}, false>()",
+        ),
+        5.7e-3,
+    ),
     (Case("gelu_tile(0)", gelu), 2.3e-2),
     (Case("recip_tile(0)", np.reciprocal), 6e-3),
 ]
@@ -425,6 +443,8 @@ EARLIER_CASES = [
     Case("recip_tile<true>(0)", np.reciprocal, init="recip_tile_init<true>()"),
     Case("recip_tile(0, int(VectorMode::RC))", np.reciprocal),
     Case("rsqrt_tile<true>(0)", lambda a: a**-0.5, POSITIVE, "rsqrt_tile_init<true>()"),
+    Case("exp_tile<false, false, true>(0, int(VectorMode::RC), 0x4000)", lambda a: np.exp(2 * a)),
+    Case("max_tile(0, 1)", np.maximum),
     Case("copy_dest_values(1, 0)", lambda _, b: b),
     *(
         Case(f"{name}_binary_tile(0, 1)", op)
@@ -440,6 +460,13 @@ ROUNDING_CASES = [
     Case(f"rsub_unary_tile(0, {f(3)})", lambda a: 3 - a, init=SCALAR_INIT),
 ]
 
+RANDOM_CASES = [
+    Case(f"rand_tile(0, {f(2)}, {f(4)})", None, init="rand_tile_init(7)"),
+    Case(f"rand_tile(1, 0, 0); rand_tile(0, {f(2)}, {f(4)})", None, init="rand_tile_init(7)"),
+    Case(f"rand_tile(0, {f(2)}, {f(4)}); /* another stream */", None, init="rand_tile_init(7, 1)"),
+    Case(f"dropout_tile(0, {2**31 // 4}, {f(2)})", None, init="dropout_kernel_init(7)"),
+]
+
 KERNELS = {
     "Float32": kernel_of(FLOAT_CASES, "Float32", fp32_dest_acc_en=True),
     "Float16_b": kernel_of(FLOAT_CASES, "Float16_b"),
@@ -449,6 +476,6 @@ KERNELS = {
     "approximate": kernel_of(
         [case for case, _ in APPROXIMATE_CASES], "Float32", fp32_dest_acc_en=True, math_approx_mode=True
     ),
-    "earlier": kernel_of(EARLIER_CASES, "Float32", fp32_dest_acc_en=True),
+    "other": kernel_of(EARLIER_CASES + RANDOM_CASES, "Float32", fp32_dest_acc_en=True),
     "rounding": kernel_of(ROUNDING_CASES, "Float16_b"),
 }

@@ -16,7 +16,8 @@ HELPERS = re.compile(r"namespace emu \{.*?\}  // namespace emu", re.DOTALL)
 @pytest.fixture(scope="module")
 def headers(checkout):
     folder = checkout / "src/emulator/metalium"
-    return {str(path.relative_to(folder)): path.read_text() for path in sorted(folder.glob("api/compute/**/*.h"))}
+    paths = [*sorted(folder.glob("api/compute/**/*.h")), folder / "internal/compute/llk.h"]
+    return {str(path.relative_to(folder)): path.read_text() for path in paths}
 
 
 def test_each_function_is_tested_or_refuses(headers):
@@ -27,10 +28,10 @@ def test_each_function_is_tested_or_refuses(headers):
     assert [match[1] for match in functions if match[1] not in tested and match[3] != match[1]] == []
 
 
-@pytest.mark.parametrize("name", ["rand_tile_init", "mailbox_read", "typecast_tile of Int8"])
+@pytest.mark.parametrize("name", ["welford_clear", "mailbox_read", "typecast_tile of Int8"])
 def test_a_function_that_is_not_emulated_fails_by_name(rig, headers, name):
     calls = {
-        "rand_tile_init": "rand_tile_init(1);",
+        "welford_clear": "welford_clear();",
         "mailbox_read": "mailbox_read(0);",
         "typecast_tile of Int8": "typecast_tile<14, 0>(0);",
     }

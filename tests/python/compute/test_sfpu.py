@@ -60,7 +60,7 @@ def test_a_cheap_routine_is_as_inexact_as_upstreams(rig, case, upstreams_error):
 @each(cases.EARLIER_CASES)
 def test_earlier_forms(rig, case):
     tolerance = 0.06 if "exp_tile<true" in case.call else 2e-6
-    assert_close(run(rig, "earlier", case, floats(case)), case, floats(case), tolerance)
+    assert_close(run(rig, "other", case, floats(case)), case, floats(case), tolerance)
 
 
 @pytest.mark.parametrize(
@@ -70,3 +70,19 @@ def test_earlier_forms(rig, case):
 def test_a_store_to_a_16_bit_dest_truncates_unless_the_routine_rounds(rig, case, store):
     operands = truncated(floats(case))
     np.testing.assert_array_equal(run(rig, "rounding", case, operands), store(case.expected(operands)))
+
+
+def test_random_tiles_are_uniform_and_follow_from_the_seed(rig):
+    first, again, second, other_stream = (run(rig, "other", cases.RANDOM_CASES[i], cases.ANY) for i in (0, 0, 1, 2))
+    counts, _ = np.histogram([first, second, other_stream], bins=4, range=(2, 6))
+    assert counts.sum() == 3 * first.size
+    np.testing.assert_allclose(counts, counts.mean(), rtol=0.15)
+    np.testing.assert_array_equal(again, first)
+    assert abs(np.corrcoef([first.ravel(), second.ravel(), other_stream.ravel()]) - np.eye(3)).max() < 0.1
+
+
+def test_dropout_zeroes_its_share_and_scales_the_rest(rig):
+    values = np.float32(cases.ANY)
+    result = run(rig, "other", cases.RANDOM_CASES[3], values)
+    assert (result == 0).mean() == pytest.approx(0.25, abs=0.05)
+    np.testing.assert_array_equal(result[result != 0], 2 * values[0][result != 0])

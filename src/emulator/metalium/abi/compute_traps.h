@@ -20,7 +20,7 @@ enum class Compute : std::uint32_t {
     SetRelu,            // (upstream's ReluType, threshold as bf16)
     SetL1Accumulation,  // (is on)
     SetEdgeMask,        // (Axis that is kept, is set by a reduction's init)
-    InitMatrix,         // (MatrixMode, extent, accumulates): see MatrixMode for the extent
+    InitMatrix,         // (MatrixMode, extent, accumulates, MathFidelity): see MatrixMode for the extent
     InitSfpu,           // (SfpuMode, is for a fold)
     InitPacker,         // (PackLayout)
 

@@ -134,6 +134,10 @@ enum class Sfpu : std::uint8_t {
     Threshold,  // a > b ? a : c
     SnakeBeta,
 
+    // Random numbers, from a word that differs for each tile
+    Random,   // (word, b, c): uniform from b to b + c; reads no tile
+    Dropout,  // (a, word, probability out of 2^31, scale)
+
     Count,
 };
 

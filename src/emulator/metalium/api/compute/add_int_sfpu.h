@@ -11,4 +11,18 @@ ALWI void add_int_tile(uint32_t idst0, uint32_t idst1, uint32_t odst) {
     emu::Op(emu::Add).of(data_format).binary(idst0, idst1, odst);
 }
 
+// Earlier names. Without a third slot the result replaces the first operand.
+
+ALWI void add_int32_tile(uint32_t idst0, uint32_t idst1, uint32_t odst = emu::kNone) {
+    add_int_tile<DataFormat::Int32>(idst0, idst1, odst == emu::kNone ? idst0 : odst);
+}
+
+ALWI void add_uint32_tile(uint32_t idst0, uint32_t idst1, uint32_t odst = emu::kNone) {
+    add_int_tile<DataFormat::UInt32>(idst0, idst1, odst == emu::kNone ? idst0 : odst);
+}
+
+ALWI void add_uint16_tile(uint32_t idst0, uint32_t idst1, uint32_t odst = emu::kNone) {
+    add_int_tile<DataFormat::UInt16>(idst0, idst1, odst == emu::kNone ? idst0 : odst);
+}
+
 }  // namespace ckernel

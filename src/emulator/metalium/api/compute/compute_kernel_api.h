@@ -228,4 +228,12 @@ ALWI uint32_t get_compute_special_value_flags_sfpu(uint32_t /*special_value_flag
 }
 ALWI void clear_compute_special_value_flags() { emu::unsupported("clear_compute_special_value_flags"); }
 
+// Earlier names. The second operand is the slot after the first, whichever slot is named.
+
+ALWI void max_tile_init() { emu::Op(emu::Max).init(); }
+
+ALWI void max_tile(uint32_t idst0, uint32_t /*idst1*/, int vector_mode = int(VectorMode::RC)) {
+    emu::Op(emu::Max).faces(VectorMode(vector_mode)).binary(idst0, idst0 + 1, idst0);
+}
+
 }  // namespace ckernel

@@ -7,8 +7,7 @@ namespace ckernel {
 
 ALWI void matmul_block_init(uint32_t /*in0_cb_id*/, uint32_t /*in1_cb_id*/, uint32_t transpose = 0, uint32_t ct_dim = 1,
                             uint32_t rt_dim = 1, uint32_t kt_dim = 1, uint32_t /*call_line*/ = __builtin_LINE()) {
-    emu::init_matrix({.operation = emu::Matrix::Matmul, .transposition = emu::transposition_of(transpose, transpose)},
-                     rt_dim > ct_dim ? kt_dim : 0);
+    emu::init_matrix(emu::matmul_mode(transpose), rt_dim > ct_dim ? kt_dim : 0);
 }
 
 ALWI void matmul_init(uint32_t in0_cb_id, uint32_t in1_cb_id, uint32_t transpose = 0,

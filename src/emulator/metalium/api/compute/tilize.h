@@ -104,4 +104,6 @@ ALWI void unpack_tilizeA_B_block(uint32_t /*icb0*/, uint32_t /*icb1*/, uint32_t 
 
 ALWI void unpack_tilizeA_B_uninit(uint32_t /*icb*/) { emu::unsupported("unpack_tilizeA_B_uninit"); }
 
+ALWI void fast_tilize_uninit(uint32_t icb, uint32_t ocb) { tilize_uninit(icb, ocb); }
+
 }  // namespace ckernel

@@ -59,6 +59,10 @@ constexpr MatrixMode elementwise_mode() {
             static_cast<Reuse>(Reused)};
 }
 
+constexpr MatrixMode matmul_mode(bool transposes) {
+    return {.operation = Matrix::Matmul, .transposition = transposition_of(transposes, transposes)};
+}
+
 template <PoolType Pool, ReduceDim Dimension>
 ALWI MatrixMode reduce_mode(Matrix sum = Matrix::Sum) {
     if (Pool == PoolType::MIN) {
@@ -85,8 +89,9 @@ ALWI void set_source_formats(Word src_a, Word src_b, Word old_a = kNone, Word ol
     call<Compute::SetSourceFormats>(src_a, src_b, old_a, old_b);
 }
 
-ALWI void init_matrix(MatrixMode mode, Word extent = 0, bool accumulates = false) {
-    call<Compute::InitMatrix>(word_of(mode), extent, accumulates);
+ALWI void init_matrix(MatrixMode mode, Word extent = 0, bool accumulates = false,
+                      MathFidelity fidelity = MATH_FIDELITY) {
+    call<Compute::InitMatrix>(word_of(mode), extent, accumulates, fidelity);
 }
 
 ALWI void elementwise(MatrixMode mode, Word buffer_a, Word buffer_b, Word tile_a, Word tile_b, Word slot,

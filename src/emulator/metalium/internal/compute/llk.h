@@ -38,6 +38,11 @@ ALWI void llk_pack_reconfig_data_format(uint32_t output) {
     emu::call<emu::Compute::SetPackFormat>(output, emu::kNone);
 }
 
+template <bool fp32_dest>
+ALWI void llk_pack_hw_configure(uint32_t output) {
+    llk_pack_reconfig_data_format<fp32_dest>(output);
+}
+
 // Inits of the matrix unit
 
 template <BroadcastType broadcast = BroadcastType::NONE>
@@ -49,11 +54,14 @@ ALWI void llk_unpack_AB_init(uint32_t /*a*/, uint32_t /*b*/, Transpose transpose
 
 template <EltwiseBinaryType type, BroadcastType broadcast, MathFidelity fidelity = MathFidelity::LoFi,
           EltwiseBinaryReuseDestType reuse = EltwiseBinaryReuseDestType::NONE>
+ALWI void llk_math_eltwise_binary_init(uint32_t acc_to_dest = 0) {
+    emu::init_matrix(emu::elementwise_mode<type, broadcast, reuse>(), 0, acc_to_dest != 0, fidelity);
+}
+
+template <EltwiseBinaryType type, BroadcastType broadcast, MathFidelity fidelity = MathFidelity::LoFi,
+          EltwiseBinaryReuseDestType reuse = EltwiseBinaryReuseDestType::NONE>
 ALWI void llk_math_eltwise_binary_init(uint32_t /*a*/, uint32_t /*b*/, uint32_t acc_to_dest = 0) {
-    if (type == ELWMUL && fidelity != MATH_FIDELITY) {
-        emu::unsupported("llk_math_eltwise_binary_init at another fidelity than the kernel's");
-    }
-    emu::init_matrix(emu::elementwise_mode<type, broadcast, reuse>(), 0, acc_to_dest != 0);
+    llk_math_eltwise_binary_init<type, broadcast, fidelity, reuse>(acc_to_dest);
 }
 
 template <BroadcastType broadcast = BroadcastType::NONE, bool acc_to_dest = false,
@@ -74,11 +82,43 @@ ALWI void llk_unpack_AB_reduce_init(uint32_t /*data*/, uint32_t /*scaler*/) {}
 
 template <PoolType pool, ReduceDim dimension, bool fp32_dest, MathFidelity fidelity>
 ALWI void llk_math_reduce_init(uint32_t /*data*/, uint32_t /*scaler*/) {
-    if (pool != PoolType::MAX && fidelity != MATH_FIDELITY) {
-        emu::unsupported("llk_math_reduce_init at another fidelity than the kernel's");
-    }
-    emu::init_matrix(emu::reduce_mode<pool, dimension>());
+    emu::init_matrix(emu::reduce_mode<pool, dimension>(), 0, false, fidelity);
 }
+
+// One tile product. The unpacker's call comes first, and names the operands.
+
+#ifndef MM_THROTTLE
+#define MM_THROTTLE 0
+#endif
+
+namespace emu {
+
+struct MatmulOperands {
+    Word in0, in1, in0_tile, in1_tile;
+};
+inline MatmulOperands unpacked_operands;
+
+}  // namespace emu
+
+ALWI void llk_unpack_AB_matmul_init(uint32_t /*in0*/, uint32_t /*in1*/, uint32_t /*transpose*/ = 0) {}
+
+template <MathFidelity fidelity, int throttle = 0>
+ALWI void llk_math_matmul_init(uint32_t /*in0*/, uint32_t /*in1*/, uint32_t transpose = 0) {
+    emu::init_matrix(emu::matmul_mode(transpose), 0, false, fidelity);
+}
+
+ALWI void llk_unpack_AB_matmul(uint32_t in0, uint32_t in1, uint32_t in0_tile, uint32_t in1_tile) {
+    emu::unpacked_operands = {in0, in1, in0_tile, in1_tile};
+}
+
+template <MathFidelity fidelity, int throttle = 0>
+ALWI void llk_math_matmul(uint32_t slot) {
+    const auto [in0, in1, in0_tile, in1_tile] = emu::unpacked_operands;
+    emu::call<emu::Compute::Matmul>(in0, in1, in0_tile, in1_tile, slot, 1, 1, 1);
+}
+
+/// Upstream's hook for a debugging aid that is off by default.
+ALWI void state_configure(uint32_t /*srca*/, uint32_t /*srcb*/) {}
 
 /// Changes how DEST's rows are addressed, which no API call can tell.
 ALWI void llk_math_reconfig_remap(bool /*enable*/) {}

@@ -99,4 +99,12 @@ private:
 /// What an init leaves in the SFPU's constant registers for its function to use, such as a divisor.
 inline Word sfpu_constant = 0;
 
+/// The seed, plus an odd step for each tile of random numbers so far.
+inline Word random_state = 0;
+
+ALWI Word next_random_word() {
+    constexpr Word kStep = 0x2545F491;
+    return random_state += kStep;
+}
+
 }  // namespace ckernel::emu

@@ -23,4 +23,10 @@ ALWI void bitwise_xor_tile(uint32_t idst, uint32_t param0) {
     emu::Op(emu::Xor).of(data_format).unary(idst, param0);
 }
 
+// Earlier forms.
+
+ALWI void bitwise_and_tile(uint32_t idst, uint32_t param0) { bitwise_and_tile<DataFormat::Int32>(idst, param0); }
+ALWI void bitwise_or_tile(uint32_t idst, uint32_t param0) { bitwise_or_tile<DataFormat::Int32>(idst, param0); }
+ALWI void bitwise_xor_tile(uint32_t idst, uint32_t param0) { bitwise_xor_tile<DataFormat::Int32>(idst, param0); }
+
 }  // namespace ckernel

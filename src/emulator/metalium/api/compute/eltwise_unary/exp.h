@@ -66,4 +66,9 @@ ALWI void exp_tile(uint32_t idst, int vector_mode) {
     exp_tile<approx>(idst, static_cast<VectorMode>(vector_mode));
 }
 
+template <bool approx, bool fast_and_approx, bool scale_en, bool skip_positive_check = false, int iterations = 8>
+ALWI void exp_tile(uint32_t idst, int vector_mode = int(VectorMode::RC), uint16_t scale = p_sfpu::kCONST_1_FP16B) {
+    emu::exp<approx, scale_en, iterations>(emu::Op(emu::Exp), idst, static_cast<VectorMode>(vector_mode), scale);
+}
+
 }  // namespace ckernel

@@ -18,4 +18,7 @@ ALWI void typecast_tile(uint32_t idst) {
     emu::Op(emu::Typecast, is_fp32_dest_acc_en).unary(idst, IN_DTYPE, OUT_DTYPE, is_fp32_dest_acc_en);
 }
 
+// The earlier form.
+ALWI void typecast_tile_init() { emu::Op(emu::Typecast).init(); }
+
 }  // namespace ckernel

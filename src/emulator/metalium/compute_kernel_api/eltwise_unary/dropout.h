@@ -1,0 +1,2 @@
+#define TILEFUSE_EARLIER_API
+#include "api/compute/eltwise_unary/dropout.h"
