@@ -20,9 +20,9 @@ _FABRIC_HEADER = re.compile(r"tt_metal/fabric/|packet_header|socket_api\.h")
 _ETHERNET_HEADER = re.compile(r"ethernet/")
 _RAW_SFPI = re.compile(r"\bsfpi::|\bnamespace sfpi\b|\bv(Float|Int|UInt)\b|\bTTI?_SFP[A-Z]")
 
-#: Where upstream declares its kernel API, and the folders of it that other chips use.
-_API_FOLDERS = ("hw/inc", "hw/ckernels/blackhole", "hostdevcommon", "tt-llk/common", "tt-llk/tt_llk_blackhole")
-_OTHER_CHIPS = re.compile(r"wormhole|quasar|tt-2xx")
+#: Where upstream declares its kernel API, and the parts of it that are not for Blackhole.
+_API_FOLDERS = ("hw/inc", "hw/ckernels", "include", "hostdevcommon", "tt-llk")
+_OTHER_CHIPS = re.compile(r"wormhole|quasar|tt-2xx|tests")
 
 
 class Kind(Enum):

@@ -21,8 +21,8 @@ _SHARDED_ARGUMENT_COUNT = 7
 
 #: What host code passes for the defines that name an operation or a type. Any other gets its value from its use.
 HOST_DEFINES = {
-    "REDUCE_OP": "PoolType::SUM",
-    "REDUCE_DIM": "ReduceDim::REDUCE_ROW",
+    "REDUCE_OP": "ckernel::PoolType::SUM",
+    "REDUCE_DIM": "ckernel::ReduceDim::REDUCE_ROW",
     "BCAST_LLKOP": "EltwiseBinaryType::ELWADD",
     "BCAST_DIM": "BroadcastType::ROW",
     "BCAST_OP": "add_tiles_bcast",
@@ -110,7 +110,7 @@ def _found(pattern: str, kernel: StockKernel) -> list[str]:
 def _names_in(namespace: str, kernel: StockKernel) -> list[str]:
     used = _found(rf"(?<![\w:]){namespace}::(\w+)\b(?!::)", kernel)
     optional = _found(rf'\b{namespace}::get_token_if_present<"(\w+)"', kernel)
-    return sorted({*used, *optional} - {"get_token_if_present"})
+    return sorted({*used, *optional} - {"get_token_if_present", "AccessPattern"})
 
 
 def _bindings(kernel: StockKernel, guess: Guess) -> Bindings:

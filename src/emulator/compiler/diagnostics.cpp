@@ -28,6 +28,12 @@ std::optional<Location> location_in(const std::string& line) {
     return std::nullopt;
 }
 
+/// GCC 12 crashes on some uses of kernel_lib, and wants a plain number where the vendor's GCC takes a template's.
+bool needs_newer_compiler(const std::string& output) {
+    return output.find("internal compiler error") != std::string::npos ||
+           output.find("'#pragma GCC unroll' requires") != std::string::npos;
+}
+
 }  // namespace
 
 Finding compile_error(const std::string& output, const std::string& source_path, const std::string& unit_path) {
@@ -57,7 +63,10 @@ Finding compile_error(const std::string& output, const std::string& source_path,
     }
     return {.kind = "compile-error",
             .message = fmt::format("{} does not compile:{}", source_path, shown),
-            .locations = {nearest}};
+            .locations = {nearest},
+            .fix = needs_newer_compiler(output) ? "the code may be right and GCC 12 too old for it: install clang-19 "
+                                                  "and lld-19, and set TILEFUSE_KERNEL_CXX=clang++-19"
+                                                : ""};
 }
 
 std::vector<std::string> included_files(const std::string& rule) {
