@@ -22,6 +22,8 @@ struct OwnCoordinate {
 inline constexpr tilefuse::abi::OwnCoordinate<&tilefuse::abi::Firmware::noc_x> my_x;
 inline constexpr tilefuse::abi::OwnCoordinate<&tilefuse::abi::Firmware::noc_y> my_y;
 
+#define VIRTUAL_TENSIX_START_X 1
+#define VIRTUAL_TENSIX_START_Y 2
 #define NOC_X(x) (x)
 #define NOC_Y(y) (y)
 #define DYNAMIC_NOC_X(noc, x) (x)
@@ -29,7 +31,11 @@ inline constexpr tilefuse::abi::OwnCoordinate<&tilefuse::abi::Firmware::noc_y> m
 
 TILEFUSE_API void invalidate_l1_cache() { asm volatile("fence" ::: "memory"); }
 
-/// Counts instructions, not cycles.
+// The clock counts this processor's instructions, not cycles.
+#define RISCV_DEBUG_REG_WALL_CLOCK_L ::tilefuse::abi::kClockLowAddress
+#define RISCV_DEBUG_REG_WALL_CLOCK_H ::tilefuse::abi::kClockHighAddress
+
+TILEFUSE_API std::uint32_t reg_read(std::uint32_t addr) { return *reinterpret_cast<volatile std::uint32_t*>(addr); }
 TILEFUSE_API std::uint32_t get_timestamp_32b() { return tilefuse::abi::trap<tilefuse::abi::Trap::Clock>(); }
 TILEFUSE_API std::uint64_t get_timestamp() { return get_timestamp_32b(); }
 

@@ -78,6 +78,13 @@ std::span<const std::byte> Hart::readable_from(std::uint32_t address) const {
     return {};
 }
 
+std::uint32_t Hart::read_clock(std::uint32_t address) {
+    // The count is only settled at a stop, so each reading adds about what a loop that polls the clock takes.
+    constexpr std::uint64_t kInstructionsPerReading = 4;
+    clock_ = std::max(clock_ + kInstructionsPerReading, counts_.all);
+    return static_cast<std::uint32_t>(address == abi::kClockLowAddress ? clock_ : clock_ >> 32);
+}
+
 std::string_view Hart::text_at(std::uint32_t address, std::uint32_t length) const {
     const std::span<const std::byte> bytes = readable_from(address);
     if (bytes.empty()) {

@@ -76,6 +76,8 @@ private:
     void pass_tags(const Instruction& instruction);
     /// A load `offset` bytes into the firmware's table of circular buffers.
     void note_buffer_load(std::uint32_t offset);
+    /// A register of the wall clock, which counts instructions.
+    std::uint32_t read_clock(std::uint32_t address);
     /// The bytes from `address` to the end of the memory that it lies in; empty if there is none.
     std::span<const std::byte> readable_from(std::uint32_t address) const;
     std::uint32_t address_of(const Instruction* instruction) const {
@@ -94,6 +96,7 @@ private:
     Registers tags_{};
     std::vector<std::byte> local_tags_;
     std::uint64_t addressed_buffers_ = 0;
+    std::uint64_t clock_ = 0;
 };
 
 }  // namespace tilefuse::emulator::rv32

@@ -76,6 +76,10 @@ template <class T, Hart::Mode Tracing>
         }
         return true;
     }
+    if (address == abi::kClockLowAddress || address == abi::kClockHighAddress) [[unlikely]] {
+        result = read_clock(address);
+        return true;
+    }
     const std::span<const std::byte> constant = readable_from(address);
     if (constant.size() < sizeof(T)) {
         return false;

@@ -25,7 +25,7 @@ def test_what_the_small_functions_answer(ttnn, device, launch, words, download):
         "alignment": [144, 128, 0, 14],
         "bf16": [0x3F80, 0x3F82, 0x3F81, 3],
         "order": [1, 0, 0, 1, 0, 1],
-        "clock": [1],
+        "clock": [1, 1, 0],
     }
     output = words(np.zeros((1, sum(map(len, expected.values())))))
     launch(

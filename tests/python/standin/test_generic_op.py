@@ -115,7 +115,7 @@ def test_generic_op_needs_two_tensors_of_one_device(device, open_device):
         {"compile_time_args": [-1]},
         {"compile_time_args": [1.0]},
         {"common_runtime_args": [2**32]},
-        {"runtime_args": [[[1, 2]]]},
+        {"runtime_args": [[1, 2]]},
         {"defines": {"NAME": "1"}},
         {"defines": [("NAME", 1)]},
     ],
@@ -155,3 +155,15 @@ def test_kernels_print_through_sys_stdout(device, capsys):
     tensor = echo_tensor(device)
     ttnn.generic_op([tensor, tensor], echo_program(tensor))
     assert capsys.readouterr().out == "(6,1) BRISC: argument 50\n(7,1) BRISC: argument 51\n"
+
+
+def test_runtime_args_by_x_and_y_as_older_scripts_give_them():
+    cores = ttnn.CoreRangeSet([ttnn.CoreRange(ttnn.CoreCoord(0, 0), ttnn.CoreCoord(1, 1))])
+    kernel = ttnn.KernelDescriptor(
+        kernel_source="void kernel_main() {}",
+        source_type=ttnn._ttnn.program_descriptor.SourceType.SOURCE_CODE,
+        core_ranges=cores,
+        runtime_args=[[[1, 2], []], [[3], [4, 5]]],
+        config=ttnn.ReaderConfigDescriptor(),
+    )
+    assert [list(kernel.runtime_args[x][y]) for x, y in [(0, 0), (1, 0), (1, 1)]] == [[1, 2], [3], [4, 5]]

@@ -21,6 +21,10 @@ inline constexpr std::uint32_t kCodeAddress = 0x40000000;
 inline constexpr std::uint32_t kLocalRamAddress = 0xFFB00000;
 inline constexpr std::uint32_t kFirmwareAddress = kLocalRamAddress + 8192;
 
+// The wall clock's registers, low word and high word.
+inline constexpr std::uint32_t kClockLowAddress = 0xFFB121F0;
+inline constexpr std::uint32_t kClockHighAddress = 0xFFB121F8;
+
 /// One processor's view of a circular buffer, laid out as Metalium's LocalCBInterface. Kernels may move the pointers.
 /// Sizes and pointers count bytes on a data-movement processor, and 16-byte units in a compute kernel.
 struct BufferInterface {

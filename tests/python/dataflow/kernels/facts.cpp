@@ -55,6 +55,10 @@ void kernel_main() {
     const uint32_t before = get_timestamp_32b();
     riscv_wait(1000);
     put(get_timestamp() - before >= 1000);
+    const uint32_t alarm = reg_read(RISCV_DEBUG_REG_WALL_CLOCK_L) + 1000;
+    while (reg_read(RISCV_DEBUG_REG_WALL_CLOCK_L) < alarm) {
+    }
+    put(get_timestamp() - before >= 1400, reg_read(RISCV_DEBUG_REG_WALL_CLOCK_H));
 
     noc_async_write_page(0, TensorAccessor(TensorAccessorArgs<2>(), get_common_arg_val<uint32_t>(1)), get_write_ptr(0));
     noc_async_write_barrier();

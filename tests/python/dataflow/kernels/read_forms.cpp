@@ -23,6 +23,7 @@ enum class Form {
     Pow2AddrGenFast,
     ChosenAddrGen,
     BankAddress,
+    BankTables,
     SpecAccessor,
     Object,
     ObjectStateful,
@@ -112,6 +113,14 @@ void read_with_functions(Form form, uint32_t base, uint32_t page, uint32_t local
             noc_async_read(kDram ? get_dram_noc_addr(page, kPageBytes, base) : get_l1_noc_addr(page, kPageBytes, base),
                            local, kPageBytes);
             break;
+        case Form::BankTables: {
+            const uint32_t row = interleaved_addr_gen::get_bank_offset_index<kDram>(page);
+            const uint32_t bank = interleaved_addr_gen::get_bank_index<kDram>(page, row);
+            const uint32_t xy = kDram ? dram_bank_to_noc_xy[noc_index][bank] : l1_bank_to_noc_xy[noc_index][bank];
+            noc_async_read(get_noc_addr_helper(xy, base + bank_to_dram_offset[bank] + row * kPageBytes), local,
+                           kPageBytes);
+            break;
+        }
         case Form::SpecAccessor:
             noc_async_read_page(
                 page, TensorAccessor(tensor_accessor::make_interleaved_dspec<kDram>(), base, kPageBytes), local);

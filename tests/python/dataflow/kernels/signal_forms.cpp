@@ -9,6 +9,7 @@
 enum class Form {
     Multicast,
     OnePacket,
+    Posted,
     Loopback,
     IncrementMulticast,
     Increment,
@@ -48,6 +49,12 @@ void send_with_functions(Form form, Block block, uint32_t source, uint32_t targe
     if (form == Form::Loopback) {
         noc_async_write_multicast_loopback_src(source, block.address(target), kPageBytes, kOthers + 1, true);
         return noc_semaphore_set_multicast_loopback_src(value, block.address(awaited), kOthers + 1);
+    }
+    if (form == Form::Posted) {
+        ncrisc_noc_fast_write_any_len<noc_mode>(noc_index, write_cmd_buf, source, block.address(target), kPageBytes,
+                                                NOC_MULTICAST_WRITE_VC, true, true, kOthers, true, true);
+        noc_semaphore_set_multicast(value, block.address(awaited), kOthers);
+        return noc_async_posted_writes_flushed();
     }
     if (form == Form::OnePacket) {
         noc_async_write_multicast_one_packet(source, block.address(target), kPageBytes, kOthers, true);

@@ -76,7 +76,7 @@ ALWI void fast_tilize_block(uint32_t icb, uint32_t block, uint32_t ocb, uint32_t
 }
 
 template <bool is_fp32_dest_acc_en = DST_ACCUM_MODE>
-ALWI void fast_tilize_uninit(uint32_t icb, uint32_t ocb, uint32_t /*full_dim*/) {
+ALWI void fast_tilize_uninit(uint32_t icb, uint32_t ocb, uint32_t /*full_dim*/ = 0) {
     tilize_uninit(icb, ocb);
 }
 

@@ -195,6 +195,13 @@ auto make_tensor_accessor_tuple(const std::tuple<Args...>& args, uint32_t addres
     (std::index_sequence_for<Args...>());
 }
 
+/// Until 2026 the page sizes came apart from `args`, as consecutive compile-time arguments. They are the same sizes.
+template <typename... Args>
+auto make_tensor_accessor_tuple(const std::tuple<Args...>& args, uint32_t address_rt_arg_index_start,
+                                uint32_t /*page_size_ct_arg_index_start*/) {
+    return make_tensor_accessor_tuple(args, address_rt_arg_index_start);
+}
+
 template <typename... Tokens>
 auto make_tensor_accessors(const std::tuple<Tokens...>& tokens) {
     return std::apply([](const auto&... token) { return std::make_tuple(TensorAccessor(token)...); }, tokens);

@@ -50,13 +50,31 @@ TILEFUSE_API uint32_t get_bank_index(uint32_t id, uint32_t bank_offset_index) {
     return id - bank_offset_index * kBanks<DRAM>;
 }
 
+/// Reads like the firmware's table, by NoC and then by bank.
+template <bool DRAM>
+struct BankPositions {
+    TILEFUSE_API const uint16_t* operator[](uint32_t noc) const {
+        const auto& firmware = tilefuse::abi::firmware();
+        return DRAM ? firmware.dram_bank_xy[noc] : firmware.l1_bank_xy;
+    }
+};
+
+/// Every bank of a Blackhole starts at 0.
+struct BankOffsets {
+    constexpr int32_t operator[](uint32_t /*bank*/) const { return 0; }
+};
+
 template <bool DRAM>
 TILEFUSE_API uint32_t get_noc_xy(uint32_t bank_index, uint8_t noc = noc_index) {
-    const auto& firmware = tilefuse::abi::firmware();
-    return DRAM ? firmware.dram_bank_xy[noc][bank_index] : firmware.l1_bank_xy[bank_index];
+    return BankPositions<DRAM>()[noc][bank_index];
 }
 
 }  // namespace interleaved_addr_gen
+
+inline constexpr interleaved_addr_gen::BankPositions<true> dram_bank_to_noc_xy;
+inline constexpr interleaved_addr_gen::BankPositions<false> l1_bank_to_noc_xy;
+inline constexpr interleaved_addr_gen::BankOffsets bank_to_dram_offset;
+inline constexpr interleaved_addr_gen::BankOffsets bank_to_l1_offset;
 
 template <bool DRAM>
 TILEFUSE_API uint64_t get_noc_addr_from_bank_id(uint32_t bank_id, uint32_t bank_address_offset,

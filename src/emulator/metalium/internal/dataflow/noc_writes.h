@@ -104,3 +104,18 @@ TILEFUSE_API void noc_async_write_multicast_loopback_src(uint32_t src_local_l1_a
     write(noc, write_cmd_buf, src_local_l1_addr, dst_noc_addr_multicast, size,
           multicast(NOC_MULTICAST_WRITE_VC, linked) | flag::kLoopback, num_dests);
 }
+
+/// The layer under the API, which stock kernels call for a posted multicast.
+template <uint8_t mode = DM_DEDICATED_NOC, bool use_trid = false, bool one_packet = false>
+TILEFUSE_API void ncrisc_noc_fast_write_any_len(uint32_t noc, uint32_t cmd_buf, uint32_t src_addr, uint64_t dest_addr,
+                                                uint32_t len_bytes, uint32_t vc, bool mcast, bool linked,
+                                                uint32_t num_dests, bool /*multicast_path_reserve*/,
+                                                bool posted = false, uint32_t trid = 0) {
+    using namespace tilefuse::noc;
+    if constexpr (use_trid) {
+        set_transaction(noc, cmd_buf, trid);
+    }
+    const Word route = mcast ? multicast(vc, linked) : on_channel(vc);
+    write(noc, cmd_buf, src_addr, dest_addr, len_bytes,
+          route | when(posted, flag::kPosted) | when(one_packet, flag::kOnePacket), num_dests);
+}

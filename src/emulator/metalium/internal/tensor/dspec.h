@@ -12,6 +12,7 @@ template <bool IsDram>
 struct InterleavedSpec {
     static constexpr bool is_interleaved = true;
     static constexpr bool is_dram = IsDram;
+    static constexpr bool tensor_shape_static = false;
 };
 
 template <bool IsDram>
@@ -60,6 +61,7 @@ public:
     static constexpr bool is_interleaved = false;
     static constexpr bool is_dram = Args::is_dram;
     static constexpr bool has_static_rank = !Args::rank_is_crta;
+    static constexpr bool tensor_shape_static = !Args::tensor_shape_is_crta;
     static constexpr bool is_static =
         !(Args::rank_is_crta || Args::num_banks_is_crta || Args::tensor_shape_is_crta || Args::shard_shape_is_crta);
     static constexpr uint32_t rank_ct = Args::RankCT;

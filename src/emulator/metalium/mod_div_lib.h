@@ -1,0 +1,4 @@
+// An older path.
+#pragma once
+
+#include "internal/mod_div_lib.h"
