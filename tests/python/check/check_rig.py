@@ -102,7 +102,9 @@ class Rig:
         values = np.random.default_rng(0).standard_normal((32, 32 * PAGES), np.float32)
         source, other = (self._upload(values) for _ in range(2))
         output = ttnn.allocate_tensor_on_device(ttnn.Shape(output_shape), ttnn.bfloat16, ttnn.TILE_LAYOUT, self.device)
-        cores = ttnn.CoreRangeSet([ttnn.CoreRange(ttnn.CoreCoord(0, 0), ttnn.CoreCoord(*(n - 1 for n in scenario.grid)))])
+        cores = ttnn.CoreRangeSet(
+            [ttnn.CoreRange(ttnn.CoreCoord(0, 0), ttnn.CoreCoord(*(n - 1 for n in scenario.grid)))]
+        )
         tensors = (source, output, other if scenario.stale_input else source)
         arguments = [self.scenarios.index(scenario), broken, *(tensor.buffer_address() for tensor in tensors)]
         program = ttnn.ProgramDescriptor(
