@@ -79,7 +79,7 @@ auto product_of(const Tile& left, const Tile& right, MatrixOptions options, cons
 }
 
 TEST(Twin, Matmul) {
-    expect_agreement(1500, [](TileSource& source) {
+    expect_agreement(1000, [](TileSource& source) {
         const MatrixOptions options = matrix_options(source);
         const int left_exponent = source.typical_exponent();
         const int right_exponent = source.typical_exponent();
@@ -110,10 +110,32 @@ TEST(Twin, ChainOfMatmuls) {
     });
 }
 
+// Products of one sign, exponent and nearly full mantissa give the largest sums that a group can have.
+TEST(Twin, MatmulOfFullGroups) {
+    expect_agreement(100, [](TileSource& source) {
+        const auto nearly_two = [&] {
+            return (bits_of(2) - 1 - source.below(kHiddenBit / 8)) & precision_mask(Precision::Tf32);
+        };
+        Tile left;
+        Tile right;
+        std::ranges::generate(right.bits, nearly_two);
+        uint32_t sign_and_scale = 0;
+        for (size_t index = 0; index < kTileElements; ++index) {
+            if (index % kGroupSize == 0) {
+                sign_and_scale = source.one_of({0U, kSignBit}) + source.one_of({0U, 0U, 6U, 7U, 8U}) * kHiddenBit;
+            }
+            left.bits[index] = nearly_two() + sign_and_scale;
+        }
+        const MatrixOptions options = matrix_options(source);
+        return product_of(left, right, options, source.dest(options.dest, kExponentBias + 8));
+    });
+}
+
 TEST(Twin, NarrowMatmul) {
     expect_agreement(150, [](TileSource& source) {
         const MatrixOptions options = matrix_options(source);
-        const auto narrowed = [&](Tile tile) {
+        const auto narrowed = [&](const Tile& whole) {
+            Tile tile = whole;
             const bool keeps_first = source.one_in(2);
             for (size_t row = 0; row < kTileSide; ++row) {
                 std::fill(&tile.at(row, keeps_first ? 1 : 0), &tile.at(row, kTileSide - 1),

@@ -15,7 +15,7 @@ HWY_BEFORE_NAMESPACE();
 namespace tilefuse::arithmetic::simd::HWY_NAMESPACE {
 
 /// The general path. SrcB's sign is already flipped for a difference.
-HWY_NOINLINE Ints combine_in_integers(Ints src_a, Ints src_b, const ElementwiseOptions& options, Ints dest) {
+inline HWY_NOINLINE Ints combine_in_integers(Ints src_a, Ints src_b, const ElementwiseOptions& options, Ints dest) {
     if (options.operation == Elementwise::Multiply) {
         const uint32_t phases = phase_count(options.matrix.fidelity);
         const PhaseSums products = sum_products<1>([&](size_t /*index*/) HWY_ATTR { return src_a; },

@@ -132,7 +132,7 @@ HWY_INLINE PhaseSums sum_products(const SrcAAt& src_a_at, const SrcBAt& src_b_at
 }
 
 /// One group of a sum of products: columns of SrcA, one a lane, with one row of SrcB.
-HWY_NOINLINE PhaseSums sum_group(const uint32_t* src_a, const uint32_t* src_b_row, uint32_t phases) {
+inline HWY_NOINLINE PhaseSums sum_group(const uint32_t* src_a, const uint32_t* src_b_row, uint32_t phases) {
     return sum_products<kGroupSize>([=](size_t index) HWY_ATTR { return load(src_a + index * kTileSide); },
                                     [=](size_t index) HWY_ATTR { return ints(src_b_row[index]); }, phases);
 }

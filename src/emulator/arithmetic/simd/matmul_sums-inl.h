@@ -95,8 +95,8 @@ HWY_INLINE void sum_phase(const LeftRows& left, const uint32_t* right, uint32_t 
     }
 }
 
-HWY_NOINLINE void sum_block(const MatmulOperand& left, const MatmulOperand& right, const BlockRows& rows,
-                            uint32_t phases, BlockSums& sums) {
+inline HWY_NOINLINE void sum_block(const MatmulOperand& left, const MatmulOperand& right, const BlockRows& rows,
+                                   uint32_t phases, BlockSums& sums) {
     find_rounders(left_rows(&left.prepared[kCodes], rows), &right.prepared[kCodes], sums);
     for (uint32_t phase = 0; phase < phases; ++phase) {
         sum_phase(left_rows(&left.prepared[takes_low_src_b(phase) ? kLowSlices : kHighSlices], rows),
