@@ -1,5 +1,4 @@
-// The chip's tile arithmetic as plain functions: unpacker, matrix unit and packer bit for bit, and our own SFPU
-// routines.
+// The chip's tile arithmetic as plain functions: unpacker, matrix unit and packer bit for bit, and our SFPU routines.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +10,8 @@
 namespace tilefuse::arithmetic {
 
 /// The arithmetic as built for one instruction set. Every target gives the same bits, whatever the calling thread's
-/// denormal modes. The functions keep no state, and an output tile may be one of the inputs.
+/// floating-point modes. The functions keep no state, and an output tile may be one of the inputs. A 16-bit DEST that
+/// the matrix unit adds to must hold bf16 values.
 struct Target {
     std::string_view name;
 

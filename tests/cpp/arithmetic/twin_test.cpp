@@ -158,7 +158,8 @@ TEST(Twin, Elementwise) {
             .broadcast = broadcast_kind(source),
             .accumulate = source.one_in(3)};
         const int exponent = source.typical_exponent();
-        const Tile src_a = source.floats(source_precision(source), exponent);
+        // Integers that a kernel feeds in by mistake have more bits than a Src register.
+        const Tile src_a = source.floats(source.one_in(8) ? Precision::Fp32 : source_precision(source), exponent);
         const Tile src_b = source.floats(source_precision(source), source.one_in(2) ? exponent : kExponentBias);
         const Tile before = source.dest(options.matrix.dest, exponent);
         return [=](const Target& target) {

@@ -78,6 +78,7 @@ HWY_INLINE Floats multiply_in_floats(Ints src_a, Ints src_b, uint32_t phases, Fl
 
 template <DestWidth kWidth, bool kMultiplies>
 void combine_tiles(const Tile& src_a, const Tile& src_b, const ElementwiseOptions& options, Tile& dest) {
+    const Ints in_source = ints(precision_mask(Precision::Tf32));
     const Ints flip = ints(options.operation == Elementwise::Subtract ? kSignBit : 0);
     const uint32_t phases = phase_count(options.matrix.fidelity);
     const auto in_floats = [&](Ints bits_a, Ints bits_b, Ints held, bool dest_is_zero) HWY_ATTR {
@@ -86,8 +87,8 @@ void combine_tiles(const Tile& src_a, const Tile& src_b, const ElementwiseOption
     };
     const bool accumulates = options.accumulate;
     for (size_t index = 0; index < kTileElements; index += kLanes) {
-        const Ints bits_a = load(&src_a.bits[index]);
-        const Ints bits_b = load(&src_b.bits[index]) ^ flip;
+        const Ints bits_a = load(&src_a.bits[index]) & in_source;
+        const Ints bits_b = (load(&src_b.bits[index]) & in_source) ^ flip;
         const Ints held = accumulates ? load(&dest.bits[index]) : hn::Zero(kInts);
         const Ints margins = range_margins(bits_a, -kOperandPowers, kOperandPowers) |
                              range_margins(bits_b, -kOperandPowers, kOperandPowers);

@@ -15,6 +15,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace tilefuse::arithmetic::simd::HWY_NAMESPACE {
 
+/// One product in progress, a block of rows at a time.
 class TileProduct {
 public:
     TileProduct(const MatmulOperand& left, const MatmulOperand& right, MatrixOptions options, Tile& dest)

@@ -62,8 +62,7 @@ HWY_INLINE Ints widen(Codes pairs, size_t which) {
 
 enum class Side : uint8_t { Left, Right };
 
-/// Prepares a tile, and says whether that holds. Without `kAnyValue` it is quicker, but holds only if no exponent is 0
-/// or 255.
+/// Prepares a tile, and says whether that holds. Without `kAnyValue` it is quicker, but fails on exponents 0 and 255.
 template <Side kSide, bool kAnyValue>
 bool prepare_values(MatmulOperand& operand, bool needs_low) {
     constexpr int kFieldOfMax = kMaxExponent * kCodeStep;

@@ -3,8 +3,7 @@
 
 // Each target lengthens the build, and the code needs a vector length that is known at compile time.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
-// The portable target has four lanes. Highway avoids it before GCC 12.3 for the sake of MulHigh, which is not used
-// here.
+// The portable target has four lanes. Highway avoids it before GCC 12.3 for the sake of MulHigh, unused here.
 #define HWY_BROKEN_EMU128 0
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "emulator/arithmetic/simd/simd.cpp"
