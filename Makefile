@@ -11,6 +11,7 @@
 PYTHON ?= python3
 JOBS ?= $(shell nproc)
 PYTEST_ARGS ?=
+DIST ?= dist
 CONFORMANCE_ARGS ?= --require ab
 # The wheel of ttnn that we take is built for Python 3.12. Given a bare version, uv finds that Python or downloads it.
 TTNN_PYTHON ?= $(firstword $(wildcard $(HOME)/.pyenv/versions/3.12*/bin/python) 3.12)
@@ -28,7 +29,8 @@ CXX_FILES = $(shell git ls-files '*.h' '*.hpp' '*.cpp')
 TTNN_VERSION := 0.81.1
 UPSTREAM := $(foreach version,$(TTNN_VERSION) 0.80.0,build/upstream/$(version)/ttnn)
 
-# The wheel is built in a folder of its own, and finds the objects of build/ in the cache.
+# The wheel is built in a folder of its own. With the same name for the compiler, it finds build/'s objects in ccache.
+export CXX := $(if $(filter default,$(origin CXX)),c++,$(CXX))
 export CMAKE_CXX_COMPILER_LAUNCHER := ccache
 
 .PHONY: demo build test conformance test-setup build-all packages lint lint-setup format wheel clean
@@ -72,7 +74,7 @@ lint-setup: .venv/.lint
 	@scripts/install-packages $(LINT_PACKAGES)
 
 wheel: .venv/.ready
-	.venv/bin/pip wheel --no-deps --no-build-isolation --config-settings build-dir=build-wheel --wheel-dir dist .
+	.venv/bin/pip wheel --no-deps --no-build-isolation --config-settings build-dir=build-wheel --wheel-dir $(DIST) .
 
 clean:
 	rm -rf build build-wheel dist .venv .venv-ttnn python/tilefuse/_core.*
