@@ -11,7 +11,7 @@ BUFFERS = {"gate": 0, "value": 1, "output": 2}
 TILE_ELEMENTS = 32 * 32
 
 
-def geglu(gate, value, buffer_tiles=2):
+def geglu(gate, value):
     device = gate.device()
     output = ttnn.allocate_tensor_on_device(gate.spec, device)
     tiles = math.prod(gate.padded_shape) // TILE_ELEMENTS
@@ -36,7 +36,7 @@ def geglu(gate, value, buffer_tiles=2):
 
     def buffer(index):
         page = ttnn.CBFormatDescriptor(index, ttnn.bfloat16, ttnn.tile_size(ttnn.bfloat16))
-        return ttnn.CBDescriptor(total_size=buffer_tiles * page.page_size, core_ranges=cores, format_descriptors=[page])
+        return ttnn.CBDescriptor(total_size=2 * page.page_size, core_ranges=cores, format_descriptors=[page])
 
     kernels = [
         kernel("reader.cpp", ttnn.ReaderConfigDescriptor(), gate, value),
@@ -50,5 +50,4 @@ def geglu(gate, value, buffer_tiles=2):
 if __name__ == "__main__":
     with ttnn.manage_device(0) as device:
         ones = ttnn.from_torch(np.ones((1024, 1024), np.float32), ttnn.bfloat16, layout=ttnn.TILE_LAYOUT, device=device)
-        for buffer_tiles in (1, 2):
-            print(f"GELU(1) = {geglu(ones, ones, buffer_tiles).to_numpy().mean():.2f}")
+        print(f"GELU(1) = {geglu(ones, ones).to_numpy().mean():.2f}")

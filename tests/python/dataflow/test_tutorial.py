@@ -32,12 +32,13 @@ def test_the_scripts_print_what_the_page_shows(page, folder, run_python, script)
     result = run_python("-m", "tilefuse", "run", folder / script)
     assert result.returncode == 0, result.stderr
     lines = result.stdout.splitlines()
-    assert len(lines) == 2
+    assert lines
     assert all(line in page for line in lines), lines
 
 
 def test_the_test_passes(folder, run_python):
-    result = run_python("-m", "pytest", "--tilefuse=check", "-c", "/dev/null", "-p", "no:cacheprovider", folder)
+    options = ["-p", "tilefuse.pytest_plugin", "--tilefuse=check", "-c", "/dev/null", "-p", "no:cacheprovider"]
+    result = run_python("-m", "pytest", *options, folder, environment={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
     assert "3 passed" in result.stdout, result.stdout + result.stderr
 
 
