@@ -5,6 +5,8 @@ import pytest
 from compute_rig import Kernel, Rig, bits_of, from_faces, in_dest, to_faces, truncated
 
 import tilefuse
+from tilefuse import ttnn
+from tilefuse.session import Session
 
 HEADERS = ["eltwise_binary", "eltwise_binary_sfpu", "eltwise_unary/eltwise_unary", "matmul", "reduce", "tilize"]
 FORMATS = {0: "Float16_b", 1: "Float32", 2: "Int32", 3: "Bfp8_b", 16: "Float32", 17: "Bfp8_b"}
@@ -34,9 +36,14 @@ KERNEL = Kernel(
 ONES = {1: np.ones((1, 32, 32))}
 
 
+def unchecked_rig(download, **options):
+    """In a session of its own, as these kernels are wrong on purpose."""
+    return Rig(ttnn, ttnn.MeshDevice(Session().open_emulator(**options)), download)
+
+
 @pytest.fixture
-def rig(ttnn, open_device, download):
-    return Rig(ttnn, open_device(), download)
+def rig(download):
+    return unchecked_rig(download)
 
 
 @pytest.mark.parametrize("code", REFUSED)
@@ -62,8 +69,8 @@ def test_a_stale_format_reads_the_bytes_as_that_format(rig):
     np.testing.assert_array_equal(rig.run(KERNEL, STALE, {1: values}, 16)[:1], expected)
 
 
-def test_skipping_arithmetic_writes_nothing_and_still_refuses(ttnn, open_device, download):
-    rig = Rig(ttnn, open_device(skip_tile_arithmetic=True), download)
+def test_skipping_arithmetic_writes_nothing_and_still_refuses(download):
+    rig = unchecked_rig(download, skip_tile_arithmetic=True)
     assert not rig.run(KERNEL, STALE, ONES, 16).any()
     with pytest.raises(tilefuse.KernelFault, match="DEST slot 4"):
         rig.run(KERNEL, "copy_tile(0, 0, 4);", {}, 16)
