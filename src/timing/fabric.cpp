@@ -55,7 +55,7 @@ void Fabric::append(std::uint32_t lane_index, std::uint32_t packet_index) {
     Lane& lane = lanes_[lane_index];
     Packet& packet = packets_[packet_index];
     packet.behind = kNone;
-    lane.flits += packet.flits;
+    set_flits(lane_index, lane.flits + packet.flits);
     if (lane.head == kNone) {
         lane.head = packet_index;
         events_.schedule(std::max({packet.ready, lane.free_at, events_.now()}), {Wakeup::Kind::Lane, lane_index});
@@ -102,6 +102,22 @@ void Fabric::serve_port(std::uint32_t link_index, std::uint32_t port) {
     }
 }
 
+void Fabric::set_flits(std::uint32_t lane_index, std::uint32_t flits) {
+    lanes_[lane_index].flits = flits;
+    std::uint16_t& full_lanes = links_[feeder_of(lane_index)].full_lanes;
+    const auto bit = static_cast<std::uint16_t>(1U << (lane_index % kLanesPerLink));
+    full_lanes = flits >= chip::kLaneFlits ? full_lanes | bit : full_lanes & ~bit;
+}
+
+bool Fabric::is_starved(std::uint32_t link_index) {
+    std::uint32_t blocked = 0;
+    for (std::uint16_t lanes = links_[link_index].full_lanes; lanes != 0; lanes &= lanes - 1) {
+        const Lane& lane = lanes_[link_index * kLanesPerLink + std::countr_zero(lanes)];
+        blocked += packets_[lane.head].ready < events_.now() ? 1 : 0;
+    }
+    return blocked >= chip::kStarvingLanes;
+}
+
 bool Fabric::try_forward(std::uint32_t lane_index, std::uint32_t link_index) {
     Lane& lane = lanes_[lane_index];
     const std::uint32_t packet_index = lane.head;
@@ -119,8 +135,9 @@ bool Fabric::try_forward(std::uint32_t lane_index, std::uint32_t link_index) {
     link.last_port = static_cast<std::uint8_t>(feeder % kPortCount);
     link.last_lane[link.last_port] = static_cast<std::uint8_t>(lane_index % kLanesPerLink);
     const Cycle now = events_.now();
-    const Cycle done = lane.free_at = occupy(link_index, packet.flits);
-    lane.flits -= packet.flits;
+    const Cycle crawl = port != Port::Leave && is_starved(link_index) ? (chip::kStarvedSlowdown - 1) * packet.flits : 0;
+    const Cycle done = lane.free_at = occupy(link_index, packet.flits) + crawl;
+    set_flits(lane_index, lane.flits - packet.flits);
     lane.head = packet.behind;
     if (lane.head != kNone) {
         events_.schedule(std::max(packets_[lane.head].ready, done), {Wakeup::Kind::Lane, lane_index});
@@ -139,7 +156,7 @@ bool Fabric::try_forward(std::uint32_t lane_index, std::uint32_t link_index) {
         append(next_lane, packet_index);
         endpoints_.entered(router_of(link_index), Packet(packet), done);
     } else {
-        packet.ready = now + chip::kHopCycles;
+        packet.ready = now + chip::kHopCycles + crawl;
         packet.route.take_hop();
         append(next_lane, packet_index);
     }

@@ -3,7 +3,8 @@
 // A packet moves whole, cutting through: it takes a link for one cycle a flit, and is at the next router a hop's
 // latency after it started. Behind each link every virtual channel has a small first-in first-out buffer, a lane. A
 // packet that cannot go on blocks those behind it, and a full lane blocks the link before it. That is how one crowded
-// link or slow target comes to hold up traffic that never touches it.
+// link or slow target comes to hold up traffic that never touches it. The lanes behind a link also share most of
+// their space, so once a few are blocked the others crawl, and a saturated network carries less than a busy one.
 #pragma once
 
 #include <array>
@@ -80,12 +81,15 @@ private:
         std::uint8_t last_port = 0;
         bool is_dateline = false;
         std::uint16_t far_router = 0;
+        std::uint16_t full_lanes = 0;  ///< behind it: a bit for each
 
         bool is_wanted() const { return std::bit_cast<std::uint64_t>(waiting) != 0; }
     };
 
     void append(std::uint32_t lane_index, std::uint32_t packet_index);
     bool try_forward(std::uint32_t lane_index, std::uint32_t link_index);
+    void set_flits(std::uint32_t lane_index, std::uint32_t flits);
+    bool is_starved(std::uint32_t link_index);
     void serve_port(std::uint32_t link_index, std::uint32_t port);
 
     EventQueue& events_;

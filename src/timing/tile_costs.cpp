@@ -47,7 +47,7 @@ MatrixCost matrix_cost(const TileEvent& event) {
             const std::uint32_t products = std::uint32_t{event.rows} * event.columns;
             const TileInput& streamed = event.inputs()[event.columns >= event.rows ? 1 : 0];
             cost.peak_cycles = products * event.phases * chip::kProductPhaseCycles;
-            cost.math_cycles = chip::kMatmulCallCycles +
+            cost.math_cycles = (products == 1 ? chip::kMatmulTileCallCycles : chip::kMatmulBlockCallCycles) +
                                std::max(cost.peak_cycles, (products - 1) * chip::unpack_cycles(streamed.l1.bytes));
             break;
         }

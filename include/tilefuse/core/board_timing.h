@@ -57,6 +57,10 @@ inline constexpr std::uint32_t kHopCycles = 9;   ///< likewise
 inline constexpr std::uint32_t kBurstBytes = 2048;
 /// One virtual channel's buffer behind a link. ISA, Wormhole's DRAMTile/README.md
 inline constexpr std::uint32_t kLaneFlits = 16;
+/// With so many lanes behind a link blocked, their shared space is used up, and the others take this many times as
+/// long. The same page has the mechanism and the factor; the count is from `noc_congestion`.
+inline constexpr std::uint32_t kStarvingLanes = 2;
+inline constexpr std::uint32_t kStarvedSlowdown = 3;
 
 // Through an interface. `noc_unicast`, `sync`
 inline constexpr std::uint32_t kSendCycles = 14;
@@ -101,7 +105,9 @@ constexpr double dram_write_cycles(const Board& board, std::uint32_t bytes) {
 
 /// One fidelity phase of a 32x32x32 product. tt-metal, tech_reports/GEMM_FLOPS
 inline constexpr std::uint32_t kProductPhaseCycles = 16;
-inline constexpr std::uint32_t kMatmulCallCycles = 19;  ///< whatever the size of the block. `matmul_core`
+// On top, for each call. In a block, most of it hides behind the operand that stays in its register.
+inline constexpr std::uint32_t kMatmulTileCallCycles = 19;  ///< `matmul_core`
+inline constexpr std::uint32_t kMatmulBlockCallCycles = 9;  ///< `matmul_chip`
 // `eltwise_reduce`. A copy, an addition and a maximum are one phase.
 inline constexpr std::uint32_t kElementwisePhaseCycles = 21;
 inline constexpr std::uint32_t kRowReduceCycles = 49;
@@ -148,7 +154,7 @@ inline constexpr std::uint32_t kSfpuRoundingCycles = 416;
 // ---- Between two programs that replay back to back from a trace. `launch`
 
 inline constexpr double kLaunchCycles = 2470;
-inline constexpr double kLaunchCyclesPerCore = 5.2;
+inline constexpr double kLaunchCyclesPerCore = 3.5;
 inline constexpr double kLaunchCyclesPerBuffer = 11;
 inline constexpr double kLaunchBytesPerCycle = 30;  ///< of kernel code
 
