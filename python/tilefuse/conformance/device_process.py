@@ -13,6 +13,9 @@ from collections.abc import Callable, Iterator, Mapping
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
+from rich.console import Console
+from rich.progress import track
+
 from tilefuse.conformance.report import Report
 
 if TYPE_CHECKING:
@@ -26,8 +29,15 @@ _JOB_SECONDS = 900
 _SIMULATOR_GAP = re.compile(r"Un(?:supported|implemented|tested)Functionality: .*")
 
 
-def run_jobs(jobs: Mapping[str, Job], settings: Settings) -> Iterator[Report]:
-    """Each job's report, under its name. If a job hangs or ends the process, a new one takes the rest."""
+def run_jobs(jobs: Mapping[str, Job], settings: Settings) -> Report:
+    """All the jobs' reports, each under its name. If a job hangs or ends the process, a new one takes the rest."""
+    report, console = Report(), Console(stderr=True)
+    for each in track(_reports(jobs, settings), total=len(jobs), console=console, transient=True):
+        report += each
+    return report
+
+
+def _reports(jobs: Mapping[str, Job], settings: Settings) -> Iterator[Report]:
     context = multiprocessing.get_context("spawn")
     waiting = list(jobs)
     while waiting:

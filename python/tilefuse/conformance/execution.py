@@ -37,8 +37,7 @@ def climb(cases: Sequence[str]) -> Report:
     if len(cases) == len(CASES):
         jobs |= {name: partial(sfpu.measure, name) for name in sfpu.ROUTINES}
     settings = {"TT_METAL_MOCK_CLUSTER_DESC_PATH": None, **(_SIMULATOR_SETTINGS if simulated else {})}
-    for result in run_jobs(jobs, settings):
-        report += result
+    report += run_jobs(jobs, settings)
     return report
 
 

@@ -36,8 +36,7 @@ def climb(cases: Sequence[str]) -> Report:
             # Fast dispatch, as on a card, is what limits a program's size.
             "TT_METAL_SLOW_DISPATCH_MODE": None,
         }
-        for result in run_jobs(jobs, settings):
-            report += result
+        report += run_jobs(jobs, settings)
         report += _measure_binaries(Path(cache), cases)
     return report
 
@@ -49,17 +48,14 @@ def _build(case: str, backend: TtnnBackend) -> Report:
 
 
 def _measure_binaries(cache: Path, cases: Sequence[str]) -> Report:
-    board = _core.default_board().name
-    ours = {Path(k.kernel_source).stem for case in cases for each in programs_of(case, board) for k in each.kernels}
-    # The JIT keeps <kernel>/<hash>/<processor>/<processor>.elf, beside those of its own dispatch kernels.
-    binaries = [path for path in cache.glob("*/kernels/*/*/*/*.elf") if path.stem == path.parent.name]
-    footprints = [
-        (f"{path.parents[2].name} on {path.stem}", footprint_of(path, sfpi_tool("objdump")))
-        for path in binaries
-        if path.parents[2].name in ours
-    ]
-    missing = ours - {path.parents[2].name for path in binaries}
-    report = Report(problems=[f"{kernel} was not built" for kernel in sorted(missing)])
+    programs = [program for case in cases for program in programs_of(case, _core.default_board().name)]
+    sources = {kernel.kernel_source for program in programs for kernel in program.kernels}
+    report, footprints = Report(), []
+    for source in sorted(sources):
+        name = f"{Path(source).parents[1].name}/{Path(source).name}"
+        if not (binaries := _binaries_of(source, cache)):
+            report.problems.append(f"{name} was not built")
+        footprints += [(f"{name} on {path.stem}", footprint_of(path, sfpi_tool("objdump"))) for path in binaries]
     for name, each in footprints:
         if each.stack_bytes is None or each.stack_bytes > each.stack_room_bytes:
             need = "unbounded" if each.stack_bytes is None else f"{each.stack_bytes} bytes"
@@ -72,6 +68,13 @@ def _measure_binaries(cache: Path, cases: Sequence[str]) -> Report:
             f"the fullest stack is that of {deepest}: {stack.stack_bytes} of {stack.stack_room_bytes} bytes",
         ]
     return report
+
+
+def _binaries_of(source: str, cache: Path) -> list[Path]:
+    """The JIT keeps <stem>/<hash>/<processor>/<processor>.elf, below a generated file that includes the source."""
+    builds = cache.glob(f"*/kernels/{Path(source).stem}/*")
+    ours = [build for build in builds if any(source in path.read_text() for path in build.glob("*.[ch]pp"))]
+    return [path for build in ours for path in build.glob("*/*.elf") if path.stem == path.parent.name]
 
 
 def _compare_chip_facts(backend: TtnnBackend) -> Report:
