@@ -23,6 +23,8 @@ LINT_PACKAGES := clang-format-14 clang-tidy-22
 
 BIN := $(CURDIR)/.venv/bin
 INSTALL := .venv/bin/uv pip install --quiet --python .venv
+PYTEST := .venv/bin/pytest --numprocesses $(JOBS) --dist loadfile $(PYTEST_ARGS)
+CHECKED_TESTS := tests/python/ops
 CXX_FILES = $(shell git ls-files '*.h' '*.hpp' '*.cpp')
 
 # Tests take upstream's headers and stock kernels from ttnn's wheels. One port kernel needs the older kernel_lib.
@@ -46,7 +48,8 @@ build: build/build.ninja
 test: export TT_METAL_HOME := $(CURDIR)/build/upstream/$(TTNN_VERSION)/ttnn
 test: test-setup
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure
-	.venv/bin/pytest --numprocesses $(JOBS) --dist loadfile $(PYTEST_ARGS)
+	$(PYTEST) --tilefuse=check $(CHECKED_TESTS)
+	$(PYTEST) $(addprefix --ignore=,$(CHECKED_TESTS))
 
 # The downloads run beside the build.
 test-setup: build/build.ninja

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import importlib
 from collections.abc import Generator, Iterator
 from typing import Any
 
 import pytest
 
 from tilefuse import ttnn
+from tilefuse.checking import Checking
 from tilefuse.errors import InvalidInput
 from tilefuse.files import output_path
 from tilefuse.session import Session, is_error, thread_count
@@ -30,7 +30,7 @@ class EmulatedRun:
             raise pytest.UsageError(f"tilefuse: {error}") from error
         self._checking = options.tilefuse == "check"
         if self._checking:
-            self._session.add(importlib.import_module("tilefuse.checking").Checking())
+            self._session.add(Checking())
         self._notes: dict[str, None] = {}
 
         scope = contextlib.ExitStack()

@@ -109,7 +109,7 @@ def test_a_sharded_bf16_vit_classifier_matches_at_another_size(embed, reference,
     transformers.ViTImageProcessorPil(image_mean=[0.2, 0.5, 0.7], image_std=[0.5, 0.3, 0.4]).save_pretrained(folder)
 
     path = photo("coffee", 50, 117)
-    assert_close(embed(path, "--model", folder, "--size", "50x117"), reference(folder, path))
+    assert_close(embed(path, "--model", folder, "--size", "50x117", "--check"), reference(folder, path))
 
 
 @pytest.mark.parametrize("model", [DINOV2, VIT])

@@ -21,6 +21,9 @@ def test_with_a_fixture_of_its_own(card):
 def test_for_many_chips(mesh_device):
     ttnn.all_gather
 
+def test_that_passes_by_luck(card):
+    assert increment(card, NO_BARRIER_AT_EXIT) == list(range(1, 17))
+
 def test_that_hangs(device):
     increment(device, DEADLOCK)
 """
@@ -46,9 +49,16 @@ def run_pytest(porter, run_python):
 
 def test_a_suite_runs_unmodified(run_pytest):
     result = run_pytest("--tilefuse-board=p100", "--tilefuse-report=report.json", "--tilefuse", "test_suite.py")
-    assert "1 failed, 2 passed, 1 skipped" in result.stdout
+    assert "1 failed, 3 passed, 1 skipped" in result.stdout
     assert "// nobody pushes" in result.stdout
     assert [finding["kind"] for finding in json.loads(Path("report.json").read_text())["findings"]] == ["deadlock"]
+
+
+def test_checking_fails_only_the_test_whose_kernel_is_at_fault(run_pytest):
+    result = run_pytest("--tilefuse=check", "-k", "luck or usual")
+    assert "1 failed, 1 passed" in result.stdout
+    assert "FAILED test_suite.py::test_that_passes_by_luck" in result.stdout
+    assert "noc_async_write(scratch" in result.stdout
 
 
 def test_the_plugin_does_nothing_unless_asked(run_pytest):

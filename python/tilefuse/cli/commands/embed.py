@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import re
 from pathlib import Path
 
+from tilefuse.checking import Checking
 from tilefuse.cli.profile_options import add_picture_arguments, profiled
 from tilefuse.errors import InvalidInput
 from tilefuse.files import output_path
@@ -40,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--backend", choices=["emulator", "ttnn"], default="emulator", help="what runs the kernels (default: emulator)"
     )
+    parser.add_argument("--check", action="store_true", help="also look for races in the kernels")
     parser.add_argument("--profile", action="store_true", help="also print each program's modelled time on a card")
     add_picture_arguments(parser)
 
@@ -47,9 +50,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace, session: Session) -> int:
     from tilefuse.cli.embedding import embed
 
-    if not (arguments.profile or arguments.trace or arguments.heat_map):
-        return embed(arguments, session)
-    if arguments.backend != "emulator":
-        raise InvalidInput("modelled time needs the emulator: leave out --backend ttnn")
-    with profiled(arguments, session):
+    profiling = arguments.profile or arguments.trace or arguments.heat_map
+    if arguments.backend != "emulator" and (profiling or arguments.check):
+        raise InvalidInput("checking and modelled time need the emulator: leave out --backend ttnn")
+    if arguments.check:
+        session.add(Checking())
+    with profiled(arguments, session) if profiling else contextlib.nullcontext():
         return embed(arguments, session)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import ttnn
 
-FINE, DEADLOCK, SPIN = range(3)
+FINE, DEADLOCK, SPIN, NO_BARRIER_AT_EXIT = range(4)
 KERNEL = Path(__file__).parent / "kernels" / "increment.cpp"
 
 

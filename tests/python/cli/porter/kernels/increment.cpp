@@ -1,7 +1,7 @@
 // Adds 1 to each word of a one-page tensor. Runtime argument 2 picks a way to misbehave instead.
 #include "api/dataflow/dataflow_api.h"
 
-enum class Mode : uint32_t { Fine, Deadlock, Spin };
+enum class Mode : uint32_t { Fine, Deadlock, Spin, NoBarrierAtExit };
 
 void kernel_main() {
     constexpr uint32_t kWords = 16;
@@ -23,5 +23,7 @@ void kernel_main() {
         }
     } while (mode == Mode::Spin);
     noc_async_write(scratch, output.get_noc_addr(0), kWords * sizeof(uint32_t));
-    noc_async_write_barrier();
+    if (mode != Mode::NoBarrierAtExit) {
+        noc_async_write_barrier();
+    }
 }
