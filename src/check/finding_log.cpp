@@ -6,6 +6,8 @@
 namespace tilefuse::check {
 namespace {
 
+bool same_line(const Location& one, const Location& other) { return one.line == other.line && one.file == other.file; }
+
 /// The call in the kernel's own file through which a line of some header was reached, if it is another line.
 void add_caller(const LaunchInfo& launch, Site site, std::vector<Location>& locations) {
     const emulator::KernelSymbols& symbols = *launch.symbols[site.kernel(launch)];
@@ -34,7 +36,6 @@ Location locate(const LaunchInfo& launch, const Role& role) {
 }
 
 bool same_cause(const Finding& one, const Finding& other) {
-    const auto same_line = [](const Location& a, const Location& b) { return a.line == b.line && a.file == b.file; };
     return one.kind == other.kind && std::ranges::is_permutation(one.locations, other.locations, same_line);
 }
 
@@ -91,6 +92,12 @@ std::vector<Finding> FindingLog::findings() const {
         cores[known->second].insert(occurrence.entry->roles.front().site.core);
         findings[known->second].core_count = static_cast<std::uint32_t>(cores[known->second].size());
     }
+    // An error at a line says all that a note there would.
+    std::erase_if(findings, [errors = findings](const Finding& note) {
+        return note.severity == Severity::Note && std::ranges::any_of(errors, [&note](const Finding& error) {
+                   return error.severity == Severity::Error && same_line(error.locations[0], note.locations[0]);
+               });
+    });
     return findings;
 }
 

@@ -70,6 +70,8 @@ inline constexpr Kind kArgumentBounds{"argument-out-of-range",
 inline constexpr Kind kTwoOwners{"two-buffer-owners",
                                  "give each producer and each consumer a circular buffer of its own"};
 inline constexpr Kind kBeyondReservation{"beyond-reservation", "reserve the pages before writing or pushing them"};
+inline constexpr Kind kUnreservedFreshPages{
+    "unreserved-fresh-pages", "reserve first: this is only safe while the buffer has never been full", Severity::Note};
 inline constexpr Kind kBeyondWait{
     "beyond-wait", "wait for the pages before reading or popping them, and pop only when done with them"};
 inline constexpr Kind kStraddle{

@@ -99,15 +99,16 @@ void BufferRules::check_push(Site site, Buffer& buffer, std::uint32_t pages) {
         report_stray_write(buffer, buffer.stray_write->first, buffer.stray_write->second);
         buffer.stray_write.reset();
     }
+    const Window& reserved = buffer.back.windows[slot_of(site)];
+    const bool first_lap =
+        (buffer.back.use.pages_moved + pages) * buffer.page_bytes <= buffer.region->end - buffer.region->begin;
     // A buffer over a tensor is full from the start, and its one lap of pushes only says so.
-    const bool announces = buffer.region->over_tensor && (buffer.back.use.pages_moved + pages) * buffer.page_bytes <=
-                                                             buffer.region->end - buffer.region->begin;
-    const std::uint32_t reserved = buffer.back.windows[slot_of(site)].pages;
-    if (pages > reserved && !announces) {
-        log_.report(kind::kBeyondReservation, {{site}}, [&] {
-            return fmt::format("a push of {} pages of circular buffer {}, with {} reserved", pages, buffer.index,
-                               reserved);
-        });
+    if (pages > reserved.pages && !(first_lap && buffer.region->over_tensor)) {
+        log_.report(first_lap && !reserved.claimed ? kind::kUnreservedFreshPages : kind::kBeyondReservation, {{site}},
+                    [&] {
+                        return fmt::format("a push of {} pages of circular buffer {}, with {} reserved", pages,
+                                           buffer.index, reserved.pages);
+                    });
     }
 }
 

@@ -260,6 +260,12 @@ LEGAL_IDIOMS = [
         noc_async_write_barrier();""",
     ),
     Scenario(
+        "a_constant_pushed_with_no_reserve",
+        "unreserved-fresh-pages",
+        reader="load(0, get_write_ptr(AUX)); cb_push_back(AUX, 1);",
+        writer="drain(AUX, 1);",
+    ),
+    Scenario(
         "ends_on_a_flush",
         "unacknowledged-at-exit",
         reader="""

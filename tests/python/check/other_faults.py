@@ -198,10 +198,11 @@ OTHER_FAULTS = [
         "pushes_without_a_reserve",
         "beyond-reservation",
         reader="""
-        if (!broken) cb_reserve_back(IN, 1);
-        load(0, get_write_ptr(IN));
-        cb_push_back(IN, 1);  // chief""",
-        writer="drain(IN, 1);",
+        for (uint32_t i = 0; i < 5; ++i) {
+            if (!broken) cb_reserve_back(IN, 1);
+            cb_push_back(IN, 1);  // chief
+        }""",
+        writer="cb_wait_front(IN, 1); cb_pop_front(IN, 1);",
     ),
     Scenario(
         "tile_index_past_the_buffer",

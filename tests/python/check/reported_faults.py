@@ -99,7 +99,8 @@ REPORTED_FAULTS = [
         writer="""
         if (X + Y > 0) return;
         load(0, scratch);
-        const uint64_t block = broken ? get_noc_multicast_addr(2, 3, 3, 4, scratch) : get_noc_multicast_addr(3, 4, 2, 3, scratch);
+        const uint64_t block = broken ? get_noc_multicast_addr(2, 3, 3, 4, scratch)
+                                      : get_noc_multicast_addr(3, 4, 2, 3, scratch);
         noc_async_write_multicast(scratch, block, TILE, 4);  // chief
         noc_async_write_barrier();""",
     ),

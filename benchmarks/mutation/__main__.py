@@ -1,0 +1,114 @@
+"""Deletes each barrier, flush, wait, reserve, init and semaphore call in turn, and counts what the checker reports.
+
+    .venv/bin/python benchmarks/mutation [PART_OF_A_WORKLOADS_NAME ...] [--files PART_OF_A_PATH]
+
+It covers our kernels and the port kernels. A mutant is tried on every workload that reaches its call, until one gives a
+finding. `harmless.py` gives the reason for each mutant that no finding is owed for. Status 1 if under 95% are reported.
+"""
+
+import argparse
+import contextlib
+import io
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from backend import MutatingBackend
+from harmless import reason_for
+from sites import TRACE, TRACE_LINE, Mutator, Site
+from workloads import Workload, our_workloads, port_workloads
+
+from tilefuse import KernelFault, _core
+from tilefuse.checking import Checking
+from tilefuse.conformance.inputs import Inputs, download, stand_in_device
+from tilefuse.session import Session, is_error
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+TARGET = 0.95
+
+
+class Trial:
+    """Runs workloads under the checker."""
+
+    def __init__(self, mutator: Mutator) -> None:
+        self.session = Session("p150-12x10")
+        self.session.add(Checking())
+        self.backend = MutatingBackend(self.session.open_emulator(spin_limit=10_000_000), mutator)
+
+    def run(self, workload: Workload, deleted: int) -> tuple[list[_core.Finding], list[bytes], set[int]]:
+        """The findings, the results, and with TRACE the calls that were reached."""
+        self.backend.deleted = deleted
+        printed, faults, results = io.StringIO(), [], []
+        try:
+            with contextlib.redirect_stdout(printed):
+                result = workload(Inputs(stand_in_device(self.backend)))
+            results = [
+                np.asarray(download(each)).tobytes() for each in (result if isinstance(result, tuple) else [result])
+            ]
+        except KernelFault as fault:
+            faults = [fault.finding]
+        return self.session.collect() + faults, results, set(map(int, TRACE_LINE.findall(printed.getvalue())))
+
+
+def judge(trial: Trial, site: Site, baselines: list[tuple[Workload, list[bytes]]]) -> tuple[str, str]:
+    """The verdict on one mutant, and its grounds."""
+    notes, changed = [], False
+    for workload, expected in baselines:
+        findings, results, _ = trial.run(workload, site.number)
+        if errors := [finding for finding in findings if is_error(finding)]:
+            return "reported", errors[0].kind
+        notes += findings
+        changed |= results != expected
+    if changed:
+        return "missed", "the result changed"
+    if notes:
+        return "noted", notes[0].kind
+    if reason := reason_for(site):
+        return "harmless", reason
+    return "missed", "no finding" if baselines else "no workload reaches it"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument(
+        "parts", nargs="*", help="only the workloads with one of these in their name, and the calls they reach"
+    )
+    parser.add_argument("--ports", type=Path, default=CHECKOUT.parent / "shared/port-kernels")
+    parser.add_argument("--kernel-lib", type=Path, default=CHECKOUT / "build/upstream/0.80.0/ttnn")
+    parser.add_argument("--files", default="", help="only the calls in files with this in the path")
+    arguments = parser.parse_args()
+
+    mutator = Mutator(CHECKOUT / "build/mutants")
+    mutator.add(Path(_core.resource_path("")).resolve(), "ops/**/*", "src")
+    mutator.add(arguments.ports.resolve(), "*", "ports")
+    workloads = our_workloads() | port_workloads(arguments.ports, arguments.kernel_lib)
+
+    trial = Trial(mutator)
+    baselines: dict[int, list[tuple[Workload, list[bytes]]]] = {site.number: [] for site in mutator.sites}
+    for name, workload in workloads.items():
+        if not arguments.parts or any(part in name for part in arguments.parts):
+            findings, results, reached = trial.run(workload, TRACE)
+            if findings:
+                sys.exit(f"{name} has a finding before any call is deleted:\n{findings[0]}")
+            for number in reached:
+                baselines[number].append((workload, results))
+
+    verdicts: Counter[str] = Counter()
+    for site in mutator.sites:
+        if arguments.files in site.file and (baselines[site.number] or not arguments.parts):
+            verdict, grounds = judge(trial, site, baselines[site.number])
+            verdicts[verdict] += 1
+            print(f"{verdict:9}{site}  [{grounds}]", flush=True)
+
+    owed = verdicts.total() - verdicts["harmless"]
+    share = (verdicts["reported"] + verdicts["noted"]) / owed
+    print(
+        f"{verdicts.total()} mutants: {verdicts['reported']} errors, {verdicts['noted']} notes, {verdicts['harmless']} "
+        f"harmless, {verdicts['missed']} missed; {share:.1%} of those that are not harmless were reported"
+    )
+    return int(share < TARGET)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
