@@ -36,7 +36,8 @@ double round_cycles(const AttentionProblem& problem, const AttentionSizes& sizes
 
     // A section of exponentials hides the next maximum, and another the weighted sum of all keys but the last.
     const double slices = ceil_div(sizes.head_tiles(), kSliceTiles);
-    const double weighted_key = sizes.head_tiles() * product + slices * (product + 2 * chip::kMatmulCallCycles);
+    const double weighted_key =
+        sizes.head_tiles() * product + slices * (product + chip::kMatmulBlockCallCycles + chip::kMatmulTileCallCycles);
     const double section = chip::dest_tiles(true, false);
     const double chunk = tiling.chunk_tiles;
     const double hidden = std::min(std::max(0.0, chunk - section) * weighted_key / slices, section * exp);

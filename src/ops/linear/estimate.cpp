@@ -50,7 +50,7 @@ double pass_cycles(const Args& args, const Product& product, std::uint32_t rows,
         const DataFormat streamed = width >= height ? product.weights.format : product.input.format;
         const double each =
             std::max<double>(cost::tile_product(product.fidelity), chip::unpack_cycles(tile_bytes(streamed)));
-        return height * width == 0 ? 0 : chip::kMatmulCallCycles + height * width * each;
+        return height * width == 0 ? 0 : chip::kMatmulBlockCallCycles + height * width * each;
     };
     const auto strip = [&](std::uint32_t height) {
         const std::uint32_t full_strips = columns / args.columns.strip;
