@@ -12,12 +12,13 @@ import io
 import sys
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from backend import MutatingBackend
 from harmless import reason_for
 from sites import TRACE, TRACE_LINE, Mutator, Site
-from workloads import Workload, our_workloads, port_workloads
+from workloads import GRID, Workload, our_workloads, port_workloads
 
 from tilefuse import KernelFault, _core
 from tilefuse.checking import Checking
@@ -28,13 +29,26 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 TARGET = 0.95
 
 
+class Baseline(NamedTuple):
+    """What a workload gives with no call deleted."""
+
+    workload: Workload
+    results: list[bytes]
+    notes: set[tuple[str, str, int]]
+
+
+def _place(finding: _core.Finding) -> tuple[str, str, int]:
+    return finding.kind, finding.locations[0].file, finding.locations[0].line
+
+
 class Trial:
     """Runs workloads under the checker."""
 
     def __init__(self, mutator: Mutator) -> None:
-        self.session = Session("p150-12x10")
+        self.session = Session()
         self.session.add(Checking())
-        self.backend = MutatingBackend(self.session.open_emulator(spin_limit=10_000_000), mutator)
+        board = self.session.board.cropped(_core.CoreCoord(*GRID))
+        self.backend = MutatingBackend(self.session.open_emulator(board=board, spin_limit=10_000_000), mutator)
 
     def run(self, workload: Workload, deleted: int) -> tuple[list[_core.Finding], list[bytes], set[int]]:
         """The findings, the results, and with TRACE the calls that were reached."""
@@ -51,14 +65,14 @@ class Trial:
         return self.session.collect() + faults, results, set(map(int, TRACE_LINE.findall(printed.getvalue())))
 
 
-def judge(trial: Trial, site: Site, baselines: list[tuple[Workload, list[bytes]]]) -> tuple[str, str]:
+def judge(trial: Trial, site: Site, baselines: list[Baseline]) -> tuple[str, str]:
     """The verdict on one mutant, and its grounds."""
     notes, changed = [], False
-    for workload, expected in baselines:
+    for workload, expected, usual_notes in baselines:
         findings, results, _ = trial.run(workload, site.number)
         if errors := [finding for finding in findings if is_error(finding)]:
             return "reported", errors[0].kind
-        notes += findings
+        notes += [finding for finding in findings if _place(finding) not in usual_notes]
         changed |= results != expected
     if changed:
         return "missed", "the result changed"
@@ -85,14 +99,16 @@ def main() -> int:
     workloads = our_workloads() | port_workloads(arguments.ports, arguments.kernel_lib)
 
     trial = Trial(mutator)
-    baselines: dict[int, list[tuple[Workload, list[bytes]]]] = {site.number: [] for site in mutator.sites}
+    baselines: dict[int, list[Baseline]] = {site.number: [] for site in mutator.sites}
     for name, workload in workloads.items():
         if not arguments.parts or any(part in name for part in arguments.parts):
             findings, results, reached = trial.run(workload, TRACE)
-            if findings:
-                sys.exit(f"{name} has a finding before any call is deleted:\n{findings[0]}")
+            if any(map(is_error, findings)):
+                sys.exit(f"{name} has an error before any call is deleted:\n" + "\n".join(map(str, findings)))
+            for finding in findings:
+                print(f"{name}, with no call deleted: {finding}")
             for number in reached:
-                baselines[number].append((workload, results))
+                baselines[number].append(Baseline(workload, results, set(map(_place, findings))))
 
     verdicts: Counter[str] = Counter()
     for site in mutator.sites:

@@ -5,18 +5,57 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from tilefuse import _core, ops
 from tilefuse.baselines.ports import add_layernorm, attention, heads, ingest, split_linear
 from tilefuse.conformance.cases import CASES
 from tilefuse.conformance.inputs import BF16, FP32, Inputs
 
 Workload = Callable[[Inputs], Any]
 
-# A core must get several units of work, or it never reuses a buffer and most waits guard nothing.
-BOARD_ROWS = 120 * 32
+# A core must get several units of work, or it never reuses a buffer and most calls guard nothing. So the grid is small.
+GRID = (3, 3)
+BOARD_ROWS = GRID[0] * GRID[1] * 32
+
+
+def _layernorm(rows: int, width: int, data_format: _core.DataFormat, partners: int, inputs: Inputs) -> Any:
+    x, residual = (inputs.gaussian([rows, width], data_format) for _ in range(2))
+    weight, bias = (inputs.gaussian([1, width], data_format) for _ in range(2))
+    return ops.add_layernorm(x, residual, weight, bias, cores_per_row=partners)
+
+
+def _attention(queries: int, keys: int, data_format: _core.DataFormat, mask_rows: int, inputs: Inputs) -> Any:
+    q, k, v = (inputs.gaussian([1, 2, length, 64], data_format) for length in (queries, keys, keys))
+    return ops.attention(q, k, v, inputs.mask([mask_rows, keys], data_format) if mask_rows else None)
+
+
+def _softmax(mask_rows: int, inputs: Inputs) -> Any:
+    return ops.softmax(inputs.gaussian([3 * BOARD_ROWS, 300]), 0.5, inputs.mask([mask_rows, 300]))
+
+
+def _linear(shape: tuple[int, int, int], precision: str, activation: str | None, inputs: Inputs) -> Any:
+    rows, inner, outputs = shape
+    x = inputs.gaussian([rows, inner], BF16 if precision == "bf16" else FP32)
+    return ops.linear(x, inputs.weight(outputs, inner, precision), activation=activation)
 
 
 def our_workloads() -> dict[str, Workload]:
-    return {name: case.run for name, case in CASES.items() if not case.is_large and "encoder" not in name}
+    small = {name: case.run for name, case in CASES.items() if not case.is_large and "encoder" not in name}
+    return small | {
+        "heads-long": lambda inputs: ops.split_heads(inputs.gaussian([1, 6 * BOARD_ROWS, 3 * 2 * 64]), 2),
+        "heads-long-odd": lambda inputs: ops.split_heads(inputs.gaussian([1, 3 * BOARD_ROWS, 3 * 3 * 24]), 3),
+        "layernorm-long-bf16": partial(_layernorm, BOARD_ROWS, 760, BF16, 3),
+        "layernorm-long-fp32": partial(_layernorm, BOARD_ROWS, 760, FP32, 3),
+        "attention-long-bf16": partial(_attention, 500, 3000, BF16, 0),
+        "attention-long-fp32": partial(_attention, 300, 1500, FP32, 1),
+        "softmax-long": partial(_softmax, 3 * BOARD_ROWS),
+        "softmax-long-one-mask-row": partial(_softmax, 1),
+        "linear-long": partial(_linear, (700, 2100, 700), "bf16", None),
+        "linear-tall-block": partial(_linear, (10 * BOARD_ROWS + 40, 96, 64), "block", "gelu"),
+        "linear-tall-hilo": partial(_linear, (10 * BOARD_ROWS + 40, 96, 64), "hilo", "silu"),
+        "linear-block-gelu-tanh": partial(_linear, (70, 96, 64), "block", "gelu_tanh"),
+        "ingest-long": lambda inputs: ops.expand_image(inputs.image_rows(120, 300)),
+        "patches-long": lambda inputs: ops.image_to_patches(inputs.image_rows(336, 504), 14, 120, 58),
+    }
 
 
 def port_workloads(ports: Path, kernel_lib_root: Path) -> dict[str, Workload]:

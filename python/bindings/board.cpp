@@ -4,6 +4,7 @@
 #include <nanobind/operators.h>
 
 #include "bindings.h"
+#include "tilefuse/core/error.h"
 #include "tilefuse/core/resources.h"
 
 namespace tilefuse::python {
@@ -29,6 +30,16 @@ void bind_board(nb::module_& module) {
         .def_ro("dram_banks", &Board::dram_banks)
         .def_ro("l1_user_base", &Board::l1_user_base)
         .def_ro("clock_hz", &Board::clock_hz)
+        .def(
+            "cropped",
+            [](Board board, CoreCoord grid) {
+                if (!board.contains({grid.x - 1, grid.y - 1}) || grid.x * grid.y < board.dram_banks) {
+                    throw InvalidInput("a cropped grid lies inside the board's, and has a core for each DRAM bank");
+                }
+                board.grid = grid;
+                return board;
+            },
+            "grid"_a, "The same board with fewer cores, on which small inputs already give each core much to do.")
         .def("contains", &Board::contains, "core"_a)
         .def("core_at_noc", &Board::core_at_noc, "position"_a)
         .def_static("noc_position", &Board::noc_position, "core"_a)

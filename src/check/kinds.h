@@ -74,6 +74,8 @@ inline constexpr Kind kUnreservedFreshPages{
     "unreserved-fresh-pages", "reserve first: this is only safe while the buffer has never been full", Severity::Note};
 inline constexpr Kind kBeyondWait{
     "beyond-wait", "wait for the pages before reading or popping them, and pop only when done with them"};
+inline constexpr Kind kImpliedWait{
+    "implied-wait", "wait for the pages themselves, so that the producer is free to change its order", Severity::Note};
 inline constexpr Kind kStraddle{
     "buffer-straddle", "size the buffer so that blocks always land on its end, or pad short blocks to the full size"};
 
@@ -81,6 +83,8 @@ inline constexpr Kind kStraddle{
 inline constexpr Kind kMissingStartup{"missing-startup", "call compute_kernel_hw_startup once, first"};
 inline constexpr Kind kMissingInit{"missing-init",
                                    "call the operation's init before it, after any other init of the same unit"};
+inline constexpr Kind kBorrowedInit{
+    "borrowed-init", "call the operation's own init: another revision of the library may need it", Severity::Note};
 inline constexpr Kind kMissingUninit{"missing-uninit",
                                      "call the uninit of the earlier operation, or this one's init, before packing"};
 inline constexpr Kind kMissingReconfig{

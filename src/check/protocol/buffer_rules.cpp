@@ -16,13 +16,21 @@ std::size_t slot_of(Site site) { return static_cast<std::size_t>(site.processor(
 BufferRules::BufferRules(const LaunchInfo& launch, const Regions& regions, Ordering& ordering, FindingLog& log)
     : regions_(regions), ordering_(ordering), log_(log), buffers_(launch.board.core_count()) {}
 
+BufferRules::Buffer::Buffer(const BufferRegion& memory, std::uint32_t buffer_index)
+    : region(&memory), index(buffer_index), page_bytes(memory.page_bytes) {
+    for (Window& window : front.windows) {
+        window.address = memory.begin;
+    }
+}
+
 BufferRules::Buffer& BufferRules::buffer_for(Site site, const emulator::BufferEvent& event) {
     auto& buffers = buffers_[site.core];
     const auto found =
         std::ranges::find_if(buffers, [&event](const auto& buffer) { return buffer->index == event.index; });
-    Buffer& buffer = found != buffers.end() ? **found
-                                            : *buffers.emplace_back(std::make_unique<Buffer>(
-                                                  Buffer{regions_.buffer(site.core, event.index), event.index}));
+    Buffer& buffer =
+        found != buffers.end()
+            ? **found
+            : *buffers.emplace_back(std::make_unique<Buffer>(*regions_.buffer(site.core, event.index), event.index));
     buffer.page_bytes = std::max(event.bytes / event.pages, 1U);
     return buffer;
 }
@@ -125,9 +133,8 @@ std::uint32_t BufferRules::pages_known_filled(const Buffer& buffer, Site site) c
 
 void BufferRules::check_pop(Site site, const Buffer& buffer, std::uint32_t pages) {
     const std::uint32_t waited = buffer.front.windows[slot_of(site)].pages;
-    if (pages > waited && pages > pages_known_filled(buffer, site) &&
-        !(buffer.region->over_tensor && !buffer.back.use.last_claim)) {
-        log_.report(kind::kBeyondWait, {{site}}, [&] {
+    if (pages > waited && !(buffer.region->over_tensor && !buffer.back.use.last_claim)) {
+        log_.report(pages > pages_known_filled(buffer, site) ? kind::kBeyondWait : kind::kImpliedWait, {{site}}, [&] {
             return fmt::format("a pop of {} pages of circular buffer {}, with {} waited for", pages, buffer.index,
                                waited);
         });
@@ -139,7 +146,7 @@ bool BufferRules::covers(const Buffer& buffer, const Window& window, std::uint32
     // A claim that looks ahead goes on from the buffer's start.
     const std::uint32_t size = buffer.region->end - buffer.region->begin;
     const std::uint32_t offset = place.address + (place.address < window.address ? size : 0) - window.address;
-    return window.claimed && (offset + bytes <= pages * buffer.page_bytes || pages * buffer.page_bytes >= size);
+    return offset + bytes <= pages * buffer.page_bytes || pages * buffer.page_bytes >= size;
 }
 
 bool BufferRules::check_straddle(const Buffer& buffer, const Access& access, Place place, std::uint32_t bytes) {
@@ -167,6 +174,7 @@ bool BufferRules::check_access(const Access& access, Place place, std::uint32_t 
     Buffer* produced = nullptr;
     const Buffer* consumed = nullptr;
     const Buffer* overrun = nullptr;
+    bool is_implied = false;
     for (const std::unique_ptr<Buffer>& buffer : buffers_[site.core]) {
         const Window& back = buffer->back.windows[slot_of(site)];
         const Window& front = buffer->front.windows[slot_of(site)];
@@ -178,10 +186,11 @@ bool BufferRules::check_access(const Access& access, Place place, std::uint32_t 
         } else if (buffer->region->holds(place.address)) {
             // Any index over the same memory may hold the claim. A buffer over a tensor may be addressed throughout.
             if (buffer->region->over_tensor || covers(*buffer, back, back.pages, place, bytes) ||
-                covers(*buffer, front, front.pages, place, bytes) ||
-                (front.claimed && covers(*buffer, front, pages_known_filled(*buffer, site), place, bytes))) {
+                covers(*buffer, front, front.pages, place, bytes)) {
                 return true;
             }
+            const bool consumes = front.claimed || access.kind == AccessKind::Unpack;
+            is_implied |= consumes && covers(*buffer, front, pages_known_filled(*buffer, site), place, bytes);
             produced = back.claimed ? buffer.get() : produced;
             consumed = front.claimed ? buffer.get() : consumed;
         }
@@ -189,7 +198,13 @@ bool BufferRules::check_access(const Access& access, Place place, std::uint32_t 
     if (overrun != nullptr && !check_straddle(*overrun, access, place, bytes)) {
         return false;
     }
-    if (!access.is_read() && produced != nullptr) {
+    if (is_implied) {
+        log_.report(kind::kImpliedWait, {{site}}, [&] {
+            return fmt::format(
+                "{} {} with no wait for it; it is there only because of the order in which its producer pushes",
+                phrase_for(access.kind), regions_.name_of(place));
+        });
+    } else if (!access.is_read() && produced != nullptr) {
         if (produced->back.use.last_move) {
             report_stray_write(*produced, access, place);
         } else if (!produced->stray_write) {

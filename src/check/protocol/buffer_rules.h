@@ -50,6 +50,8 @@ private:
         std::array<Window, emulator::kProcessorCount> windows;
     };
     struct Buffer {
+        Buffer(const BufferRegion& memory, std::uint32_t buffer_index);
+
         const BufferRegion* region;
         std::uint32_t index;
         std::uint32_t page_bytes;

@@ -49,8 +49,9 @@ void ComputeRules::check_configuration(Site site, const TileEvent& event) {
         }
         return;
     }
-    if (event.init.match == InitCheck::Match::Wrong) {
-        log_.report(event.action == TileAction::Pack ? kind::kMissingUninit : kind::kMissingInit, {{site}}, [&] {
+    if (event.init.match != InitCheck::Match::Same) {
+        const Kind& wrong = event.action == TileAction::Pack ? kind::kMissingUninit : kind::kMissingInit;
+        log_.report(event.init.match == InitCheck::Match::Wrong ? wrong : kind::kBorrowedInit, {{site}}, [&] {
             return fmt::format("{} needs the init for: {}; the live init is: {}", event.name,
                                emulator::describe_init(event.units, event.init.needed),
                                emulator::describe_init(event.units, event.init.live));

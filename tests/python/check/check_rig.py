@@ -39,6 +39,7 @@ DATA_MOVEMENT = """\
 """
 COMPUTE = """\
 #include "api/compute/eltwise_binary.h"
+#include "api/compute/eltwise_binary_sfpu.h"
 #include "api/compute/eltwise_unary/exp.h"
 #include "api/compute/matmul.h"
 #include "api/compute/reduce.h"

@@ -266,6 +266,17 @@ LEGAL_IDIOMS = [
         writer="drain(AUX, 1);",
     ),
     Scenario(
+        "one_wait_for_two_buffers",
+        "implied-wait",
+        reader="feed(AUX, 1); feed(IN, 1);",
+        compute="start(); cb_wait_front(IN, 1); tile_regs_acquire(); copy_tile(AUX, 0, 0); emit(OUT);",
+    ),
+    Scenario(
+        "one_init_for_two_simple_operations",
+        "borrowed-init",
+        compute="start(); tile_regs_acquire(); mul_binary_tile_init(); add_binary_tile(0, 1, 0); emit(OUT);",
+    ),
+    Scenario(
         "ends_on_a_flush",
         "unacknowledged-at-exit",
         reader="""
