@@ -73,6 +73,9 @@ struct Args {
     std::uint32_t sum_tiles;    ///< of the largest panel
     std::uint32_t holds_input;  ///< or else the weights; the held operand's processor writes the output
     std::uint32_t has_bias;
+    /// Whether each piece must land before the next leaves. Where DRAM is the limit, the cores that the NoC favours
+    /// would otherwise finish early and leave the rest too few to keep it busy.
+    std::uint32_t paces_writes;
 
     constexpr std::uint32_t piece_tiles() const { return rows.strip * columns.strip; }
 };

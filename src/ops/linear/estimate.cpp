@@ -20,8 +20,8 @@ constexpr double kHandshake = 900;
 
 /// The held operand comes over NoC 1, which reads DRAM that much more slowly and carries the results too.
 constexpr double kHeldDramPenalty = 2.2;
-/// The flush after each piece idles the writer for about that many tiles' time.
-constexpr double kFlushTiles = 0.35;
+/// Tiles one above the other often share a bank, so narrow pieces are slow to write: by this many tiles in each row.
+constexpr double kNarrowWriteTiles = 0.35;
 /// A first strip is read and then multicast, with nothing to hide either.
 constexpr double kFirstStripShare = 1.25;
 /// Units that are not the limit still get in its way a little.
@@ -95,7 +95,7 @@ double estimate_cycles(const Args& args, const Product& product, const Board& bo
     const double output_bytes =
         static_cast<double>(args.rows.tiles) * args.columns.tiles * tile_bytes(product.output.format);
     const double writing =
-        cost::write(product.output.memory, output_bytes / panels, board) * (1 + kFlushTiles / args.piece_tiles());
+        cost::write(product.output.memory, output_bytes / panels, board) * (1 + kNarrowWriteTiles / args.columns.strip);
 
     const double multiplying =
         pass_cycles(args, product, rows, columns) * (args.k_tiles * products_per_tile(product) + args.has_bias) +

@@ -104,7 +104,9 @@ public:
                         .rows = {.team = team, .tiles = product_.rows},
                         .columns = {.team = {1 - team.across, 1 - team.down}, .tiles = product_.columns},
                         .k_tiles = product_.k,
-                        .has_bias = product_.has_bias ? 1U : 0U});
+                        .has_bias = product_.has_bias ? 1U : 0U,
+                        .paces_writes =
+                            product_.building && product_.output.memory.buffer_type == BufferType::Dram ? 1U : 0U});
         }
         return best_;
     }

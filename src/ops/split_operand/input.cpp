@@ -10,8 +10,8 @@ namespace {
 
 namespace split = contract::split;
 
-/// One run is read while the last is split.
-constexpr std::uint32_t kLandingTiles = 2 * split::kRunTiles;
+/// Reading goes on while compute splits a run, and while a linear multiplies its terms.
+constexpr std::uint32_t kLandingTiles = 3 * split::kRunTiles;
 
 Shape with_width(Shape shape, std::uint32_t width) {
     shape.back() = width;
@@ -47,8 +47,9 @@ Input::Input(const Checks& check, const std::vector<InputPart>& parts, const std
     check_part_count(check, parts.size());
     if (whole_skip) {
         check_whole_skip(check, parts, *whole_skip);
-        check.that(starts_on_tiles(parts), "one skip for all parts needs widths that are multiples of 32, but for the "
-                                           "last: give each part a skip of its own");
+        check.that(starts_on_tiles(parts),
+                   "one skip for all parts needs widths that are multiples of 32, but for the "
+                   "last: give each part a skip of its own");
     }
     for (const InputPart& part : parts) {
         const TensorSpec& x = part.x.spec();
@@ -89,9 +90,8 @@ Input::Input(const Checks& check, const SplitOperand& operand) {
 }
 
 bool starts_on_tiles(const std::vector<InputPart>& parts) {
-    return parts.empty() || std::all_of(parts.begin(), parts.end() - 1, [](const InputPart& part) {
-               return part.x.spec().columns() % kTileSide == 0;
-           });
+    return parts.empty() || std::all_of(parts.begin(), parts.end() - 1,
+                                        [](const InputPart& part) { return part.x.spec().columns() % kTileSide == 0; });
 }
 
 void check_whole_skip(const Checks& check, const std::vector<InputPart>& parts, const Tensor& skip) {
@@ -129,7 +129,8 @@ std::uint32_t term_building_bytes(const PartSpecs& parts, DataFormat term_format
     return bytes;
 }
 
-std::vector<split::Part> declare_parts(PlanBuilder& builder, const PartSpecs& parts, std::vector<std::uint32_t>& slots) {
+std::vector<split::Part> declare_parts(PlanBuilder& builder, const PartSpecs& parts,
+                                       std::vector<std::uint32_t>& slots) {
     std::vector<split::Part> list;
     std::uint32_t first_tile = 0;
     for (const PartSpec& part : parts) {

@@ -148,7 +148,11 @@ inline void write_results(const linear::Args& args, const linear::Step& step) {
                 address += tile_bytes;
             }
         }
-        noc_async_writes_flushed();
+        if (args.paces_writes) {
+            noc_async_write_barrier();
+        } else {
+            noc_async_writes_flushed();
+        }
         cb_pop_front(linear::kResults, args.piece_tiles());
     });
 }
