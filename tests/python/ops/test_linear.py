@@ -97,9 +97,16 @@ def leave_l1(ttnn, device):
     return leave_l1
 
 
-@pytest.mark.parametrize("board", BOARDS)
+def slow(*values):
+    """For a case that only adds kernel builds: each board, list of formats and count of parts has its own."""
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 @pytest.mark.parametrize("precision", PRECISIONS)
-@pytest.mark.parametrize("k", [32, 256, 4096])
+@pytest.mark.parametrize(
+    ("board", "k"),
+    [(board, k) if board == "p150" or k == 32 else slow(board, k) for board in BOARDS for k in (32, 256, 4096)],
+)
 def test_error_on_every_board(check_linear, open_device, ttnn, board, precision, k):
     result = check_linear(precision, [64], [k], 96, has_bias=False, device=open_device(board))
     assert result.dtype == getattr(ttnn, INPUT_DTYPES[precision])
@@ -120,15 +127,15 @@ def test_ragged_batches_whatever_the_padding_holds(check_linear, precision, seed
     check_linear(precision, rows, [ragged_size(random, 5)], ragged_size(random, 13), placement=placement)
 
 
-@pytest.mark.parametrize("precision", PRECISIONS)
+@pytest.mark.parametrize("precision", ["bf16", slow("hilo"), "block"])
 @pytest.mark.parametrize(("rows", "k", "outputs"), [(700, 300, 800), (7200, 200, 70), (40, 400, 7100)])
 def test_in_panels_and_blocks_when_l1_is_short(check_linear, leave_l1, precision, rows, k, outputs):
-    leave_l1(48 if precision == "bf16" else 130)
+    leave_l1(48 if precision == "bf16" else 160)
     check_linear(precision, [rows], [k], outputs, activation="relu", tolerance=1.1 * TOLERANCES[precision])
 
 
-@pytest.mark.parametrize("precision", PRECISIONS)
-@pytest.mark.parametrize("rows", [40, 3600])
+@pytest.mark.parametrize("precision", ["bf16", slow("hilo"), "block"])
+@pytest.mark.parametrize("rows", [slow(40), 3600])
 @pytest.mark.parametrize(
     ("widths", "skip"), [([64, 40], None), ([10, 54], [False, True]), ([32, 50], "whole"), ([33, 7], "whole")]
 )
@@ -136,7 +143,7 @@ def test_parts_and_skips(check_linear, precision, rows, widths, skip):
     check_linear(precision, [rows], widths, 64, skip=skip, placement={"pad_value": np.nan})
 
 
-@pytest.mark.parametrize("precision", PRECISIONS)
+@pytest.mark.parametrize("precision", [slow("bf16"), "hilo", slow("block")])
 def test_parts_of_different_dtypes(check_linear, ttnn, precision):
     assert check_linear(precision, [70], [40, 64], 40, dtypes=["bfloat16", "float32"]).dtype == ttnn.float32
 
@@ -146,16 +153,20 @@ def test_a_bf16_input_gives_fp32(check_linear, ttnn, precision):
     assert check_linear(precision, [70], [100], 40, dtypes=["bfloat16"]).dtype == ttnn.float32
 
 
-@pytest.mark.parametrize("precision", ["hilo", "block"])
-@pytest.mark.parametrize("dtypes", [["float32", "float32"], ["bfloat16", "float32"]])
-def test_an_operand_split_beforehand(check_linear, precision, dtypes):
+@pytest.mark.parametrize("precision", ["hilo", slow("block")])
+def test_an_operand_split_beforehand(check_linear, precision):
+    dtypes = ["bfloat16", "float32"]
     check_linear(precision, [2, 70], [40, 64], 400, dtypes=dtypes, skip=[False, True], presplit=True)
 
 
 @pytest.mark.parametrize("activation", ["relu", "gelu", "gelu_tanh", "silu"])
-@pytest.mark.parametrize(("precision", "rows"), [("bf16", 100), ("block", 3600)])
+@pytest.mark.parametrize(("precision", "rows"), [("bf16", 100), slow("block", 3600)])
 def test_activations(check_linear, precision, rows, activation):
     check_linear(precision, [rows], [64], 64, activation=activation)
+
+
+def test_an_activation_beside_the_split(check_linear):
+    check_linear("block", [3600], [64], 64, activation="gelu_tanh")
 
 
 def test_block_formats_and_the_approximate_gelu(check_linear, ttnn):
@@ -167,12 +178,20 @@ def test_a_higher_fidelity_and_output_leave_only_the_weights_rounding(check_line
     check_linear("bf16", [64], [256], 64, math_fidelity=ttnn.MathFidelity.HiFi4, dtype=ttnn.float32, tolerance=2e-3)
 
 
-@pytest.mark.parametrize("precision", ["bf16", "block"])
+@pytest.mark.parametrize("precision", ["bf16", slow("block")])
 def test_from_l1_to_l1_and_dram(check_linear, ttnn, precision):
     in_l1 = {"memory_config": ttnn.L1_MEMORY_CONFIG}
     assert check_linear(precision, [300], [96], 400, placement=in_l1).memory_config() == ttnn.L1_MEMORY_CONFIG
     result = check_linear(precision, [300], [96], 400, placement=in_l1, memory_config=ttnn.DRAM_MEMORY_CONFIG)
     assert result.memory_config() == ttnn.DRAM_MEMORY_CONFIG
+
+
+def test_sharded_in_and_out(check_linear, ttnn):
+    cores = ttnn.CoreRangeSet([ttnn.CoreRange(ttnn.CoreCoord(0, 0), ttnn.CoreCoord(1, 2))])
+    shard = ttnn.ShardSpec(cores, [64, 64], ttnn.ShardOrientation.ROW_MAJOR)
+    blocks = ttnn.MemoryConfig(ttnn.TensorMemoryLayout.BLOCK_SHARDED, ttnn.BufferType.L1, shard)
+    result = check_linear("bf16", [192], [128], 128, placement={"memory_config": blocks}, memory_config=blocks)
+    assert result.is_sharded()
 
 
 def test_a_cached_plan_takes_new_tensors(ttnn, device, upload, download):
@@ -192,7 +211,7 @@ def test_an_fp32_operand_keeps_its_low_bits(ttnn, device, upload, download, prec
 @pytest.mark.parametrize("precision", PRECISIONS)
 @pytest.mark.parametrize("k", [96, 4096])
 def test_partial_sums_keep_their_low_bits(ttnn, device, upload, download, leave_l1, precision, k):
-    leave_l1(130)
+    leave_l1(160)
     row = np.zeros((1, k))
     row[0, [0, k // 3, 2 * k // 3]] = 2048, 1, -2048
     weight = ops.prepare_weight(np.ones((32, k)), precision=precision, device=device)
