@@ -1,0 +1,113 @@
+"""Measures the emulator on the workloads of `tilefuse bench`: against NumPy and PyTorch, and as the work grows.
+
+    .venv/bin/python benchmarks/workloads.py {meteor,moge2,growth} [--layers N]
+
+Everything runs on one thread, and times are CPU seconds of this host. `moge2` needs torch and transformers.
+"""
+
+import argparse
+import dataclasses
+import multiprocessing
+import resource
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from typing import NamedTuple
+
+from tilefuse import ttnn
+from tilefuse.bench import encoders, linear_cases
+from tilefuse.bench.cases import Workload
+from tilefuse.bench.numpy_encoder import SeededEncoder
+from tilefuse.session import Session
+
+Make = Callable[[ttnn.MeshDevice], Workload]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_bytes: int
+
+
+def cpu_seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    def once() -> float:
+        started = time.process_time()
+        work()
+        return time.process_time() - started
+
+    return min(once() for _ in range(repeats))
+
+
+def on_one_thread(make: Make) -> Workload:
+    return make(ttnn.MeshDevice(Session(threads=1).open_emulator()))
+
+
+def cost_here(make: Make) -> Cost:
+    """Kernels are compiled by other processes, whose time does not count."""
+    seconds = cpu_seconds(on_one_thread(make).run)
+    return Cost(seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024)
+
+
+def cost_of(make: Make) -> Cost:
+    """In a new process, which has a peak of its own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(cost_here, make).result()
+
+
+def meteor(_: argparse.Namespace) -> None:
+    workload = on_one_thread(linear_cases.meteor)
+    ours, theirs = cpu_seconds(workload.run, 3), cpu_seconds(workload.reference, 3)
+    print(f"meteor: {ours:.3f} s against NumPy's {theirs:.3f} s: {ours / theirs:.1f} times")
+
+
+def moge2(arguments: argparse.Namespace) -> None:
+    model = dataclasses.replace(encoders.MOGE2, layers=arguments.layers)
+    ours = cost_of(partial(encoders.encoder, model=model, patches=encoders.MOGE2_PATCHES))
+
+    import torch
+    import transformers
+
+    torch.set_num_threads(1)
+    torch.set_grad_enabled(False)
+    config = transformers.Dinov2Config(
+        hidden_size=model.width, num_hidden_layers=model.layers, num_attention_heads=model.heads, image_size=518
+    )
+    network = transformers.Dinov2Model(config).eval()
+    image = torch.randn(1, 3, *(count * model.patch_size for count in encoders.MOGE2_PATCHES))
+    theirs = cpu_seconds(lambda: network(image))
+    weight_bytes = 2 * network.num_parameters()
+    print(f"moge2: {ours.seconds:.1f} s against PyTorch's {theirs:.1f} s: {ours.seconds / theirs:.1f} times")
+    print(f"peak memory {ours.peak_bytes / 1e9:.2f} GB: {ours.peak_bytes / weight_bytes:.2f} times its bf16 weights")
+
+
+def growth(_: argparse.Namespace) -> None:
+    model = SeededEncoder(width=384, layers=2, heads=6, mlp_width=1536, patch_size=14)
+    tokens = 320, 3200
+    products = [count * (12 * model.width + 2 * count) for count in tokens]
+    pairs = [
+        ("points", 10.0, [partial(linear_cases.frnet, points=count) for count in (8_000, 80_000)]),
+        (
+            "tokens",
+            products[1] / products[0],
+            [partial(encoders.encoder, model=model, patches=(1, count - 1)) for count in tokens],
+        ),
+    ]
+    for what, work, makers in pairs:
+        small, large = map(cost_of, makers)
+        print(
+            f"10 times the {what}: {work:.1f} times the products, {large.seconds / small.seconds:.1f} times the time "
+            f"and {large.peak_bytes / small.peak_bytes:.1f} times the memory"
+        )
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (meteor, moge2, growth)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("--layers", type=int, default=encoders.MOGE2.layers, help="of moge2")
+    arguments = parser.parse_args()
+    parts[arguments.part](arguments)
+
+
+if __name__ == "__main__":
+    main()
