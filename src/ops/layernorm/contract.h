@@ -57,7 +57,9 @@ struct Args {
     std::uint32_t partners;
     std::uint32_t band_width;
     std::uint32_t band_height;
-    std::uint32_t slice_pages;  ///< that a slice takes in a buffer: the tiles of the longest
+    std::uint32_t slice_pages;            ///< that a slice takes in a buffer: the tiles of the longest
+    std::uint32_t batch_tiles;            ///< of each operand that are read to one barrier: whole blocks
+    std::uint32_t writer_reads_residual;  ///< only if a core has one row, and the buffers hold all of it
     /// Once the reader has nothing left to read, it writes one block in so many. A power of two.
     std::uint32_t reader_period;
     std::uint32_t inverse_width_bits;

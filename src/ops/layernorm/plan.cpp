@@ -64,6 +64,12 @@ std::uint32_t reader_period(const LayerNormProblem& problem, std::uint32_t slice
     return std::clamp(std::bit_floor(ceil_div(slice_tiles, kBlockTiles)), 2U, longest);
 }
 
+/// Between cores both NoCs are as fast, and with one row to a core the writer has nothing to write yet.
+bool writer_reads_residual(const LayerNormProblem& problem, const Candidate& candidate) {
+    return problem.residual && problem.residual->memory.buffer_type == BufferType::L1 && candidate.deep &&
+           problem.input.page_grid()[0] <= candidate.band.x * candidate.band.y;
+}
+
 Args args_of(const LayerNormProblem& problem, const Candidate& candidate) {
     const auto [tile_rows, row_tiles] = problem.input.page_grid();
     const std::uint32_t width = problem.input.columns();
@@ -74,6 +80,8 @@ Args args_of(const LayerNormProblem& problem, const Candidate& candidate) {
             .band_width = candidate.band.x,
             .band_height = candidate.band.y,
             .slice_pages = ceil_div(row_tiles, candidate.partners),
+            .batch_tiles = (candidate.deep ? 2 : 1) * kBlockTiles,
+            .writer_reads_residual = writer_reads_residual(problem, candidate) ? 1U : 0U,
             .reader_period = reader_period(problem, ceil_div(row_tiles, candidate.partners)),
             .inverse_width_bits = std::bit_cast<std::uint32_t>(1.0F / static_cast<float>(width)),
             .eps_bits = std::bit_cast<std::uint32_t>(problem.eps)};
@@ -128,7 +136,8 @@ double estimate_cycles(const LayerNormProblem& problem, const Candidate& candida
     const double operands = problem.residual ? 2 : 1;
     const double reads = operands * cost::read(problem.input, board);
     const double traffic = reads + operands * cost::write(output_spec(problem, problem.norm_memory), board);
-    const double first_reads = std::max(reads / rows, ceil_div(args.slice_pages, kBlockTiles) * cost::kRoundTrip);
+    const double first_reads =
+        std::max(reads / rows, ceil_div(args.slice_pages, args.batch_tiles) * 2 * cost::kRoundTrip);
     // A reader that exchanges statistics does not read ahead.
     const double awaited_reads = first_reads * (args.partners == 1 ? 1 : rows);
     const double core = awaited_reads + rows * (args.slice_pages * tile_cycles + kStatisticsCycles + exchange_cycles);
@@ -190,7 +199,7 @@ Plan plan_layernorm(const LayerNormProblem& problem, const Target& target) {
         .constants(constants)
         .common_args(args);
     plan.writer("layernorm/kernels/writer.cpp")
-        .tensors({kWeightSlot, kBiasSlot, kSumSlot, kNormSlot})
+        .tensors({kResidualSlot, kWeightSlot, kBiasSlot, kSumSlot, kNormSlot})
         .constants(constants)
         .common_args(args);
     // The fourth phase would only add the product of two operands' last bits.

@@ -1,14 +1,12 @@
-// LayerNorm's writer. Brings the weight and the bias: the first core of a band reads them and multicasts them. Then,
-// for each tile row, it writes the sum and the norm.
+// LayerNorm's writer. It may start by reading the residual. It brings the weight and the bias: the first core of a band
+// reads them and multicasts them. Then, for each tile row, it writes the sum and the norm.
 #include <cstdint>
 
 #include "ops/common/kernels/broadcast.h"
-#include "ops/common/kernels/padding.h"
 #include "ops/common/kernels/write_block.h"
-#include "ops/layernorm/contract.h"
+#include "ops/layernorm/kernels/slices.h"
 
 using namespace tilefuse::kernel;
-using namespace tilefuse::contract::layernorm;
 
 namespace {
 
@@ -61,6 +59,9 @@ void make_keep_tile(uint32_t tail_columns) {
 void kernel_main() {
     const auto args = common_args<Args>();
     const Work work = work_of(args, get_absolute_logical_x(), get_absolute_logical_y());
+    if (kConstants.has_residual && args.writer_reads_residual && work.rows.count > 0) {
+        read_addends<ResidualAddend>(args, work, work.rows.first * args.row_tiles + work.columns.first);
+    }
     bring_parameters(args, work);
     if (work.tail_columns != 0) {
         make_keep_tile(work.tail_columns);
