@@ -110,6 +110,7 @@ struct Sharers {
 /// One core's arguments.
 struct Work {
     Span rounds;           ///< the group's, counting through all heads of all batches
+    Span later_rounds;     ///< more of them, if any
     std::uint32_t member;  ///< this core's number in the group
     Sharers group;
     /// This core alone; or its like in every group, if they all take the same queries and heads have one mask.
@@ -145,13 +146,9 @@ struct WriterArgs {
 /// Walks through a group's steps.
 class Step {
 public:
-    constexpr Step(const Schedule& schedule, Span rounds)
-        : schedule_(&schedule),
-          rounds_left_(rounds.count),
-          batch_(rounds.first / schedule.head_rounds / schedule.heads),
-          head_(rounds.first / schedule.head_rounds % schedule.heads),
-          pass_{rounds.first % schedule.head_rounds, 0} {
-        start_pass();
+    constexpr Step(const Schedule& schedule, const Work& work)
+        : schedule_(&schedule), later_rounds_(work.later_rounds) {
+        start_run(work.rounds);
     }
 
     constexpr bool exists() const { return rounds_left_ > 0; }
@@ -190,6 +187,9 @@ public:
         } else if (!is_last_chunk()) {
             round_ = pass_.first;
             first_key_ += schedule_->chunk_tiles;
+        } else if (rounds_left_ == pass_.count) {
+            start_run(later_rounds_);
+            later_rounds_.count = 0;
         } else {
             rounds_left_ -= pass_.count;
             pass_.first = pass_.end();
@@ -198,6 +198,15 @@ public:
     }
 
 private:
+    constexpr void start_run(Span rounds) {
+        const std::uint32_t matrix = rounds.first / schedule_->head_rounds;
+        rounds_left_ = rounds.count;
+        batch_ = matrix / schedule_->heads;
+        head_ = matrix % schedule_->heads;
+        pass_.first = rounds.first % schedule_->head_rounds;
+        start_pass();
+    }
+
     constexpr void start_pass() {
         if (pass_.first == schedule_->head_rounds) {
             pass_.first = 0;
@@ -212,10 +221,11 @@ private:
     }
 
     const Schedule* schedule_;
-    std::uint32_t rounds_left_;
-    std::uint32_t batch_;
-    std::uint32_t head_;
-    Span pass_;  // its rounds, within the head
+    Span later_rounds_;
+    std::uint32_t rounds_left_ = 0;
+    std::uint32_t batch_ = 0;
+    std::uint32_t head_ = 0;
+    Span pass_{};  // its rounds, within the head
     std::uint32_t round_ = 0;
     std::uint32_t first_key_ = 0;
     bool is_odd_ = false;

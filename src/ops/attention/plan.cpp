@@ -78,13 +78,22 @@ public:
         const CoreCoord place{core.x / size.x, core.y / size.y};
         const contract::Rectangle group{place.x * size.x, place.y * size.y, size.x, size.y};
         const std::uint32_t member = (core.y - group.y) * size.x + core.x - group.x;
-        return {.rounds = contract::share_of(rounds_, tiling_.groups, place.y * groups_across_ + place.x),
+        const contract::Span run = contract::share_of(rounds_, tiling_.groups, place.y * groups_across_ + place.x);
+        const std::uint32_t later = rounds_to_put_off(run);
+        return {.rounds = {run.first + later, run.count - later},
+                .later_rounds = {run.first, later},
                 .member = member,
                 .group = {group, group.x + place.y % size.x, group.y + place.x % size.y},
                 .mask = mask_sharers(core, member)};
     }
 
 private:
+    /// At the start all groups wait for memory. A short first pass would soon have to wait again, so it goes last.
+    std::uint32_t rounds_to_put_off(contract::Span run) const {
+        const std::uint32_t in_first_head = round_up(run.first, tiling_.head_rounds) - run.first;
+        return 2 * in_first_head < run.count ? in_first_head : 0;
+    }
+
     Sharers mask_sharers(CoreCoord core, std::uint32_t member) const {
         const std::uint32_t sender = (member + 1) % tiling_.groups;
         if (!tiling_.shares_mask) {

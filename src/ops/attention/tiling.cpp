@@ -132,17 +132,12 @@ std::vector<TileBuffer> buffers_of(const AttentionProblem& problem, const Attent
         {kOnes, kBf16, 1},
         {kZeros, scores, 1},
         {kOutput, sizes.output.format, 2 * round_up(row, kSliceTiles) * terms},
+        // These are there even if unused, so that fewer variants of the reader and the writer need compiling.
+        {kScaledQuery, is_fp32 ? kFp32 : kBf16, row},
+        {kScale, kBf16, 1},
+        {kLowest, scores, 1},
         {kBiasColumns, kBf16, 1},
     };
-    if (scales) {
-        buffers.push_back({kScaledQuery, is_fp32 ? kFp32 : kBf16, row});
-    }
-    if (sizes.scaling == Scaling::PowerOfTwo) {
-        buffers.push_back({kScale, kBf16, 1});
-    }
-    if (problem.mask) {
-        buffers.push_back({kLowest, scores, 1});
-    }
     if (problem.split) {
         buffers.push_back({kUnsplit, kFp32, kSliceTiles, true});
         buffers.push_back({kRounded, sizes.output.format, kSliceTiles});

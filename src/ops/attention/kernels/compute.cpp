@@ -54,7 +54,7 @@ void kernel_main() {
     compute_kernel_hw_startup(kKeys, kQuery, kOnes);
     make_constants(args.scale_bits);
 
-    Step step(args.schedule, core_args<Work>().rounds);
+    Step step(args.schedule, core_args<Work>());
     find_scores(args, step);
     find_maximum(args.schedule, step);
     while (step.exists()) {

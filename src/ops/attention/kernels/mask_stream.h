@@ -17,7 +17,7 @@ public:
         : schedule_(schedule),
           layout_(layout),
           work_(work),
-          step_(schedule, work.rounds),
+          step_(schedule, work),
           sharers_(work.mask.cores, work.mask.sender_x, work.mask.sender_y, kMaskDelivered) {}
 
     /// Pushes the tiles of the next step, if there is one.

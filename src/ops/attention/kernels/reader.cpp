@@ -100,7 +100,7 @@ void kernel_main() {
     };
 
     // In the compute kernel's order: a step's scores come before the values of the step before.
-    Step step(args.schedule, work.rounds);
+    Step step(args.schedule, work);
     bring_for_scores(step);
     while (step.exists()) {
         const Step next = step.next();

@@ -54,7 +54,7 @@ void kernel_main() {
     if (args.has_bias_columns) {
         make_bias_columns(get_write_ptr(kBiasColumns));
     }
-    for (Step step(args.schedule, work.rounds); step.exists(); step.advance()) {
+    for (Step step(args.schedule, work); step.exists(); step.advance()) {
         bring_mask();
         if (step.is_last_chunk()) {
             write_row(args, step, step.query_row(work));

@@ -41,6 +41,7 @@ inline uint64_t address_on(uint32_t x, uint32_t y, uint32_t address) {
 
 inline void fill_words(uint32_t address, uint32_t bytes, uint32_t word) {
     volatile tt_l1_ptr uint32_t* words = l1_pointer(address);
+#pragma GCC unroll 8
     for (uint32_t index = 0; index < bytes / sizeof(uint32_t); ++index) {
         words[index] = word;
     }
