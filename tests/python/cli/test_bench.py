@@ -31,7 +31,12 @@ def test_the_error_is_relative_rms():
 
 
 @pytest.mark.parametrize(
-    ("name", "size", "tolerance"), [("frnet", {"points": 100}, 1e-4), ("meteor", {"cameras": 1}, 0)]
+    ("name", "size", "tolerance"),
+    [
+        ("frnet", {"points": 100}, 1e-4),
+        ("meteor", {"cameras": 1}, 0),
+        ("planner", {"agents": 40, "scene_tokens": 70}, 6e-3),
+    ],
 )
 def test_a_workload_prints_its_error_and_modelled_time(bench, monkeypatch, name, size, tolerance):
     monkeypatch.setitem(catalogue.WORKLOADS, name, functools.partial(catalogue.WORKLOADS[name], **size))

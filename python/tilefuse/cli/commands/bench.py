@@ -11,7 +11,7 @@ from pathlib import Path
 from tilefuse.cli.status import Status
 from tilefuse.session import Session
 
-WORKLOAD_NAMES = ["meteor", "frnet", "vit12", "moge2"]
+WORKLOAD_NAMES = ["planner", "meteor", "frnet", "vit12", "moge2"]
 OPERATIONS = "ops"
 
 
