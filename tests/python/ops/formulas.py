@@ -1,8 +1,11 @@
 """The unfused definitions of LayerNorm, softmax and attention in float64, and how results are held to them."""
 
 import numpy as np
+import pytest
 
 BOARDS = ["p150", "p150-12x10", "p150-13x10", "p100"]
+#: Each board needs kernels of its own, which take longer to compile than to run.
+BOARD_CASES = [BOARDS[0], *(pytest.param(board, marks=pytest.mark.slow) for board in BOARDS[1:])]
 PADDINGS = [np.nan, np.inf, -3e38]
 
 

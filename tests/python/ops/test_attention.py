@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from formulas import BOARDS, PADDINGS, assert_close, attention, ragged_size, split_heads
+from formulas import BOARD_CASES, PADDINGS, assert_close, attention, ragged_size, split_heads
 
 from tilefuse import InvalidInput, ops
 
@@ -34,7 +34,7 @@ def gaussian_operands(batches, heads, queries, keys, head_size):
     return [gaussian(batches, heads, queries, head_size), *gaussian(2, batches, heads, keys, head_size)]
 
 
-@pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.parametrize("board", BOARD_CASES)
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_error_on_every_board(check, open_device, board, dtype):
     check(gaussian_operands(1, 6, 257, 257, 64), dtype, device=open_device(board))
@@ -52,7 +52,7 @@ def test_shapes_around_a_tile_and_masks_of_every_broadcast(check, seed):
     check(gaussian_operands(*scores, head_size), DTYPES[seed // 2 % 2], mask, pad_value=PADDINGS[seed % 3])
 
 
-@pytest.mark.parametrize(("heads", "queries"), [(109, 32), (111, 32), (23, 200), (1, 32 * 131)])
+@pytest.mark.parametrize(("heads", "queries"), [(109, 32), (111, 32), (23, 200), (97, 130), (1, 32 * 131)])
 def test_rows_around_the_grid(check, heads, queries):
     check(gaussian_operands(1, heads, queries, 40, 32), "bfloat16")
 
@@ -68,7 +68,13 @@ def test_extreme_sizes(check, dtype, keys, head_size):
     check(gaussian_operands(1, 1, 40, keys, head_size), dtype)
 
 
-@pytest.mark.parametrize("scale", [1.0, -0.1, 0.0])
+@pytest.mark.parametrize(("heads", "queries", "keys"), [(8, 321, 564), (11, 320, 70), (20, 700, 40)])
+def test_heads_that_share_one_mask(check, heads, queries, keys):
+    """Groups of cores are rows, then columns, then rows that each take several heads."""
+    check(gaussian_operands(1, heads, queries, keys, 32), "bfloat16", gaussian(queries, keys))
+
+
+@pytest.mark.parametrize("scale", [1.0, 0.5, -0.1, 0.0])
 def test_scales(check, scale):
     q, k, v = gaussian_operands(1, 2, 40, 70, 32)
     check([q / 6, k, v], "bfloat16", scale=scale)

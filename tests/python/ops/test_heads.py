@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from formulas import BOARDS, PADDINGS, merge_heads, ragged_size, split_heads
+from formulas import BOARD_CASES, PADDINGS, merge_heads, ragged_size, split_heads
 
 from tilefuse import InvalidInput, ops
 
@@ -41,11 +41,12 @@ def test_any_head_size_and_padding(round_trip, seed):
     round_trip(values, heads, ["bfloat16", "float32"][seed % 2], pad_value=PADDINGS[seed % 3])
 
 
-@pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.parametrize("board", BOARD_CASES)
 def test_more_tiles_than_cores_on_every_board(round_trip, open_device, board):
     round_trip(gaussian_qkv(1, 600, 7, 64), 7, "bfloat16", device=open_device(board))
 
 
+@pytest.mark.slow
 def test_in_l1(round_trip, ttnn):
     round_trip(gaussian_qkv(1, 70, 2, 64), 2, "bfloat16", memory_config=ttnn.L1_MEMORY_CONFIG)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from formulas import BOARDS, PADDINGS, assert_close, layernorm, ragged_size
+from formulas import BOARD_CASES, PADDINGS, assert_close, layernorm, ragged_size
 
 from tilefuse import InvalidInput, ops
 
@@ -38,7 +38,7 @@ def gaussian_pair(shape, seed=0):
     return np.random.default_rng(seed).standard_normal((2, *shape))
 
 
-@pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.parametrize("board", BOARD_CASES)
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_error_on_every_board(check, open_device, board, dtype):
     x, residual = gaussian_pair((1, 257, 384))
@@ -111,9 +111,10 @@ def test_padding_changes_no_bit(check, dtype):
         np.testing.assert_array_equal(check(x, residual, dtype, pad_value=padding), clean)
 
 
-@pytest.mark.parametrize(("dtype", "parameter_dtype"), [DTYPES, DTYPES[::-1]])
+@pytest.mark.parametrize(("dtype", "parameter_dtype"), [DTYPES, pytest.param(*DTYPES[::-1], marks=pytest.mark.slow)])
 def test_parameters_in_the_other_dtype_and_tensors_in_l1(check, ttnn, dtype, parameter_dtype):
-    check(*gaussian_pair((70, 200)), dtype, parameter_dtype=parameter_dtype, memory_config=ttnn.L1_MEMORY_CONFIG)
+    for shape in [(70, 600), (32 * 135, 40)]:
+        check(*gaussian_pair(shape), dtype, parameter_dtype=parameter_dtype, memory_config=ttnn.L1_MEMORY_CONFIG)
 
 
 def test_each_output_goes_where_it_is_sent(ttnn, upload):

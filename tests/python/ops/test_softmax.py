@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from formulas import BOARDS, PADDINGS, assert_close, ragged_size, softmax
+from formulas import BOARD_CASES, PADDINGS, assert_close, ragged_size, softmax
 
 from tilefuse import InvalidInput, ops
 
@@ -32,7 +32,7 @@ def gaussian(*shape):
     return np.random.default_rng(shape[-1]).standard_normal(shape)
 
 
-@pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.parametrize("board", BOARD_CASES)
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_error_on_every_board(check, open_device, board, dtype):
     check(gaussian(2, 3, 70, 200), dtype, 0.7, gaussian(70, 200), device=open_device(board))
@@ -49,8 +49,8 @@ def test_shapes_around_a_tile_and_masks_of_every_broadcast(check, seed):
     check(gaussian(*shape), DTYPES[seed % 2], random.normal(0, 2), mask, pad_value=PADDINGS[seed % 3])
 
 
-def test_more_rows_than_cores_in_l1(check, ttnn):
-    check(gaussian(32 * 135, 40), "bfloat16", memory_config=ttnn.L1_MEMORY_CONFIG)
+def test_more_rows_than_cores(check):
+    check(gaussian(32 * 135, 40), "bfloat16")
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -65,8 +65,8 @@ def test_large_scores_lose_nothing(check, offset):
     check(offset + gaussian(5, 70), "float32")
 
 
-def test_a_mask_in_the_other_dtype(check):
-    check(gaussian(40, 70), "float32", mask=gaussian(1, 70), mask_dtype="bfloat16")
+def test_a_mask_in_the_other_dtype_in_l1(check, ttnn):
+    check(gaussian(40, 70), "float32", mask=gaussian(1, 70), mask_dtype="bfloat16", memory_config=ttnn.L1_MEMORY_CONFIG)
 
 
 @pytest.mark.parametrize("dtype", DTYPES)

@@ -1,12 +1,14 @@
 """The unfused chain that the benchmark times does the same job as the fused operation."""
 
 import numpy as np
+import pytest
 from formulas import assert_close, attention
 
 from tilefuse import ops, ttnn
 from tilefuse.baselines import unfused
 
 
+@pytest.mark.slow
 def test_five_programs_give_attention(open_device, upload, download):
     random = np.random.default_rng(0)
     arrays = [random.standard_normal(shape) for shape in [(1, 3, 70, 32), (1, 3, 170, 32), (1, 3, 170, 32), (70, 170)]]
