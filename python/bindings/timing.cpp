@@ -105,7 +105,7 @@ void bind_timing(nb::module_& module) {
         .def_ro("labels", &ProgramProfile::labels);
 
     nb::class_<Profiler, emulator::Observer>(module, "Profiler", "Models the time of each launch on a card.")
-        .def(nb::init<std::size_t>(), "timeline_spans"_a = 0)
+        .def(nb::init<std::size_t, std::size_t>(), "timeline_spans"_a = 0, "step_limit"_a = Profiler::kStepLimit)
         .def("take", &Profiler::take, "The profiles made since the last call.");
 
     module.def(

@@ -7,7 +7,7 @@ namespace tilefuse::timing {
 
 struct Command {
     std::uint32_t bytes = 0;
-    std::uint32_t address = 0;  ///< that a write lands at
+    std::uint32_t address = 0;  ///< that a write to L1 lands at
     /// The core or DRAM bank at the other end. For a multicast, the rectangle's first core.
     std::uint8_t peer = 0;
     std::uint8_t last_peer = 0;  ///< the rectangle's opposite corner
@@ -22,6 +22,7 @@ struct Command {
     bool multicast : 1 = false;
     bool linked : 1 = false;
     bool loopback : 1 = false;
+    std::uint32_t unused : 22 = 0;
 };
 
 }  // namespace tilefuse::timing

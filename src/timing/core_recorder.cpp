@@ -21,7 +21,6 @@ Command command_of(const emulator::TransferIssued& issued, const Board& board) {
     const emulator::Place& peer = is_read ? transfer.source : transfer.destination;
     Command command;
     command.bytes = std::max(transfer.bytes, 1U);
-    command.address = transfer.destination.address;
     command.peer = static_cast<std::uint8_t>(peer.bank);
     command.channel = transfer.channel;
     command.transaction_id = transfer.transaction_id % kAnyTransaction;
@@ -30,6 +29,7 @@ Command command_of(const emulator::TransferIssued& issued, const Board& board) {
     command.is_read = is_read;
     command.is_atomic = transfer.kind == TransferKind::Atomic;
     command.in_dram = peer.memory != BufferType::L1;
+    command.address = is_read || command.in_dram ? 0 : transfer.destination.address;
     command.posted = transfer.posted;
     command.multicast = transfer.multicast;
     command.linked = transfer.linked;
@@ -95,6 +95,14 @@ void CoreRecorder::observe(const Event& event, std::span<CoreRecorder> cores) {
     spend(event.processor, event.instructions - std::exchange(runner.instructions, event.instructions) +
                                pipeline_stalls(std::exchange(runner.pipeline, event.pipeline), event.pipeline));
     std::visit([&](const auto& body) { on(event, body); }, event.body);
+}
+
+std::size_t CoreRecorder::step_count() const {
+    std::size_t steps = 0;
+    for (const ThreadRecorder& recorder : threads_) {
+        steps += recorder.mark().step;
+    }
+    return steps;
 }
 
 Recording CoreRecorder::finish(std::span<CoreRecorder> cores) {

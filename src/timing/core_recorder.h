@@ -21,6 +21,7 @@ public:
     /// Joins the cores' recordings, and leaves the recorders empty.
     static Recording finish(std::span<CoreRecorder> cores);
 
+    std::size_t step_count() const;
     bool has_ended() const { return running_kernels_ == 0; }
 
 private:

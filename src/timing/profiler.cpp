@@ -1,24 +1,43 @@
 #include "tilefuse/timing/profiler.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <mutex>
 #include <utility>
 
 #include "timing/core_recorder.h"
-#include "timing/replay.h"
+#include "timing/replay_cache.h"
 #include "timing/summary.h"
 
 namespace tilefuse::timing {
 
+namespace {
+
+std::size_t step_count(const std::vector<CoreRecorder>& cores) {
+    std::size_t steps = 0;
+    for (const CoreRecorder& core : cores) {
+        steps += core.step_count();
+    }
+    return steps;
+}
+
+}  // namespace
+
 struct Profiler::State {
     bool wants_timeline = false;
     std::size_t spans_left = 0;
+    std::size_t step_limit = 0;
+    /// Empty once the launch has gone past the limit.
     std::vector<CoreRecorder> cores;
+    std::uint64_t rounds = 0;
+    ReplayCache replays;
     std::mutex profiles_mutex;
     std::vector<ProgramProfile> profiles;
 };
 
-Profiler::Profiler(std::size_t timeline_spans) : state_(std::make_unique<State>(timeline_spans > 0, timeline_spans)) {}
+Profiler::Profiler(std::size_t timeline_spans, std::size_t step_limit)
+    : state_(std::make_unique<State>(timeline_spans > 0, timeline_spans, step_limit)) {}
 
 Profiler::~Profiler() = default;
 
@@ -36,7 +55,16 @@ void Profiler::launch_started(const emulator::LaunchInfo& launch) {
 }
 
 void Profiler::observe(std::uint32_t core, const emulator::Event& event) {
-    state_->cores[core].observe(event, state_->cores);
+    if (!state_->cores.empty()) {
+        state_->cores[core].observe(event, state_->cores);
+    }
+}
+
+void Profiler::round_ended() {
+    constexpr std::uint64_t kRoundsBetweenCounts = 8;
+    if (++state_->rounds % kRoundsBetweenCounts == 0 && step_count(state_->cores) > state_->step_limit) {
+        state_->cores.clear();
+    }
 }
 
 void Profiler::launch_ended(const emulator::LaunchInfo& launch, emulator::LaunchOutcome& outcome) {
@@ -44,12 +72,22 @@ void Profiler::launch_ended(const emulator::LaunchInfo& launch, emulator::Launch
     if (outcome.interrupted || !std::ranges::all_of(cores, &CoreRecorder::has_ended)) {
         return;
     }
+    if (cores.empty() || step_count(cores) > state_->step_limit) {
+        outcome.fault = outcome.fault.value_or(Finding{
+            .kind = "too-long-to-profile",
+            .message = fmt::format("the launch makes more than {} API calls, which is the most that can be profiled",
+                                   state_->step_limit),
+            .fix = "profile a smaller problem, or split the work over several launches",
+            .program = name_of(launch.program)});
+        return;
+    }
     const Recording recording = CoreRecorder::finish(cores);
     std::size_t threads = 0;
     for (const CoreRecording& core : recording) {
         threads += std::ranges::count_if(core.threads, [](const auto& thread) { return !thread.steps.empty(); });
     }
-    const Timing timing = replay(launch.board, recording, state_->spans_left / std::max<std::size_t>(threads, 1));
+    const Timing& timing =
+        state_->replays.timing_of(launch.board, recording, state_->spans_left / std::max<std::size_t>(threads, 1));
     ProgramProfile profile = summarise(launch, recording, timing);
     if (state_->wants_timeline) {
         add_timeline(profile, launch, recording, timing);

@@ -18,9 +18,12 @@ namespace tilefuse::timing {
 ///     std::uint64_t cycles = profiler->take().back().cycles;
 class Profiler : public emulator::Observer {
 public:
+    /// A recording takes 32 to 48 bytes for each API call of each thread.
+    static constexpr std::size_t kStepLimit = 64'000'000;
+
     /// Profiles carry a timeline of work and stalls until `timeline_spans` of them have been made. Later ones have
-    /// only their kernels and zones, and with 0 none has any spans.
-    explicit Profiler(std::size_t timeline_spans = 0);
+    /// only their kernels and zones, and with 0 none has any spans. A launch of more than `step_limit` calls fails.
+    explicit Profiler(std::size_t timeline_spans = 0, std::size_t step_limit = kStepLimit);
     ~Profiler() override;
 
     /// The profiles made since the last call, in launch order. A launch that ends in a fault has none.
@@ -29,6 +32,7 @@ public:
     Interest interest() override { return {.l1_accesses = true}; }
     void launch_started(const emulator::LaunchInfo& launch) override;
     void observe(std::uint32_t core, const emulator::Event& event) override;
+    void round_ended() override;
     void launch_ended(const emulator::LaunchInfo& launch, emulator::LaunchOutcome& outcome) override;
 
 private:

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tilefuse import ops
+from tilefuse import _core, ops
 from tilefuse.cli.main import main
-from tilefuse.errors import InvalidInput
+from tilefuse.errors import InvalidInput, KernelFault
 from tilefuse.profiling import timed
 
 SCRIPT = Path(__file__).with_name("script.py")
@@ -90,6 +90,16 @@ def test_time_depends_on_neither_threads_nor_arithmetic(open_device, upload, ttn
         return program.cycles
 
     assert cycles(threads=1) == cycles(threads=2) == cycles(skip_tile_arithmetic=True)
+
+
+def test_a_launch_past_the_limit_is_refused_and_the_next_is_timed(open_device, upload, ttnn):
+    device, profiler = open_device(), _core.Profiler(step_limit=3000)
+    device.emulator.attach(profiler)
+    small, large, weight = (upload(np.ones((rows, 512)), ttnn.bfloat16, device=device) for rows in (32, 3200, 1))
+    with pytest.raises(KernelFault, match="more than 3000 API calls"):
+        ops.layernorm(large, weight, weight)
+    ops.layernorm(small, weight, weight)
+    assert len(profiler.take()) == 1
 
 
 def test_only_an_emulated_device_can_be_timed():
