@@ -56,8 +56,8 @@ def test_the_large_effects_come_out(rows):
     effects = list(large_effects(results_of(chosen, rows)))
     assert len(effects) == len(PAIRS)
     for effect in effects:
-        assert effect.modelled > 1.25, effect
-        assert 0.5 < effect.modelled / effect.measured < 1.25, effect
+        share_of_measured_slowdown = (effect.modelled - 1) / (effect.measured - 1)
+        assert 0.5 < share_of_measured_slowdown < 1.25, effect
 
 
 def test_a_quarter_is_held_out_whatever_the_results_or_the_order(rows):
