@@ -63,21 +63,22 @@ void BufferRules::handle(Site site, const emulator::BufferEvent& event) {
         }
         return;
     }
+    Window& window = end.windows[slot_of(site)];
     if (!at_back) {
-        learn(site, buffer.back, popped + event.pages);
+        window.seen_total = std::max(window.seen_total, learn(site, buffer.back, popped + event.pages));
     } else if (pushed + event.pages > capacity) {
         learn(site, buffer.front, pushed + event.pages - capacity);
     }
-    Window& window = end.windows[slot_of(site)];
-    window = {site, event.address, std::max(window.pages, event.pages)};
+    window = {site, event.address, std::max(window.pages, event.pages), window.seen_total};
     end.use.last_claim = site;
 }
 
-void BufferRules::learn(Site site, const End& other, std::uint64_t needed_total) {
+std::uint64_t BufferRules::learn(Site site, const End& other, std::uint64_t needed_total) {
     const auto needed = std::ranges::lower_bound(other.moves, needed_total, {}, &Move::total);
     if (needed != other.moves.end() && !needed->moment.is_before(ordering_.clock_of(site.thread()))) {
         ordering_.acquire(site.thread(), needed->clock);
     }
+    return needed != other.moves.end() ? needed->total : needed_total;
 }
 
 void BufferRules::move(Site site, Buffer& buffer, End& end, const emulator::BufferEvent& event) {
@@ -133,7 +134,9 @@ std::uint32_t BufferRules::pages_known_filled(const Buffer& buffer, Site site) c
 
 void BufferRules::check_pop(Site site, const Buffer& buffer, std::uint32_t pages) {
     const std::uint32_t waited = buffer.front.windows[slot_of(site)].pages;
-    if (pages > waited && !(buffer.region->over_tensor && !buffer.back.use.last_claim)) {
+    // Pages that came in one push with those waited for, such as a block's padding, may be popped with them.
+    const bool seen = buffer.front.use.pages_moved + pages <= buffer.front.windows[slot_of(site)].seen_total;
+    if (!seen && !(buffer.region->over_tensor && !buffer.back.use.last_claim)) {
         log_.report(pages > pages_known_filled(buffer, site) ? kind::kBeyondWait : kind::kImpliedWait, {{site}}, [&] {
             return fmt::format("a pop of {} pages of circular buffer {}, with {} waited for", pages, buffer.index,
                                waited);

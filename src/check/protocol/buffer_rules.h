@@ -38,6 +38,7 @@ private:
         std::optional<Site> claimed;
         std::uint32_t address = 0;
         std::uint32_t pages = 0;
+        std::uint64_t seen_total = 0;  // pages pushed up to the last push that a wait needed
     };
     struct Move {
         std::uint64_t total;  // pages moved at this end, this move included
@@ -61,7 +62,8 @@ private:
     };
 
     Buffer& buffer_for(Site site, const emulator::BufferEvent& event);
-    void learn(Site site, const End& other, std::uint64_t needed_total);
+    /// Acquires the first move of the other end that reached `needed_total`, and returns how far it went.
+    std::uint64_t learn(Site site, const End& other, std::uint64_t needed_total);
     void move(Site site, Buffer& buffer, End& end, const emulator::BufferEvent& event);
     void check_push(Site site, Buffer& buffer, std::uint32_t pages);
     void check_pop(Site site, const Buffer& buffer, std::uint32_t pages);

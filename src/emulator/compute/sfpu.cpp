@@ -15,9 +15,13 @@ using Selection = std::array<std::uint32_t, kTileSide>;
 
 Thread thread_of(abi::SfpuMode mode) { return mode.on_pack_thread ? Thread::Pack : Thread::Math; }
 
-SfpuInit init_of(abi::SfpuMode mode, bool folds) {
+/// The init that a call needs, or that an init call makes live.
+SfpuInit init_of(abi::SfpuMode mode, bool folds, bool is_init = false) {
     const SfpuFunction& function = sfpu_function(mode.function);
-    const bool shares = function.shares_init != abi::Sfpu::None;
+    // Sums and products share one init if an operand is a scalar, and have one each for two tiles.
+    const bool has_own =
+        function.shares_init == abi::Sfpu::Add && (is_init || mode.tiles > 1) && mode.axis == abi::Axis::None;
+    const bool shares = function.shares_init != abi::Sfpu::None && !has_own;
     // These two load other constants for their 16-bit routines than for their fp32 ones.
     const bool narrow = mode.narrow && (function.id == abi::Sfpu::Exp || function.id == abi::Sfpu::Reciprocal);
     const auto precise = narrow ? SfpuInit::Routine::Narrow : SfpuInit::Routine::Usual;
@@ -81,7 +85,7 @@ void fold_columns(Tile& tile, abi::SfpuMode mode) {
 }  // namespace
 
 void Sfpu::init(abi::SfpuMode mode, bool folds) {
-    last_init_ = init_of(mode, folds);
+    last_init_ = init_of(mode, folds, /*is_init=*/true);
     if (loads_constants(last_init_)) {
         loaded_ = last_init_;
     }
