@@ -6,6 +6,8 @@ It covers our kernels and the port kernels. A mutant is tried on every workload 
 finding. `harmless.py` gives the reason for each mutant that no finding is owed for. Status 1 if under 95% are reported.
 """
 
+from __future__ import annotations
+
 import argparse
 import contextlib
 import io
@@ -18,7 +20,7 @@ import numpy as np
 from backend import MutatingBackend
 from harmless import reason_for
 from sites import TRACE, TRACE_LINE, Mutator, Site
-from workloads import GRID, Workload, our_workloads, port_workloads
+from workloads import GRID, Workload, our_workloads, port_workloads, whole_grid_workloads
 
 from tilefuse import KernelFault, _core
 from tilefuse.checking import Checking
@@ -32,6 +34,7 @@ TARGET = 0.95
 class Baseline(NamedTuple):
     """What a workload gives with no call deleted."""
 
+    trial: Trial
     workload: Workload
     results: list[bytes]
     notes: set[tuple[str, str, int]]
@@ -44,10 +47,9 @@ def _place(finding: _core.Finding) -> tuple[str, str, int]:
 class Trial:
     """Runs workloads under the checker."""
 
-    def __init__(self, mutator: Mutator) -> None:
+    def __init__(self, mutator: Mutator, board: _core.Board) -> None:
         self.session = Session()
         self.session.add(Checking())
-        board = self.session.board.cropped(_core.CoreCoord(*GRID))
         self.backend = MutatingBackend(self.session.open_emulator(board=board, spin_limit=10_000_000), mutator)
 
     def run(self, workload: Workload, deleted: int) -> tuple[list[_core.Finding], list[bytes], set[int]]:
@@ -65,10 +67,10 @@ class Trial:
         return self.session.collect() + faults, results, set(map(int, TRACE_LINE.findall(printed.getvalue())))
 
 
-def judge(trial: Trial, site: Site, baselines: list[Baseline]) -> tuple[str, str]:
+def judge(site: Site, baselines: list[Baseline]) -> tuple[str, str]:
     """The verdict on one mutant, and its grounds."""
     notes, changed = [], False
-    for workload, expected, usual_notes in baselines:
+    for trial, workload, expected, usual_notes in baselines:
         findings, results, _ = trial.run(workload, site.number)
         if errors := [finding for finding in findings if is_error(finding)]:
             return "reported", errors[0].kind
@@ -96,11 +98,17 @@ def main() -> int:
     mutator = Mutator(CHECKOUT / "build/mutants")
     mutator.add(Path(_core.resource_path("")).resolve(), "ops/**/*", "src")
     mutator.add(arguments.ports.resolve(), "*", "ports")
-    workloads = our_workloads() | port_workloads(arguments.ports, arguments.kernel_lib)
+    small, whole = (
+        Trial(mutator, _core.default_board().cropped(_core.CoreCoord(*GRID))),
+        Trial(mutator, _core.default_board()),
+    )
+    on_small_grid = our_workloads() | port_workloads(arguments.ports, arguments.kernel_lib)
+    workloads = [(small, *each) for each in on_small_grid.items()] + [
+        (whole, *each) for each in whole_grid_workloads().items()
+    ]
 
-    trial = Trial(mutator)
     baselines: dict[int, list[Baseline]] = {site.number: [] for site in mutator.sites}
-    for name, workload in workloads.items():
+    for trial, name, workload in workloads:
         if not arguments.parts or any(part in name for part in arguments.parts):
             findings, results, reached = trial.run(workload, TRACE)
             if any(map(is_error, findings)):
@@ -108,12 +116,12 @@ def main() -> int:
             for finding in findings:
                 print(f"{name}, with no call deleted: {finding}")
             for number in reached:
-                baselines[number].append(Baseline(workload, results, set(map(_place, findings))))
+                baselines[number].append(Baseline(trial, workload, results, set(map(_place, findings))))
 
     verdicts: Counter[str] = Counter()
     for site in mutator.sites:
         if arguments.files in site.file and (baselines[site.number] or not arguments.parts):
-            verdict, grounds = judge(trial, site, baselines[site.number])
+            verdict, grounds = judge(site, baselines[site.number])
             verdicts[verdict] += 1
             print(f"{verdict:9}{site}  [{grounds}]", flush=True)
 

@@ -58,6 +58,22 @@ def our_workloads() -> dict[str, Workload]:
     }
 
 
+def whole_grid_workloads() -> dict[str, Workload]:
+    """Planners share operands by multicast only where many cores want the same one."""
+
+    def attend(inputs: Inputs) -> Any:
+        q, k, v = (inputs.gaussian([1, 8, length, 32], FP32) for length in (800, 2000, 2000))
+        return ops.attention(q, k, v, inputs.mask([800, 2000], FP32))
+
+    return {
+        "attention-wide": attend,
+        "attention-wide-bf16": partial(_attention, 1800, 3000, BF16, 0),
+        "linear-wide": partial(_linear, (700, 1000, 1100), "bf16", None),
+        "linear-wide-block": partial(_linear, (20_000, 64, 64), "block", "gelu"),
+        "linear-wide-hilo": partial(_linear, (20_000, 64, 64), "hilo", "silu"),
+    }
+
+
 def port_workloads(ports: Path, kernel_lib_root: Path) -> dict[str, Workload]:
     def split_and_merge(inputs: Inputs) -> Any:
         parts = heads.split_heads(ports, inputs.gaussian([1, BOARD_ROWS, 3 * 2 * 64]))

@@ -20,6 +20,8 @@ constexpr std::chrono::milliseconds kPollPeriod{20};
 // Of Options::spin_limit.
 constexpr std::uint64_t kKernelWorkFactor = 4;
 constexpr std::uint64_t kLaunchWorkFactor = 64;
+// A loop is this much slower when its loads and stores are reported, and the wait for the verdict should not be.
+constexpr std::uint64_t kTracingSlowdown = 8;
 
 Finding runaway(const KernelRunner& kernel, std::string message) {
     Finding finding{.kind = "runaway",
@@ -200,10 +202,11 @@ std::optional<Finding> Scheduler::watch_for_runaway() {
     first_quantum_ = idle ? busy_kernels * kQuantum : kQuantum;
     progress_ = progress;
     work_ = work;
-    if (idle && idle_work_ > limit) {
+    const std::uint64_t idle_limit = launch_.interest.l1_accesses ? limit / kTracingSlowdown : limit;
+    if (idle && idle_work_ > idle_limit) {
         return runaway(*first_busy, fmt::format("the kernel seems to spin forever: it ran {} instructions in which no "
                                                 "kernel moved data, worked on a tile or ended",
-                                                limit));
+                                                idle_limit));
     }
     return std::nullopt;
 }

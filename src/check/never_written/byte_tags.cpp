@@ -14,14 +14,22 @@ constexpr std::uint64_t low_bits(std::uint64_t count) {
 template <class Visit>
 bool ByteTags::find_word(std::uint32_t address, std::uint32_t bytes, Visit visit) const {
     const std::uint64_t end = std::min<std::uint64_t>(std::uint64_t{address} + bytes, words_.size() * kWordBits);
-    std::uint64_t mask = ~low_bits(address % kWordBits);
-    for (std::uint64_t start = address - address % kWordBits; start < end;
-         start += kWordBits, mask = ~std::uint64_t{0}) {
-        if (visit(start / kWordBits, mask & low_bits(end - start))) {
-            return true;
-        }
+    if (address >= end) {
+        return false;
     }
-    return false;
+    const std::size_t first = address / kWordBits;
+    const std::size_t last = (end - 1) / kWordBits;
+    const std::uint64_t head = ~low_bits(address % kWordBits);
+    const std::uint64_t tail = low_bits(end - last * kWordBits);
+    if (first == last) {
+        return visit(first, head & tail);
+    }
+    // With a constant mask and no early exit, the compiler makes short work of the middle.
+    bool found = visit(first, head);
+    for (std::size_t word = first + 1; word < last; ++word) {
+        found |= visit(word, ~std::uint64_t{0});
+    }
+    return visit(last, tail) || found;
 }
 
 void ByteTags::extend(std::uint64_t end) {

@@ -22,7 +22,7 @@ public:
 private:
     static constexpr std::uint32_t kWordBits = 64;
 
-    /// Calls `visit(word index, mask)` over the part of the range that takes room, until it returns true.
+    /// Calls `visit(word index, mask)` over the part of the range that takes room. Returns whether any call did.
     template <class Visit>
     bool find_word(std::uint32_t address, std::uint32_t bytes, Visit visit) const;
     void extend(std::uint64_t end);
