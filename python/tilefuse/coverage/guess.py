@@ -42,6 +42,13 @@ HOST_DEFINES = {
     "FILL_TILE_WITH_FIRST_ELEMENT": "fill_tile_with_first_element_bfloat16",
 }
 
+#: Host code that names an SFPU function also makes the kernel include its header.
+_HEADER_FOR_DEFINE = {
+    "BINARY_SFPU_OP": "api/compute/eltwise_binary_sfpu.h",
+    "TERNARY_SFPU_OP_FUNC": "api/compute/eltwise_unary/where.h",
+    "FILL_LLK": "api/compute/eltwise_unary/fill.h",
+}
+
 #: Defines that the element-wise kernels only paste into other names, so that no error reports them as undeclared.
 _PASTED_DEFINES = {"BCAST_INPUT": "0", **{f"PROCESS_{side}_ACTIVATIONS(i)": "" for side in ("LHS", "RHS", "POST")}}
 
@@ -85,6 +92,9 @@ def descriptor_for(kernel: StockKernel, guess: Guess) -> _core.KernelDescriptor:
         descriptor.compile_time_args, prologue = bindings.compile_time_args(), bindings.declarations()
     else:
         descriptor.compile_time_args, prologue = [guess.fill] * _ARGUMENT_COUNT, ""
+    prologue += "".join(
+        f'#include "{header}"\n' for name, header in _HEADER_FOR_DEFINE.items() if name in guess.defines
+    )
     if guess.unchecked:
         prologue += "#define static_assert(...) static_assert(true)\n"
     descriptor.kernel_source = f'{prologue}#include "{kernel.path}"\n{_entry_point(kernel, guess)}'

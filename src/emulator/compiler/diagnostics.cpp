@@ -28,7 +28,8 @@ std::optional<Location> location_in(const std::string& line) {
     return std::nullopt;
 }
 
-/// GCC 12 crashes on some uses of kernel_lib, and wants a plain number where the vendor's GCC takes a template's.
+/// GCC 12 crashes on some class-type template arguments, and wants a plain number where the vendor's GCC takes a
+/// template's.
 bool needs_newer_compiler(const std::string& output) {
     return output.find("internal compiler error") != std::string::npos ||
            output.find("'#pragma GCC unroll' requires") != std::string::npos;

@@ -41,6 +41,9 @@ def test_format_strings(printed):
         DPRINT("{}", TSLICE(1, 0, SliceRange::hw0_32_16(), TSLICE_INPUT_CB, TSLICE_WR_PTR, true, false));
         tt::data_movement::common::print_f32_pages(get_write_ptr(1), 3, 1, 2);
         tt::data_movement::common::print_u8_pages(get_write_ptr(1), 4, 1, 1);
+        tt::data_movement::common::print_bf16_pages(get_write_ptr(1), 2, 1, 2);
+        tt::data_movement::common::print_u16_pages(get_write_ptr(1), 2, 1, 2);
+        tt::data_movement::common::print_u32_pages(get_write_ptr(1), 1, 1, 2);
         DPRINT("left open");
     """) == [
         "200 -5 1099511627776 true 3",
@@ -52,8 +55,55 @@ def test_format_strings(printed):
         "512 544",
         "2: 6 7 8",
         "1: 0x00 0x00 0x80 0x3F",
+        "2: 0 2",
+        "2: 0 16384",
+        "2: 1073741824",
         "left open",
     ]
+
+
+def test_named_slices(printed):
+    tile = np.arange(1024).reshape(32, 32)
+    slices = {
+        "hw0_32_8": tile[::8, ::8],
+        "hw0_32_4": tile[::4, ::4],
+        "h0_w0_32": tile[:1],
+        "h0_32_w0": tile[:, :1],
+        "h0_32_w1": tile[:, 1:2],
+        "hw041": tile[:4, :4],
+    }
+    calls = [f'DPRINT("{{}}", TSLICE(1, 0, SliceRange::{name}(), TSLICE_INPUT_CB));' for name in slices]
+    *lines, details = printed("".join(calls) + "print_cb_details(1);")
+    assert lines == [" ".join(map(str, row)) for part in slices.values() for row in part]
+    assert "page_size: 4096, num_pages: 1" in details
+
+
+def test_a_compute_kernel_prints_the_tile_that_it_has_packed(ttnn, launch, words, capsys):
+    source = r"""
+        #include "api/compute/common.h"
+        #include "api/compute/eltwise_unary/fill.h"
+        #include "api/compute/compute_kernel_hw_startup.h"
+        #include "api/debug/dprint_pages.h"
+        void kernel_main() {
+            compute_kernel_hw_startup(1, 1);
+            fill_tile_init();
+            for (float value : {1.5f, 2.5f}) {
+                tile_regs_acquire();
+                fill_tile(0, value);
+                tile_regs_commit();
+                tile_regs_wait();
+                cb_reserve_back(1, 1);
+                pack_tile(0, 1);
+                tile_regs_release();
+                DPRINT_PACK("{}", TSLICE(1, 0, SliceRange{0, 1, 1, 0, 2, 1}));
+                cb_push_back(1, 1);
+            }
+            cb_wait_front(1, 2);
+            tt::compute::common::print_full_tile(1);
+        }"""
+    launch(source, [words([[0]])] * 2, config=ttnn.ComputeConfigDescriptor(), buffers=[(ttnn.bfloat16, 2048, 2)])
+    lines = [line.partition(": ")[2] for line in capsys.readouterr().out.splitlines()]
+    assert lines == ["1.5 1.5", "2.5 2.5", *(f"{row}:" + " 1.5" * 32 for row in range(32))]
 
 
 def test_the_older_stream(printed):

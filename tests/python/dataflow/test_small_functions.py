@@ -21,6 +21,12 @@ def test_what_the_small_functions_answer(ttnn, device, launch, words, download):
         "polls": [1, 0, 1, 0],
         "pointers": [2 * BFP8_TILE_BYTES, BFP8_TILE_BYTES, BFP8_TILE_BYTES, 2 * BFP8_TILE_BYTES],
         "moved pointer": [0, 1, 0],
+        "ring": [16, 1, BFP8_TILE_BYTES, 3, 3 * BFP8_TILE_BYTES, 3, 3 * BFP8_TILE_BYTES],
+        "one thread": [1, 1, 1, 1, 1, 0],
+        "tile": [32, 32, 2, 2, 0, 0],
+        "format tests": [1, 0, 1],
+        "addresses": [6 << 10 | 5 << 4, 7, 2, 0],
+        "words": [21, 42, 2],
         "local memory": [6, 4, 1, position.x],
         "alignment": [144, 128, 0, 14],
         "bf16": [0x3F80, 0x3F82, 0x3F81, 3],
@@ -58,8 +64,8 @@ def test_named_bindings(ttnn, words, download, tmp_path):
             row[3] = get_compile_time_vararg<1>();
             row[4] = DataflowBuffer(*dfb::get_token_if_present<"tiles">()).get_id();
             row[5] = Semaphore(sem::ready).value();
-            row[6] = row.size() + (LocalTensorAccessor<uint32_t>(tensor::room).get_bank_base_address() -
-                                   row.get_base_address());
+            const auto shards = make_local_tensor_accessors<uint32_t>(std::make_tuple(tensor::room));
+            row[6] = row.size() + (shards[0].get_bank_base_address() - row.get_base_address());
             noc.async_write(row, TensorAccessor(tensor::out), 32, {}, {});
             noc.async_write_barrier();
         }""")

@@ -8,6 +8,7 @@
 #include "api/numeric/float32.h"
 #include "api/numeric/int32.h"
 #include "api/tensor/local_tensor_accessor.h"
+#include "ckernel.h"
 
 void kernel_main() {
     if (get_absolute_logical_x() != 2 || get_absolute_logical_y() != 1) {
@@ -40,6 +41,29 @@ void kernel_main() {
 
     tiles.evil_set_read_ptr(start);
     put(get_read_ptr(1) - start, cb_access_within_bounds(1, 1, 2), cb_access_within_bounds(1, 2, 2));
+
+    tiles.evil_set_write_ptr(start + 16);
+    tiles.finish();
+    put(same.get_write_ptr() - start, same.get_cb_id(), tiles.get_stride_size(), tiles.get_local_num_entries(),
+        tiles.get_local_size_bytes(), tiles.get_ring_span_num_entries(), tiles.get_ring_span_bytes());
+
+    sync_threads();
+    put(tiles.get_producer_share(), tiles.get_consumer_share(), tiles.get_producer_stride_tiles(),
+        tiles.get_consumer_stride_tiles(), get_num_threads(), get_my_thread_id());
+
+    put(tiles.get_tile_r_dim(), tiles.get_tile_c_dim(), tiles.get_num_faces_r_dim(), tiles.get_num_faces_c_dim(),
+        tiles.get_partial_face(), tiles.get_narrow_tile());
+
+    put(is_bfp8_b_format(tiles.get_dataformat()), is_bfp4_b_format(tiles.get_dataformat()),
+        is_uint32_format(get_dataformat(0)));
+
+    const uint64_t address = UnicastEndpoint().get_noc_unicast_addr(5, 6, 7, noc_index);
+    put(address >> 32, noc_address_backend::extract_local_address(address),
+        TensorAccessorArgs<0>::num_compile_time_args(), TensorAccessorArgs<0>().num_common_runtime_args());
+
+    auto* word = reinterpret_cast<volatile uint32_t*>(start);
+    ckernel::store_blocking(word, 21);
+    put(ckernel::load_blocking(word), mulsi3(6, 7), umodsi3_const_divisor<7>(100));
 
     const CoreLocalMem<uint16_t> halves(start);
     put((halves + 3).get_address() - start, (halves + 5) - (halves + 1), halves < halves + 1,
