@@ -137,12 +137,15 @@ def kernel(
     defines: Mapping[str, int] | None = None,
 ) -> ttnn.KernelDescriptor:
     """One of this package's kernels, on the cores that `arguments` names."""
+    runtime_args = ttnn.RuntimeArgs()
+    for core, values in arguments.items():
+        runtime_args.append(ttnn.CoreCoord(*core), list(values))
     return ttnn.KernelDescriptor(
         kernel_source=str(_KERNELS / f"{name}.cpp"),
         core_ranges=core_set(arguments),
         compile_time_args=[] if tensor is None else ttnn.TensorAccessorArgs(tensor).get_compile_time_args(),
         named_compile_time_args=[(key, int(value)) for key, value in (constants or {}).items()],
         defines=[(key, str(value)) for key, value in (defines or {}).items()],
-        runtime_args=[(ttnn.CoreCoord(*core), list(values)) for core, values in arguments.items()],
+        runtime_args=runtime_args,
         config=config,
     )
