@@ -80,10 +80,12 @@ def _split_operand(precision: str, inputs: Inputs) -> Any:
     return operand, ops.linear(operand, inputs.weight(48, 104, precision))
 
 
-def _encoder(inputs: Inputs, **mode: bool) -> Any:
+def _encoder(inputs: Inputs, *, precise: bool = False, fast: bool = False) -> Any:
     """One layer of a plain ViT on 37 tokens."""
     width, mlp_width, patch, side = 128, 256, 8, 48
-    config = _core.EncoderConfig(width=width, layers=1, heads=2, mlp_width=mlp_width, patch_size=patch, **mode)
+    config = _core.EncoderConfig(
+        width=width, layers=1, heads=2, mlp_width=mlp_width, patch_size=patch, precise=precise, fast=fast
+    )
     shapes = {
         "embeddings.cls_token": [width],
         "embeddings.position_embeddings": [(side // patch) ** 2 + 1, width],

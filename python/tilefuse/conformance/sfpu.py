@@ -74,6 +74,7 @@ ROUTINES = {
     "gelu, bf16": _activation(_GELU, "gelu", "<false, false>", "<false, false>", _gelu),
     "gelu, approximate": _activation(_GELU, "gelu", "<true>", "<true>", _gelu),
     "gelu by tanh": _activation(_GELU, "gelu_tanh", "", "", _gelu_tanh),
+    "gelu by tanh, fast": _activation(_GELU, "gelu_tanh", "<true>", "<true, true>", _gelu_tanh),
     "silu": _activation(_API, "silu", "", "", lambda x: x / (1 + np.exp(-x))),
     "sigmoid": _activation(_API, "sigmoid", "", "", lambda x: 1 / (1 + np.exp(-x))),
     "tanh": _activation(_API, "tanh", "", "", np.tanh),
