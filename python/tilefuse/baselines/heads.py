@@ -45,7 +45,7 @@ def create_qkv_heads(
 
     def first_tile(unit: int, heads: int) -> int:
         item, row = divmod(unit, row_count)
-        return unit * head_tiles if by_head else item * heads * tiles_per_head + row * head_tiles
+        return int(unit * head_tiles if by_head else item * heads * tiles_per_head + row * head_tiles)
 
     reader = named_kernel(
         ttnn,
