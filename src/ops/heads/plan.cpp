@@ -13,8 +13,8 @@ using namespace contract::heads;
 
 constexpr std::size_t kNarrowRank = 4;
 /// With every core at work, more reads in flight than this only queue up in the NoC.
-constexpr std::uint32_t kBatchTiles = 4;
-constexpr std::uint32_t kBufferedBatches = 4;
+constexpr std::uint32_t kBatchTiles = 8;
+constexpr std::uint32_t kBufferedBatches = 2;
 
 void check_format(const Checks& checks, std::string_view name, const TensorSpec& spec) {
     checks.tiled(name, spec, {DataFormat::Float16_b, DataFormat::Float32, DataFormat::Bfp8_b});
