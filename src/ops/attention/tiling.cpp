@@ -129,7 +129,7 @@ std::vector<TileBuffer> buffers_of(const AttentionProblem& problem, const Attent
         {kRunningMaximum, scores, carries ? tiling.pass_rounds : 1},
         {kCorrection, kFp32, 1, is_fp32},
         {kPartial, kFp32, carries ? tiling.pass_rounds * ceil_div(row, kSliceTiles) * kPartialTiles : 1, is_fp32},
-        {kOnes, kBf16, 1},
+        {kOnes, scores, 1},  // a row reduction cuts its result to the format of this tile
         {kZeros, scores, 1},
         {kOutput, sizes.output.format, 2 * round_up(row, kSliceTiles) * terms},
         // These are there even if unused, so that fewer variants of the reader and the writer need compiling.

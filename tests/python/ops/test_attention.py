@@ -88,6 +88,15 @@ def test_softmax_is_stable_far_below_zero_and_as_the_maximum_moves(check, dtype,
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("keys", [70, 1100])
+def test_huge_scores_pick_one_key(check, dtype, keys):
+    """Each query points along a key of its own. A maximum that lost even one bit would overflow the exponential."""
+    _, k, v = gaussian_operands(1, 1, 1, keys, 64)
+    k /= np.linalg.norm(k, axis=-1, keepdims=True)
+    check([1e7 * k[:, :, :: keys // 30], k, v], dtype)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
 def test_queries_masked_whole_give_zeros(check, dtype):
     mask = np.zeros((40, 1100))
     mask[3], mask[35], mask[7, :1090], mask[8, 10:] = -np.inf, -3.38e38, -np.inf, -np.inf
