@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ops/common/checks.h"
+#include "ops/heads/plan.h"
 #include "ops/softmax/mask.h"
 #include "ops/split_operand/layout.h"
 
@@ -46,19 +47,17 @@ AttentionSizes::AttentionSizes(const AttentionProblem& problem)
     const Checks checks("attention");
     const TensorSpec& query = problem.query;
     checks.tiled("Q", query, {DataFormat::Float16_b, DataFormat::Float32, DataFormat::Bfp8_b});
-    Shape merged = query.shape;
     if (problem.fused_heads) {
         batches = query.batches();
         heads = *problem.fused_heads;
-        merged.back() /= 3;
-        head_size = merged.back() / heads;
+        head_size = fused_head_size(checks, query, heads);
     } else {
         check_separate_operands(checks, problem);
         batches = query.shape[kBatchAxis];
         heads = query.shape[kHeadAxis];
         head_size = query.columns();
-        merged = {batches, queries, heads * head_size};
     }
+    const Shape merged = {batches, queries, heads * head_size};
 
     scale = problem.scale.value_or(1.0F / std::sqrt(static_cast<float>(head_size)));
     checks.that(std::isfinite(scale), "the scale must be finite, but is {}", scale);

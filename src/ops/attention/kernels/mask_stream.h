@@ -38,6 +38,8 @@ public:
         step_.advance();
     }
 
+    void finish() const { sharers_.finish(); }
+
 private:
     const Schedule& schedule_;
     const contract::MaskLayout& layout_;

@@ -112,6 +112,5 @@ void kernel_main() {
         }
         step = next;
     }
-    noc_async_write_barrier();
-    noc_async_atomic_barrier();
+    group.finish();
 }

@@ -61,7 +61,6 @@ inline void truncate_to_tf32(uint32_t tiles) {
 
 /// Adds `tiles` of kMask to DEST, from `first_slot` on.
 inline void add_mask(Span tiles, uint32_t first_slot) {
-    cb_wait_front(kMask, tiles.end());
     reconfig_data_format(kMask, kZeros);
     add_init(kMask, kZeros, /*acc_to_dest=*/true);
     for (uint32_t tile = 0; tile < tiles.count; ++tile) {
@@ -95,8 +94,10 @@ inline void find_scores(const ComputeArgs& args, const Step& step) {
             truncate_to_tf32(tiles.count);
         }
         if constexpr (kConstants.has_mask) {
+            cb_wait_front(kMask, schedule.chunk_tiles);
             add_mask(tiles, 0);
         } else if (tiles.end() == keys && step.tail_keys() != 0) {
+            cb_wait_front(kMask, 1);
             add_mask({0, 1}, tiles.count - 1);
         }
         finish_section_unpushed(scores, tiles.count);

@@ -60,6 +60,6 @@ void kernel_main() {
             write_row(args, step, step.query_row(work));
         }
     }
+    mask.finish();
     noc_async_write_barrier();
-    noc_async_atomic_barrier();
 }

@@ -76,6 +76,15 @@ public:
         }
     }
 
+    /// Ends a series of `share` calls. A core that shared with nobody has nothing to wait for.
+    void finish() const {
+        if (!is_sender()) {
+            noc_async_atomic_barrier();
+        } else if (has_receivers()) {
+            noc_async_write_barrier();
+        }
+    }
+
 private:
     uint64_t sender_;
     uint64_t everyone_;

@@ -32,7 +32,8 @@ public:
     void load_score() {
         const uint32_t index = args_.keeps_row ? tile_ : tile_ % kBlockTiles;
         const bool is_last = tile_ + 1 == args_.row_tiles;
-        cb_wait_front(kInput, index + 1);
+        const uint32_t pages = (index / kBlockTiles + 1) * kBlockTiles;
+        cb_wait_front(kInput, pages);
         copy_from(kInput);
         copy_tile(kInput, index, kValue);
         if (args_.scale_bits != kOneBits) {
@@ -40,10 +41,9 @@ public:
             mul_unary_tile(kValue, args_.scale_bits);
         }
         if (kConstants.has_mask || (is_last && args_.tail_columns != 0)) {
-            const uint32_t mask_index = kConstants.has_mask ? index : 0;
-            cb_wait_front(kMask, mask_index + 1);
+            cb_wait_front(kMask, kConstants.has_mask ? pages : 1);
             copy_from(kMask);
-            copy_tile(kMask, mask_index, kOperand);
+            copy_tile(kMask, kConstants.has_mask ? index : 0, kOperand);
             add_binary_tile_init();
             add_binary_tile(kValue, kOperand, kValue);
         }
