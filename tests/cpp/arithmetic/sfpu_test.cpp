@@ -132,6 +132,7 @@ TEST_P(Sfpu, ApproximateFormsErrAsUpstreamDoes) {
                                          {SfpuFunction::Rsqrt, kAllPositive, Measure::Relative, 8.7e-4},
                                          {SfpuFunction::Erf, {-6, 6}, Measure::Relative, 0.005},
                                          {SfpuFunction::Gelu, {-8, 8}, Measure::Absolute, 0.023},
+                                         {SfpuFunction::GeluTanh, {-8, 8}, Measure::Absolute, 2.3e-6},
                                          {SfpuFunction::Tanh, {-8, 8}, Measure::Absolute, 0.0188},
                                          {SfpuFunction::Sigmoid, {-8, 8}, Measure::Absolute, 0.119}}) {
         const double worst = worst_error(function, {.approximate = true}, domain, measure);

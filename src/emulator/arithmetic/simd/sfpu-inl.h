@@ -65,7 +65,7 @@ inline void sfpu_unary(SfpuFunction function, const Tile& in, const SfpuOptions&
         case SfpuFunction::Gelu:
             return apply<gelu, approximate_gelu>(in, options, out);
         case SfpuFunction::GeluTanh:
-            return apply<gelu_tanh>(in, options, out);
+            return apply<gelu_tanh, approximate_gelu_tanh>(in, options, out);
         case SfpuFunction::Tanh:
             return apply<tanh, approximate_tanh>(in, options, out);
         case SfpuFunction::Sigmoid:

@@ -128,9 +128,18 @@ HWY_INLINE Floats gelu(Floats x) {
     return gated(x, hn::IfThenElse(x < floats(0), tail, floats(1) - tail));
 }
 
-HWY_INLINE Floats gelu_tanh(Floats x) {
+/// The tanh form of GELU is x times the sigmoid of this.
+HWY_INLINE Floats gelu_logit(Floats x) {
     constexpr float kTwiceRootOfTwoOverPi = 2 * std::numbers::sqrt2_v<float> * std::numbers::inv_sqrtpi_v<float>;
-    return gated(x, sigmoid(floats(kTwiceRootOfTwoOverPi) * x * polynomial(x * x, 0.044715F, 1.0F)));
+    return floats(kTwiceRootOfTwoOverPi) * x * polynomial(x * x, 0.044715F, 1.0F);
+}
+
+HWY_INLINE Floats gelu_tanh(Floats x) { return gated(x, sigmoid(gelu_logit(x))); }
+
+/// With a quartic for the exponential, as upstream's fast form has: up to 3e-6 off.
+HWY_INLINE Floats approximate_gelu_tanh(Floats x) {
+    const Floats odds = exp_by_polynomial(hn::Neg(gelu_logit(x)), 0.0418F, 0.1673F, 0.5F, 1.0F, 1.0F);
+    return gated(x, reciprocal(floats(1) + odds));
 }
 
 struct Knot {
