@@ -57,7 +57,10 @@ public:
                 cb_pop_front(streamed_buffer, streamed.slot_tiles);
             }
         });
-        cb_wait_front(held_buffer, held.group * held.slot_tiles);
+        // A short panel's group ends in empty slots.
+        if ((holds_input ? step.rows : step.columns).count <= (held.group - 1) * held.strip) {
+            cb_wait_front(held_buffer, held.group * held.slot_tiles);
+        }
         cb_pop_front(held_buffer, held.group * held.slot_tiles);
         if (step.is_last && !step.is_first) {
             cb_pop_front(linear::kPartialSums, args_.sum_tiles);

@@ -116,7 +116,11 @@ private:
         noc_semaphore_wait_min(l1_pointer(room_), ++turns_ * others);
         noc_async_write_multicast(address, everyone | address, bytes, others, /*linked=*/true);
         noc_semaphore_set_multicast(arrived_, everyone | arrived_, others);
-        noc_async_writes_flushed();
+        // The next sender waits for this strip, so the arrival of its own shows that this one has left. Only in a small
+        // team does this core start its next reads before that.
+        if (others <= side_.look_ahead) {
+            noc_async_writes_flushed();
+        }
     }
 
     const linear::Side side_;
