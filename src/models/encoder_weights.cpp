@@ -26,6 +26,10 @@ struct Family {
 constexpr Family kDinov2{"norm1", "norm2", "mlp.fc1", "mlp.fc2", true};
 constexpr Family kVit{"layernorm_before", "layernorm_after", "intermediate.dense", "output.dense", false};
 
+/// HiFi2 drops the last bit of a bf16 input, which shrinks it by this much on average: half a unit of 2^-7, over
+/// mantissas spread evenly in their logarithm. Making up for it nearly halves the features' squared error.
+constexpr float kDroppedBitGain = 1.0028F;
+
 struct Dense {
     Values weight;  // [bias.size(), inputs]
     Values bias;
@@ -82,8 +86,9 @@ private:
         if (!values) {
             check_.fail("the checkpoint has no tensor {}", name);
         }
-        check_.that(values->size() == count, "the checkpoint's {} must have {} values for this configuration, but has {}",
-                    name, count, values->size());
+        check_.that(values->size() == count,
+                    "the checkpoint's {} must have {} values for this configuration, but has {}", name, count,
+                    values->size());
         return std::move(*values);
     }
 
@@ -96,7 +101,8 @@ private:
     /// Q, K and V may have no bias.
     Dense attention_input(const std::string& name) const {
         const std::size_t width = config_.width;
-        return {get(name + ".weight", width * width), sized(name + ".bias", find(name + ".bias").value_or(Values(width)), width)};
+        return {get(name + ".weight", width * width),
+                sized(name + ".bias", find(name + ".bias").value_or(Values(width)), width)};
     }
 
     NormWeights norm(const std::string& name) const {
@@ -105,7 +111,11 @@ private:
                 upload<float>(backend_, spec, get(name + ".bias", config_.width), 0.0F)};
     }
 
-    ops::PreparedWeight prepare(const Dense& dense) const {
+    /// For each product that takes an activation.
+    float product_gain() const { return config_.mode == EncoderMode::Precise ? 1 : kDroppedBitGain; }
+
+    ops::PreparedWeight prepare(Dense dense) const {
+        std::ranges::for_each(dense.weight, [gain = product_gain()](float& value) { value *= gain; });
         constexpr std::array kPrecisionOfMode{ops::Precision::Bf16, ops::Precision::Block, ops::Precision::Bfp8};
         const ops::HostWeight weight{dense.weight, static_cast<std::uint32_t>(dense.bias.size()),
                                      static_cast<std::uint32_t>(dense.inputs()), dense.bias};
@@ -115,7 +125,7 @@ private:
     Dense qkv(const std::string& prefix) const {
         const std::uint32_t head_size = config_.width / config_.heads;
         Dense joined = attention_input(prefix + "query");
-        joined.scale_outputs(Values(config_.width, 1 / std::sqrt(static_cast<float>(head_size))));
+        joined.scale_outputs(Values(config_.width, product_gain() / std::sqrt(static_cast<float>(head_size))));
         joined.append(attention_input(prefix + "key"));
         joined.append(attention_input(prefix + "value"));
         return joined;
@@ -128,7 +138,7 @@ private:
             if (family.has_layer_scale) {
                 last.scale_outputs(get(named(layer_scale), config_.width));
             }
-            return prepare(last);
+            return prepare(std::move(last));
         };
         return {norm(named(family.attention_norm)),
                 prepare(qkv(named("attention.attention."))),
@@ -151,7 +161,8 @@ private:
                 const double centre = (kPixelCentre - kFullScale * config_.image_mean.at(channel)) / deviation;
                 for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
                     const double weight = stored.weight[(output * kRgbChannels + channel) * pixels + pixel];
-                    folded.weight[(output * pixels + pixel) * kRgbChannels + channel] = static_cast<float>(weight / deviation);
+                    folded.weight[(output * pixels + pixel) * kRgbChannels + channel] =
+                        static_cast<float>(weight / deviation);
                     bias += weight * centre;
                 }
             }
@@ -165,7 +176,8 @@ private:
         const std::string name = "embeddings.position_embeddings";
         std::optional<Values> found = find(name);
         const std::size_t stored_rows = found ? found->size() / width : 0;
-        const auto side = static_cast<std::uint32_t>(std::sqrt(static_cast<double>(std::max<std::size_t>(stored_rows, 2) - 1)));
+        const auto side =
+            static_cast<std::uint32_t>(std::sqrt(static_cast<double>(std::max<std::size_t>(stored_rows, 2) - 1)));
         const Values stored = sized(name, std::move(found), (1 + std::size_t{side} * side) * width);
 
         Values table = get("embeddings.cls_token", width);
