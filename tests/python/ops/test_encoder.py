@@ -38,7 +38,10 @@ def load(device):
     return load
 
 
-@pytest.mark.parametrize(("mode", "tolerance"), [({}, 1.5e-2), ({"precise": True}, 3e-4), ({"fast": True}, 4e-2)])
+@pytest.mark.parametrize(
+    ("mode", "tolerance"),
+    [({}, 1.5e-2), ({"precise": True}, 3e-4), pytest.param({"fast": True}, 4e-2, marks=pytest.mark.slow)],
+)
 def test_each_mode(open_device, mode, tolerance):
     workload = encoder(open_device(), MODEL, (7, 9), **mode)
     assert_close(workload.run(), workload.reference(), tolerance)

@@ -105,20 +105,24 @@ def slow(*values):
 @pytest.mark.parametrize("precision", PRECISIONS)
 @pytest.mark.parametrize(
     ("board", "k"),
-    [(board, k) if board == "p150" or k == 32 else slow(board, k) for board in BOARDS for k in (32, 256, 4096)],
+    [
+        (board, k) if k == 32 or (board, k) == ("p150", 4096) else slow(board, k)
+        for board in BOARDS
+        for k in (32, 256, 4096)
+    ],
 )
 def test_error_on_every_board(check_linear, open_device, ttnn, board, precision, k):
     result = check_linear(precision, [64], [k], 96, has_bias=False, device=open_device(board))
     assert result.dtype == getattr(ttnn, INPUT_DTYPES[precision])
 
 
-@pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.parametrize("board", ["p150", slow("p150-12x10"), "p150-13x10", slow("p100")])
 @pytest.mark.parametrize(("rows", "outputs"), [(450, 470), (9000, 33), (5, 4500), (350, 1), (1100, 130)])
 def test_more_tiles_than_the_grid_has_cores_each_way(check_linear, open_device, board, rows, outputs):
     check_linear("bf16", [rows], [70], outputs, device=open_device(board))
 
 
-@pytest.mark.parametrize("precision", PRECISIONS)
+@pytest.mark.parametrize("precision", ["bf16", slow("hilo"), "block"])
 @pytest.mark.parametrize("seed", range(8))
 def test_ragged_batches_whatever_the_padding_holds(check_linear, precision, seed):
     random = np.random.default_rng(seed)
@@ -128,13 +132,13 @@ def test_ragged_batches_whatever_the_padding_holds(check_linear, precision, seed
 
 
 @pytest.mark.parametrize("precision", ["bf16", slow("hilo"), "block"])
-@pytest.mark.parametrize(("rows", "k", "outputs"), [(700, 300, 800), (7200, 200, 70), (40, 400, 7100)])
+@pytest.mark.parametrize(("rows", "k", "outputs"), [(700, 300, 800), (7200, 200, 70), (40, 400, 7100), (64, 2000, 96)])
 def test_in_panels_and_blocks_when_l1_is_short(check_linear, leave_l1, precision, rows, k, outputs):
     leave_l1(48 if precision == "bf16" else 160)
     check_linear(precision, [rows], [k], outputs, activation="relu", tolerance=1.1 * TOLERANCES[precision])
 
 
-@pytest.mark.parametrize("precision", ["bf16", slow("hilo"), "block"])
+@pytest.mark.parametrize("precision", [slow("bf16"), slow("hilo"), "block"])
 @pytest.mark.parametrize("rows", [slow(40), 3600])
 @pytest.mark.parametrize(
     ("widths", "skip"), [([64, 40], None), ([10, 54], [False, True]), ([32, 50], "whole"), ([33, 7], "whole")]
@@ -143,12 +147,17 @@ def test_parts_and_skips(check_linear, precision, rows, widths, skip):
     check_linear(precision, [rows], widths, 64, skip=skip, placement={"pad_value": np.nan})
 
 
+@pytest.mark.parametrize("skip", [None, "whole"])
+def test_bf16_parts(check_linear, skip):
+    check_linear("bf16", [3600], [32, 50], 64, skip=skip, placement={"pad_value": np.nan})
+
+
 @pytest.mark.parametrize("precision", [slow("bf16"), "hilo", slow("block")])
 def test_parts_of_different_dtypes(check_linear, ttnn, precision):
     assert check_linear(precision, [70], [40, 64], 40, dtypes=["bfloat16", "float32"]).dtype == ttnn.float32
 
 
-@pytest.mark.parametrize("precision", ["hilo", "block"])
+@pytest.mark.parametrize("precision", ["hilo", slow("block")])
 def test_a_bf16_input_gives_fp32(check_linear, ttnn, precision):
     assert check_linear(precision, [70], [100], 40, dtypes=["bfloat16"]).dtype == ttnn.float32
 
@@ -159,7 +168,7 @@ def test_an_operand_split_beforehand(check_linear, precision):
     check_linear(precision, [2, 70], [40, 64], 400, dtypes=dtypes, skip=[False, True], presplit=True)
 
 
-@pytest.mark.parametrize("activation", ["relu", "gelu", "gelu_tanh", "silu"])
+@pytest.mark.parametrize("activation", ["relu", "gelu", slow("gelu_tanh"), "silu"])
 @pytest.mark.parametrize(("precision", "rows"), [("bf16", 100), slow("block", 3600)])
 def test_activations(check_linear, precision, rows, activation):
     check_linear(precision, [rows], [64], 64, activation=activation)
@@ -174,6 +183,7 @@ def test_block_formats_and_the_approximate_gelu(check_linear, ttnn):
     assert result.dtype == ttnn.bfloat8_b
 
 
+@pytest.mark.slow
 def test_a_higher_fidelity_and_output_leave_only_the_weights_rounding(check_linear, ttnn):
     check_linear("bf16", [64], [256], 64, math_fidelity=ttnn.MathFidelity.HiFi4, dtype=ttnn.float32, tolerance=2e-3)
 
@@ -218,7 +228,7 @@ def test_partial_sums_keep_their_low_bits(ttnn, device, upload, download, leave_
     np.testing.assert_array_equal(download(ops.linear(upload(row, ttnn.float32), weight)), 1)
 
 
-@pytest.mark.parametrize("precision", ["hilo", "block"])
+@pytest.mark.parametrize("precision", [slow("hilo"), "block"])
 def test_the_skip_is_added_before_the_split(ttnn, device, upload, download, precision):
     x, skip = (upload(np.full((32, 32), value), ttnn.float32) for value in (1_000_001.25, -1_000_000))
     weight = ops.prepare_weight(np.eye(32), precision=precision, device=device)

@@ -15,7 +15,8 @@ inline void for_each_stretch(uint32_t address, uint32_t rows, Span strip_k, cons
     const uint32_t k_stride_bytes = kTerms * rows * tile_bytes;
     for_each_part<linear::Args, kParts>([&](auto index, const split::Part& part) {
         const Span k = split::overlap(part.k, strip_k);
-        visit(index, part, k, Landing{address + (k.first - strip_k.first) * k_stride_bytes, tile_bytes, k_stride_bytes});
+        visit(index, part, k,
+              Landing{address + (k.first - strip_k.first) * k_stride_bytes, tile_bytes, k_stride_bytes});
     });
 }
 
