@@ -12,7 +12,7 @@ from tilefuse.baselines.ports import add_layernorm as port_norm
 from tilefuse.baselines.ports import attention as port_attention
 from tilefuse.baselines.ports import heads as port_heads
 from tilefuse.baselines.ports.launch import tile_rows, tiles
-from tilefuse.bench.cases import Comparison, gaussian, upload
+from tilefuse.bench.cases import Comparison, Row, gaussian, upload
 from tilefuse.bench.planner import AGENTS, HEAD_SIZE, HEADS, SCENE_TOKENS, visibility_mask
 
 TOKENS, WIDTH, ENCODER_HEADS = 1825, 1024, 16
@@ -126,7 +126,7 @@ def published_attention(device: ttnn.MeshDevice, ports: Path) -> Comparison:
 
 
 # The LayerNorm port's kernel needs 116 cores.
-COMPARISONS = [
+COMPARISONS: list[Row] = [
     (head_permutations, None),
     (residual_layernorm, "p150-12x10"),
     (fp32_attention, None),

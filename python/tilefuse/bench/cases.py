@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,10 @@ class Comparison:
     unfused_is_stock: bool = False
     #: Upstream's figure for the stock operation, measured on a card.
     published_microseconds: float | None = None
+
+
+#: What makes a comparison, and the board that its baseline needs, if any.
+Row = tuple[Callable[[ttnn.MeshDevice, Path], Comparison], str | None]
 
 
 def gaussian(seed: int, *shape: int, deviation: float = 1.0) -> NDArray[np.float32]:

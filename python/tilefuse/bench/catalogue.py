@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from pathlib import Path
 
 from tilefuse import ttnn
 from tilefuse.bench import attention_cases, encoders, linear_cases, planner
-from tilefuse.bench.cases import Comparison, Workload
+from tilefuse.bench.cases import Workload
 
 WORKLOADS: dict[str, Callable[[ttnn.MeshDevice], Workload]] = {
     "moge2": encoders.moge2,
@@ -17,8 +16,4 @@ WORKLOADS: dict[str, Callable[[ttnn.MeshDevice], Workload]] = {
     "vit12": encoders.vit12,
 }
 
-#: Each with the board that its baseline needs, if any.
-COMPARISONS: list[tuple[Callable[[ttnn.MeshDevice, Path], Comparison], str | None]] = [
-    *attention_cases.COMPARISONS,
-    *linear_cases.COMPARISONS,
-]
+COMPARISONS = [*attention_cases.COMPARISONS, *linear_cases.COMPARISONS]

@@ -8,7 +8,7 @@ import numpy as np
 
 from tilefuse import _core, ops, ttnn
 from tilefuse.baselines.ports import ingest, split_linear
-from tilefuse.bench.cases import Array, Comparison, Workload, gaussian, upload
+from tilefuse.bench.cases import Array, Comparison, Row, Workload, gaussian, upload
 
 POINTS = 80_000
 CAMERAS, CAMERA_HEIGHT, CAMERA_WIDTH = 8, 432, 768
@@ -118,4 +118,4 @@ def image_ingest(device: ttnn.MeshDevice, ports: Path, cameras: int = CAMERAS) -
     )
 
 
-COMPARISONS = [(block_linear, None), (hilo_operand, None), (image_ingest, None)]
+COMPARISONS: list[Row] = [(block_linear, None), (hilo_operand, None), (image_ingest, None)]

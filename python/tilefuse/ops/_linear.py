@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tilefuse import _core
-from tilefuse._core import PreparedWeight
+from tilefuse._core import PreparedWeight as PreparedWeight
 from tilefuse.errors import InvalidInput
 from tilefuse.interop import backend_of, core_fidelity, core_format, host_array, unwrap, wrap
 from tilefuse.ops._arguments import count_of, memory_of, optional_tensor
