@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(tilefuse VERSION 0.1.0 LANGUAGES CXX)
 
 option(TILEFUSE_TESTS "Build the C++ tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TILEFUSE_UNITY "Compile each folder as one unit, which halves a build from scratch" ON)
 option(TILEFUSE_PYTHON "Build the Python extension" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -17,11 +18,13 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
 
 include(cmake/dependencies.cmake)
+include(cmake/unity.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/(ops/.*/kernels|timing/.*kernels|emulator/metalium)/")
 add_library(tilefuse SHARED ${sources})
 add_library(tilefuse::tilefuse ALIAS tilefuse)
+tilefuse_unite(tilefuse)
 target_compile_features(tilefuse PUBLIC cxx_std_20)
 target_compile_options(tilefuse PRIVATE -fno-semantic-interposition)
 target_include_directories(tilefuse

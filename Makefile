@@ -34,6 +34,8 @@ UPSTREAM := $(foreach version,$(TTNN_VERSION) 0.80.0,build/upstream/$(version)/t
 # The wheel is built in a folder of its own. With the same name for the compiler, it finds build/'s objects in ccache.
 export CXX := $(if $(filter default,$(origin CXX)),c++,$(CXX))
 export CMAKE_CXX_COMPILER_LAUNCHER := ccache
+export CCACHE_BASEDIR := $(CURDIR)
+export CCACHE_NOHASHDIR := 1
 
 .PHONY: demo build test conformance test-setup build-all packages lint lint-setup format wheel clean
 .DELETE_ON_ERROR:
@@ -66,7 +68,7 @@ lint: build lint-setup
 	.venv/bin/ruff format --check
 	.venv/bin/ruff check
 	.venv/bin/mypy
-	run-clang-tidy-22 -p build -quiet -j $(JOBS) '^$(CURDIR)/(src|tests|benchmarks|examples|python)/'
+	run-clang-tidy-22 -p build -quiet -j $(JOBS) '^$(CURDIR)/(src|tests|benchmarks|examples|python|build/.*/Unity)/'
 
 format: lint-setup
 	clang-format-14 -i $(CXX_FILES)

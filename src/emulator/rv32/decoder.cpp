@@ -5,6 +5,8 @@
 #include "emulator/rv32/instruction.h"
 
 namespace tilefuse::emulator::rv32 {
+// Named, so that the instructions' short names stay in this file.
+namespace decoding {
 namespace {
 
 // Major opcodes, from the RISC-V unprivileged specification.
@@ -132,16 +134,17 @@ Instruction decode_one(std::uint32_t bits, std::uint32_t index, std::uint32_t co
 }
 
 }  // namespace
+}  // namespace decoding
 
 std::vector<Instruction> decode(std::span<const std::uint32_t> words, std::uint32_t address) {
     const auto count = static_cast<std::uint32_t>(words.size());
     std::vector<Instruction> code(count + 1);
     for (std::uint32_t index = 0; index < count; ++index) {
-        Instruction instruction = decode_one(words[index], index, count, address);
-        if (instruction.op == Illegal) {
+        Instruction instruction = decoding::decode_one(words[index], index, count, address);
+        if (instruction.op == Op::Illegal) {
             instruction.value = words[index];
         } else if (instruction.rd == kStackPointer) {
-            instruction.op = on_stack_pointer(instruction.op);
+            instruction.op = decoding::on_stack_pointer(instruction.op);
         }
         code[index] = instruction;
     }
