@@ -10,12 +10,11 @@ namespace {
 
 using emulator::Reach;
 using emulator::Region;
-using emulator::Route;
 using emulator::TileAction;
 using emulator::TileEvent;
 using emulator::TileInput;
 
-bool lies_in_l1(const TileInput& input) { return input.route != Route::FromDest; }
+bool lies_in_l1(const TileInput& input) { return input.route != emulator::Route::FromDest; }
 
 std::uint32_t reduce_cycles(const TileEvent& event) {
     const std::uint32_t columns = event.phases * chip::kElementwisePhaseCycles;
@@ -38,7 +37,7 @@ MatrixCost matrix_cost(const TileEvent& event) {
     for (const TileInput& input : event.inputs()) {
         if (lies_in_l1(input)) {
             cost.unpack_cycles = std::max(cost.unpack_cycles, chip::unpack_cycles(input.l1.bytes));
-            cost.unpacks_to_dest |= input.route == Route::UnpackedToDest;
+            cost.unpacks_to_dest |= input.route == emulator::Route::UnpackedToDest;
         }
     }
     switch (event.action) {

@@ -32,7 +32,8 @@ Plan plan_expand_image(const ExpandProblem& problem, const Target& target) {
     const std::uint32_t rows = image.page_count();
     check.that(options.channels >= kRgbChannels && options.channels <= kMaxChannels,
                "channels must be from {} to {}, but is {}", kRgbChannels, kMaxChannels, options.channels);
-    const TensorSpec output{{rows * width, options.channels}, options.format, Layout::RowMajor, output_memory(options.memory, image)};
+    const TensorSpec output{
+        {rows * width, options.channels}, options.format, Layout::RowMajor, output_memory(options.memory, image)};
     check.format("the output", output, {DataFormat::Float16_b, DataFormat::Float32});
     check.that(!output.memory.is_sharded(), "the output must be interleaved, but is to be sharded");
     output.validate(board);

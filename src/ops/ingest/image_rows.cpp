@@ -21,7 +21,8 @@ ingest::Ramp ramp_of(const Checks& check, double mean, double deviation) {
     const std::int64_t step = std::llround(std::ldexp(1 / deviation, -exponent));
     // In whole steps first, so that a level equal to the mean gives exactly 0.
     const std::int64_t whole = std::llround(mean);
-    const std::int64_t start = -whole * step - std::llround((mean - static_cast<double>(whole)) * static_cast<double>(step));
+    const std::int64_t start =
+        -whole * step - std::llround((mean - static_cast<double>(whole)) * static_cast<double>(step));
     const auto low = [](std::int64_t value) { return static_cast<std::uint32_t>(value); };
     return {low(start), low(start >> 32), low(step), low(step >> 32), exponent};
 }

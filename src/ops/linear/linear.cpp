@@ -16,7 +16,7 @@
 namespace tilefuse::ops {
 namespace {
 
-using Features = std::vector<PreparedWeight::Features>;
+using FeatureList = std::vector<PreparedWeight::Features>;
 
 constexpr std::array<std::pair<std::string_view, Activation>, 5> kActivations{{
     {"relu", Activation::Relu},
@@ -27,8 +27,8 @@ constexpr std::array<std::pair<std::string_view, Activation>, 5> kActivations{{
 }};
 
 /// The weight's input features for parts that lie side by side.
-Features features_of(const Checks& check, std::span<const PartSpec> parts, const PreparedWeight& weight) {
-    Features features;
+FeatureList features_of(const Checks& check, std::span<const PartSpec> parts, const PreparedWeight& weight) {
+    FeatureList features;
     std::uint64_t width = 0;
     for (const PartSpec& part : parts) {
         features.push_back({static_cast<std::uint32_t>(width), part.width});
@@ -56,8 +56,9 @@ LinearProblem problem_of(const Checks& check, const PartSpecs& parts, const Prep
                name_of(weight.precision()));
     const MathFidelity plain_fidelity = plain_format == DataFormat::Float32 ? MathFidelity::HiFi4 : MathFidelity::HiFi2;
 
-    TensorSpec output{parts.front().x.shape, options.format.value_or(scheme.is_split() ? DataFormat::Float32 : plain_format),
-                      Layout::Tile, output_memory(options.memory, parts.front().x)};
+    TensorSpec output{parts.front().x.shape,
+                      options.format.value_or(scheme.is_split() ? DataFormat::Float32 : plain_format), Layout::Tile,
+                      output_memory(options.memory, parts.front().x)};
     output.shape.back() = weight.out_features();
     check.format("the output", output, {DataFormat::Float16_b, DataFormat::Float32, DataFormat::Bfp8_b});
     return {.parts = parts,
@@ -105,7 +106,8 @@ Tensor build_and_multiply(LinearProblem fused, const Input& input, Precision pre
     const Target target = target_of(backend);
     double apart_cycles = cycles_of(plan_split_operand, building, backend, target) + cost::kLaunch;
     if (apart_cycles < std::numeric_limits<double>::infinity()) {
-        apart_cycles += cycles_of(plan_linear, apart, backend, {target.board, target.l1_bytes - l1_bytes_of(operand, target.board)});
+        apart_cycles += cycles_of(plan_linear, apart, backend,
+                                  {target.board, target.l1_bytes - l1_bytes_of(operand, target.board)});
     }
     if (cycles_of(plan_linear, fused, backend, target) <= apart_cycles) {
         return multiply(fused, input.tensors, tiles);
@@ -122,7 +124,8 @@ Activation activation_named(std::string_view name) {
             return activation;
         }
     }
-    throw InvalidInput(fmt::format("activation must be relu, silu, gelu, gelu_tanh or gelu_approximate, but is '{}'", name));
+    throw InvalidInput(
+        fmt::format("activation must be relu, silu, gelu, gelu_tanh or gelu_approximate, but is '{}'", name));
 }
 
 Tensor linear(const Tensor& x, const PreparedWeight& weight, const LinearOptions& options) {
@@ -139,16 +142,17 @@ Tensor linear(const std::vector<InputPart>& parts, const PreparedWeight& weight,
         all_parts.push_back({*options.skip});
     }
     const Input input(check, all_parts, skip_is_a_part ? std::nullopt : options.skip);
-    Features features = features_of(check, std::span(input.specs).first(parts.size()), weight);
+    FeatureList features = features_of(check, std::span(input.specs).first(parts.size()), weight);
     if (skip_is_a_part) {
         features.push_back({0, weight.in_features()});
     }
 
     const Precision precision = weight.precision();
     const DataFormat plain_format = plain_format_of(input.specs);
-    const bool is_direct = precision != Precision::Block && std::ranges::all_of(input.specs, [&](const PartSpec& part) {
-        return precision == Precision::HiLo ? part.is_bf16() : part.x.format == plain_format && !part.skip;
-    });
+    const bool is_direct =
+        precision != Precision::Block && std::ranges::all_of(input.specs, [&](const PartSpec& part) {
+            return precision == Precision::HiLo ? part.is_bf16() : part.x.format == plain_format && !part.skip;
+        });
     for (const PartSpec& part : input.specs) {
         check.that(is_direct || !is_block_format(part.x.format),
                    "a Bfp8_b input needs a bf16 or bfp8 weight, no skip, and every part in that format");

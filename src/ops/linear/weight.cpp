@@ -26,7 +26,9 @@ struct Rows {
     std::size_t columns;
 
     std::span<float> operator[](std::size_t row) const { return values.subspan(row * columns, columns); }
-    Rows from(std::size_t row, std::size_t count) const { return {values.subspan(row * columns, count * columns), columns}; }
+    Rows from(std::size_t row, std::size_t count) const {
+        return {values.subspan(row * columns, count * columns), columns};
+    }
 };
 
 /// The step of the grid on which values up to `largest` have kFirstPhaseBits bits.
@@ -83,7 +85,8 @@ void split_bias(Rows tile_row, Precision precision) {
     for (std::size_t row = 0; row < kTileSide; row += kProductGroup) {
         for (std::size_t first = 0; first < tile_row.columns; first += sharing) {
             const std::span<float> values = tile_row[row].subspan(first, std::min(sharing, tile_row.columns - first));
-            const float step = grid_step(std::abs(std::ranges::max(values, {}, [](float value) { return std::abs(value); })));
+            const float step =
+                grid_step(std::abs(std::ranges::max(values, {}, [](float value) { return std::abs(value); })));
             for (std::size_t index = 0; index < values.size(); ++index) {
                 const float rest = keep_on_grid(values[index], step);
                 if (row + kProductGroup < kTileSide) {
@@ -117,7 +120,8 @@ void for_each_tile_of_features(const Parts& parts, const Visit& visit) {
 Parts joined(const Parts& parts) {
     Parts result;
     for (const Features& part : parts) {
-        if (!result.empty() && result.back().count % kTileSide == 0 && result.back().first + result.back().count == part.first) {
+        if (!result.empty() && result.back().count % kTileSide == 0 &&
+            result.back().first + result.back().count == part.first) {
             result.back().count += part.count;
         } else {
             result.push_back(part);
@@ -130,9 +134,11 @@ Tensor upload_terms(Backend& backend, const HostWeight& weight, const Parts& par
                     const MemoryConfig& memory) {
     const Scheme scheme = scheme_of(precision);
     const std::size_t k = padded_features(parts);
-    const TensorSpec spec{
-        {static_cast<std::uint32_t>(scheme.weight_terms * k) + (weight.bias.empty() ? 0 : kTileSide), weight.out_features},
-        scheme.weight_format, Layout::Tile, memory};
+    const TensorSpec spec{{static_cast<std::uint32_t>(scheme.weight_terms * k) + (weight.bias.empty() ? 0 : kTileSide),
+                           weight.out_features},
+                          scheme.weight_format,
+                          Layout::Tile,
+                          memory};
     spec.validate(backend.board());
     std::vector<float> values(spec.element_count());
     const Rows rows{values, weight.out_features};
@@ -242,7 +248,8 @@ Tensor PreparedWeight::tiles_for(const std::vector<Features>& parts) const {
         for_each_tile_of_features(first_layout, [&](Features features, std::uint32_t row) {
             for (std::uint32_t index = 0; index < features.count * terms; ++index) {
                 const std::uint32_t feature = index / terms;
-                values[output * in_features() + features.first + feature] += rows[index % terms * k + row + feature][output];
+                values[output * in_features() + features.first + feature] +=
+                    rows[index % terms * k + row + feature][output];
             }
         });
         for (std::size_t row = 0; has_bias() && row < kTileSide; row += kProductGroup) {
@@ -251,7 +258,8 @@ Tensor PreparedWeight::tiles_for(const std::vector<Features>& parts) const {
     }
     const HostWeight weight{values, out_features(), in_features(), bias};
     return state_->layouts
-        .emplace_back(wanted, upload_terms(first_tiles.backend(), weight, wanted, precision(), first_tiles.spec().memory))
+        .emplace_back(wanted,
+                      upload_terms(first_tiles.backend(), weight, wanted, precision(), first_tiles.spec().memory))
         .second;
 }
 

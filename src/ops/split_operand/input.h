@@ -15,7 +15,8 @@ struct PartSpec {
     TensorSpec x;
     std::uint32_t width = 0;
     /// Where it lies in `x`, which is elsewhere than at 0 only in a split operand.
-    contract::split::TermColumns columns{0, contract::split::TermColumns::kAbsent, contract::split::TermColumns::kAbsent};
+    contract::split::TermColumns columns{0, contract::split::TermColumns::kAbsent,
+                                         contract::split::TermColumns::kAbsent};
     std::optional<TensorSpec> skip = std::nullopt;
     std::uint32_t skip_first_column = 0;  ///< in tiles
 

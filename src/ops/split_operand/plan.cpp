@@ -29,7 +29,8 @@ std::uint32_t strip_k_for(std::uint32_t rows, std::uint32_t k_tiles, std::uint32
 std::vector<SplitOperand::Part> SplitProblem::operand_parts() const {
     std::vector<SplitOperand::Part> result;
     for (const PartSpec& part : parts) {
-        result.push_back({part.width, precision == Precision::Block || (precision == Precision::HiLo && !part.is_bf16())});
+        result.push_back(
+            {part.width, precision == Precision::Block || (precision == Precision::HiLo && !part.is_bf16())});
     }
     return result;
 }
@@ -79,7 +80,10 @@ Plan plan_split_operand(const SplitProblem& problem, const Target& target) {
     builder.tiles(split::kOperand, layout.format, 2 * strip_k * constants.terms);
     builder.tiles(split::kOnes, layout.format, 1);
 
-    builder.reader("split_operand/kernels/reader.cpp").tensors(input_slots).constants(constants).common_args(args, parts);
+    builder.reader("split_operand/kernels/reader.cpp")
+        .tensors(input_slots)
+        .constants(constants)
+        .common_args(args, parts);
     builder.compute("split_operand/kernels/compute.cpp", {.fp32_dest_acc_en = true, .bfp8_pack_precise = true})
         .constants(constants)
         .common_args(args, parts);
