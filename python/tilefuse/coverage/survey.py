@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -50,7 +51,9 @@ class Survey:
             if result.compiles:
                 return Verdict(kernel, guess, result.unsupported)
             complaints = sort_errors(result.diagnostics, self._api_names)
-            verdict = Verdict(kernel, guess, sorted(complaints.missing), complaints.first or result.diagnostics)
+            # A function that only a made-up define calls is not the kernel's need.
+            needed = complaints.missing - set(re.findall(r"\w+", " ".join(guess.defines.values())))
+            verdict = Verdict(kernel, guess, sorted(needed), complaints.first or result.diagnostics)
             better = _improve(guess, complaints, kernel)
             if better is None:
                 break

@@ -29,6 +29,7 @@ inline constexpr tilefuse::abi::OwnCoordinate<&tilefuse::abi::Firmware::noc_y> m
 #define DYNAMIC_NOC_X(noc, x) (x)
 #define DYNAMIC_NOC_Y(noc, y) (y)
 
+TILEFUSE_API void clobber_all_memory() { asm volatile("" ::: "memory"); }
 TILEFUSE_API void invalidate_l1_cache() { asm volatile("fence" ::: "memory"); }
 
 // The clock counts this processor's instructions, not cycles.

@@ -9,6 +9,7 @@
 #include "api/numeric/int32.h"
 #include "api/tensor/local_tensor_accessor.h"
 #include "ckernel.h"
+#include "internal/scoped_lock_cache_ops.h"
 
 void kernel_main() {
     if (get_absolute_logical_x() != 2 || get_absolute_logical_y() != 1) {
@@ -62,7 +63,10 @@ void kernel_main() {
         TensorAccessorArgs<0>::num_compile_time_args(), TensorAccessorArgs<0>().num_common_runtime_args());
 
     auto* word = reinterpret_cast<volatile uint32_t*>(start);
+    scoped_lock_acquire_cache_ops(start, sizeof *word);
     ckernel::store_blocking(word, 21);
+    scoped_lock_release_cache_ops(start, sizeof *word);
+    clobber_all_memory();
     put(ckernel::load_blocking(word), mulsi3(6, 7), umodsi3_const_divisor<7>(100));
 
     const CoreLocalMem<uint16_t> halves(start);

@@ -11,6 +11,8 @@
 
 constexpr uint32_t index = tt::CB::c_in1;  // a name that the C library of the host would claim
 
+static_assert(!std::is_same_v<InterleavedPow2AddrGen<true>, InterleavedPow2AddrGenFast<true>>);
+
 void kernel_main() {
     const uint32_t tile_bytes = get_tile_size(index);
     const uint32_t source = get_common_arg_val<uint32_t>(0);

@@ -156,7 +156,8 @@ struct InterleavedAddrGen {
     }
 };
 
-template <bool DRAM>
+/// `Fast` only makes a second type, as kernels overload on both.
+template <bool DRAM, bool Fast = false>
 struct InterleavedPow2AddrGen {
     static constexpr bool is_dram = DRAM;
     uint32_t bank_base_address;
@@ -169,7 +170,7 @@ struct InterleavedPow2AddrGen {
 };
 
 template <bool DRAM>
-using InterleavedPow2AddrGenFast = InterleavedPow2AddrGen<DRAM>;
+using InterleavedPow2AddrGenFast = InterleavedPow2AddrGen<DRAM, true>;
 
 /// The distance between pages comes from `data_format`; `page_size` is only the length of a transfer.
 template <bool DRAM, uint32_t tile_hw = 1024>
