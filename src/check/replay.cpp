@@ -84,6 +84,9 @@ void Replay::take(Site site, const emulator::TransferIssued& issued) {
     const std::span<const std::uint16_t> banks =
         transfer.multicast ? issued.receivers : std::span(&transfer.destination.bank, 1);
     for (const std::uint16_t bank : banks) {
+        if (Place{transfer.destination.memory, bank, transfer.destination.address} == transfer.source) {
+            continue;  // a copy onto itself, as a loopback multicast often makes, changes nothing
+        }
         Access delivery = target;
         delivery.receiver = transfer.multicast ? static_cast<std::uint8_t>(bank) : target.receiver;
         touch(delivery, {transfer.destination.memory, bank, transfer.destination.address}, transfer.bytes, word);

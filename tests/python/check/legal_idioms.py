@@ -146,6 +146,19 @@ LEGAL_IDIOMS = [
         }""",
     ),
     Scenario(
+        "loopback_onto_its_own_source",
+        grid=(3, 1),
+        reader="""
+        if (X == 0) {
+            load(0, scratch);
+            *sem(0) = 1;
+            noc_async_write_multicast_loopback_src(scratch, row(0, 2, scratch), TILE, 3);
+            noc_semaphore_set_multicast_loopback_src(get_semaphore(0), row(0, 2, sem(0)), 3);
+        }
+        noc_semaphore_wait(sem(0), 1);
+        save(scratch, X);""",
+    ),
+    Scenario(
         "addresses_that_only_agree",
         reader="""
         noc_async_read(input.get_noc_addr(0) + 16, scratch + 80, 48);
