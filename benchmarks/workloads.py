@@ -1,6 +1,6 @@
 """Measures the emulator on the workloads of `tilefuse bench`: against NumPy and PyTorch, and as the work grows.
 
-    .venv/bin/python benchmarks/workloads.py {meteor,moge2,growth} [--layers N]
+    .venv/bin/python benchmarks/workloads.py {matmul,meteor,moge2,growth} [--layers N]
 
 Everything runs on one thread, and times are CPU seconds of this host. `moge2` needs torch and transformers.
 """
@@ -15,10 +15,11 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from typing import NamedTuple
 
-from tilefuse import ttnn
+from tilefuse import ops, ttnn
 from tilefuse.bench import encoders, linear_cases
 from tilefuse.bench.cases import Workload
 from tilefuse.bench.numpy_encoder import SeededEncoder
+from tilefuse.conformance.inputs import Inputs
 from tilefuse.session import Session
 
 Make = Callable[[ttnn.MeshDevice], Workload]
@@ -52,6 +53,17 @@ def cost_of(make: Make) -> Cost:
     """In a new process, which has a peak of its own."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(cost_here, make).result()
+
+
+def matmul(_: argparse.Namespace) -> None:
+    side = 1024
+    rates = []
+    for simd_target, repeats in (("", 5), ("scalar", 1)):
+        inputs = Inputs(ttnn.MeshDevice(Session(threads=1).open_emulator(simd_target=simd_target)))
+        work = partial(ops.linear, inputs.gaussian([side, side]), inputs.weight(side, side, bias=False))
+        rates.append((side // ttnn.TILE_SIZE) ** 3 / cpu_seconds(work, repeats))
+    ours, twin = rates
+    print(f"matmul: {ours:,.0f} tile products a second against the scalar twin's {twin:,.0f}: {ours / twin:.0f} times")
 
 
 def meteor(_: argparse.Namespace) -> None:
@@ -101,7 +113,7 @@ def growth(_: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (meteor, moge2, growth)}
+    parts = {part.__name__: part for part in (matmul, meteor, moge2, growth)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--layers", type=int, default=encoders.MOGE2.layers, help="of moge2")

@@ -5,7 +5,7 @@ from compute_rig import Kernel, Rig, in_dest
 
 from tilefuse import ttnn
 from tilefuse.checking import Checking
-from tilefuse.session import Session
+from tilefuse.session import Session, is_error
 
 HEADERS = """
     bcast compute_kernel_api eltwise_binary eltwise_binary_sfpu eltwise_unary/eltwise_unary eltwise_unary/exp
@@ -19,8 +19,6 @@ NARROW_EXP = "exp_tile<false, false, InputClamping::None, 8, false>(0);"
 CASES = {
     in_dest("exp_tile_init(); copy_tile(0, 0, 0); exp_tile(0);"): None,
     in_dest("exp_tile_init(); add_init(0, 0); add_tiles(0, 0, 0, 0, 0); exp_tile(0);"): None,
-    in_dest("exp_tile_init(); add_binary_tile_init(); exp_tile(0);"): None,
-    in_dest("exp_tile_init(); add_binary_tile(0, 1, 0);"): None,
     in_dest("matmul_init(0, 0); matmul_block(0, 0, 0, 0, 0, 0, 3, 1, 2);"): None,
     in_dest(REDUCTION + "recip_tile_init(); recip_tile(0);"): None,
     in_dest(REDUCTION + "reduce_uninit(); copy_init(0); copy_tile(0, 0, 0);"): None,
@@ -53,6 +51,12 @@ CASES = {
     "tilize_init(0, 1, 16); copy_init(0);" + in_dest("copy_tile(0, 0, 0);"): ("plain packing", "tilize"),
     "pack_untilize_init<1>(0, 16);" + in_dest("copy_tile(0, 0, 0);"): ("plain packing", "untilize"),
 }
+# These work on another call's init, which is a note and no error.
+BORROWING_CASES = {
+    in_dest("exp_tile_init(); add_binary_tile_init(); exp_tile(0);"): ("exp", "add"),
+    in_dest("exp_tile_init(); add_binary_tile(0, 1, 0);"): ("add", "exp"),
+}
+CASES |= BORROWING_CASES
 KERNEL = Kernel(
     [f"api/compute/{name}.h" for name in HEADERS.split()],
     {0: "Float16_b", 16: "Float16_b"},
@@ -67,5 +71,7 @@ def test_a_call_is_held_to_the_init_that_it_needs(download, code):
     emulator = Session().open_emulator()
     checking.watch(emulator)
     Rig(ttnn, ttnn.MeshDevice(emulator), download).run(KERNEL, code, {}, 16)
-    messages = [finding.message.partition("needs the init for: ")[2] for finding in checking.take_findings()]
+    findings = checking.take_findings()
+    assert all(is_error(finding) == (code not in BORROWING_CASES) for finding in findings)
+    messages = [finding.message.partition("needs the init for: ")[2] for finding in findings]
     assert messages == (["{}; the live init is: {}".format(*CASES[code])] if CASES[code] else [])

@@ -65,7 +65,7 @@ def test_earlier_forms(rig, case):
 
 @pytest.mark.parametrize(
     ("case", "store"),
-    zip(cases.ROUNDING_CASES, [truncated, nearest_bf16, nearest_bf16, truncated, nearest_bf16], strict=True),
+    list(zip(cases.ROUNDING_CASES, [truncated, nearest_bf16, nearest_bf16, truncated, nearest_bf16], strict=True)),
 )
 def test_a_store_to_a_16_bit_dest_truncates_unless_the_routine_rounds(rig, case, store):
     operands = truncated(floats(case))
