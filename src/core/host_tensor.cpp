@@ -103,8 +103,9 @@ void decode_block(DataFormat format, const std::byte* tile, std::uint32_t elemen
 
 template <class Word>
 void fill(std::span<std::byte> bytes, Word word) {
-    for (std::size_t offset = 0; offset + sizeof word <= bytes.size(); offset += sizeof word) {
-        std::memcpy(&bytes[offset], &word, sizeof word);
+    constexpr std::size_t kBytes = sizeof(Word);
+    for (std::size_t offset = 0; offset + kBytes <= bytes.size(); offset += kBytes) {
+        std::memcpy(&bytes[offset], &word, kBytes);
     }
 }
 

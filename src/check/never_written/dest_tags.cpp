@@ -40,18 +40,14 @@ std::optional<Origin> DestTags::apply(const TileEvent& event, ByteTags& l1, cons
 }
 
 bool DestTags::is_clean(const TileEvent& event, const ByteTags& l1) const {
-    const auto is_tagged = [](const Slot& slot) { return slot.origin.has_value(); };
-    return std::ranges::none_of(slots_, is_tagged) &&
-           std::ranges::all_of(event.inputs(), [&l1](const TileInput& input) {
-               const emulator::TileAccess& tiles = input.l1;
-               for (std::uint32_t tile = 0; input.route != Route::FromDest && tile < input.tiles; ++tile) {
-                   if (l1.any(tiles.address + tile * tiles.tile_stride,
-                              std::max<std::uint32_t>(tiles.bytes, kTileSide * tiles.row_stride))) {
-                       return false;
-                   }
-               }
-               return true;
-           });
+    for (const TileInput& input : event.inputs()) {
+        for (std::uint32_t tile = 0; input.route != Route::FromDest && tile < input.tiles; ++tile) {
+            if (l1.any(input.l1.address + tile * input.l1.tile_stride, extent_of(input.l1))) {
+                return false;
+            }
+        }
+    }
+    return std::ranges::none_of(slots_, [](const Slot& slot) { return slot.origin.has_value(); });
 }
 
 DestTags::Slot DestTags::contribution(const TileEvent& event, const TileInput& input, std::uint32_t tile,

@@ -83,9 +83,7 @@ std::uint32_t all_if(bool condition) { return condition ? kWholeRow : 0; }
 }  // namespace
 
 bool read_tile_tags(const ByteTags& l1, const TileAccess& access, std::uint32_t tile, TileTags& tags) {
-    const std::uint32_t extent =
-        access.row_stride == 0 ? access.bytes : (kTileSide - 1) * access.row_stride + access.bytes / kTileSide;
-    if (!l1.any(access.address + tile * access.tile_stride, extent)) {
+    if (!l1.any(access.address + tile * access.tile_stride, extent_of(access))) {
         return false;
     }
     const DataFormat format = access.configured.data;

@@ -12,6 +12,11 @@ namespace tilefuse::check {
 /// Bit c of word r is element (r, c).
 using TileTags = std::array<std::uint32_t, kTileSide>;
 
+/// Bytes from one tile's first to its last.
+inline std::uint32_t extent_of(const emulator::TileAccess& access) {
+    return access.row_stride == 0 ? access.bytes : (kTileSide - 1) * access.row_stride + access.bytes / kTileSide;
+}
+
 /// The tags of one tile of an access. Returns false, and leaves `tags` alone, if it has none.
 bool read_tile_tags(const ByteTags& l1, const emulator::TileAccess& access, std::uint32_t tile, TileTags& tags);
 /// With `accumulate`, tags that are there stay. Null clears them all.

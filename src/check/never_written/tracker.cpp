@@ -80,7 +80,7 @@ void NeverWrittenTracker::observe(std::uint32_t core, const emulator::Event& eve
         if (const std::optional<Origin> origin = cores_[core].dest.apply(*tile, tags_.l1(core), find_origin)) {
             const emulator::TileAccess& packed = tile->packed;
             note_tagged_write(core, {site.core, Unit::Pack, event.pc}, {BufferType::L1, site.core, packed.address},
-                              std::max<std::uint32_t>(packed.bytes, kTileSide * packed.row_stride), *origin);
+                              extent_of(packed), *origin);
         }
     } else if (const auto* sampled = std::get_if<emulator::TransferSampled>(&event.body)) {
         sample(sampled->transfer);

@@ -39,7 +39,7 @@ public:
 private:
     template <class T>
     static const T& printable(const T& value) {
-        return value;
+        return value;  // NOLINT(bugprone-return-const-ref-from-parameter): it is formatted within the same call
     }
     static std::string printable(const Shape& shape) { return to_string(shape); }
     static std::string printable(const TensorSpec& spec) { return to_string(spec); }

@@ -112,7 +112,7 @@ TEST_F(Network, AFlagLandsAfterTheDataThatWentBeforeItThroughACrowd) {
 
 TEST_F(Network, FlowsShareALinkOnlyIfBothUseIt) {
     constexpr std::uint32_t kBytes = 1 << 20;
-    constexpr double kAlone = kBytes / chip::kFlitBytes;
+    constexpr double kAlone = double{kBytes} / chip::kFlitBytes;
     const std::uint32_t row = default_board().grid.x;
     const Command& first = issue(0, {.bytes = kBytes, .peer = 2});
     const Command& overlapping = issue(1, {.bytes = kBytes, .peer = 3});

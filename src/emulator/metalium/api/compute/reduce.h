@@ -27,9 +27,12 @@ ALWI void reduce_init(uint32_t /*icb*/, uint32_t /*icb_scaler*/, uint32_t /*ocb*
     emu::call<emu::Compute::SetEdgeMask>(emu::axis_of(reduce_dim), true);
 }
 
-template <bool enforce_fp32_accumulation = false>
-ALWI void reduce_uninit(uint32_t /*icb*/ = 0) {
-    llk_pack_reduce_mask_clear();
+ALWI void reduce_uninit(uint32_t /*icb*/ = 0) { llk_pack_reduce_mask_clear(); }
+
+/// As earlier releases spell it.
+template <bool enforce_fp32_accumulation>
+ALWI void reduce_uninit(uint32_t icb = 0) {
+    reduce_uninit(icb);
 }
 
 template <TILEFUSE_REDUCTION, bool is_fp32_dest_acc_en = DST_ACCUM_MODE>
