@@ -1,6 +1,6 @@
 """Measures the linear's error in each precision, and draws it against the matrix unit's passes.
 
-    .venv/bin/python benchmarks/linear_error.py [--board NAME] [--plot docs/linear-error.svg]
+    .venv/bin/python benchmarks/linear_error.py [--board NAME] [--plot docs/images/linear-error.svg]
 
 The error is relative RMS against float64, on Gaussian inputs as stored and fp32 weights. The plot needs matplotlib.
 """

@@ -45,6 +45,9 @@ def our_workloads() -> dict[str, Workload]:
         "heads-long-odd": lambda inputs: ops.split_heads(inputs.gaussian([1, 3 * BOARD_ROWS, 3 * 3 * 24]), 3),
         "layernorm-long-bf16": partial(_layernorm, BOARD_ROWS, 760, BF16, 3),
         "layernorm-long-fp32": partial(_layernorm, BOARD_ROWS, 760, FP32, 3),
+        "layernorm-plain-fp32": lambda inputs: ops.layernorm(
+            *(inputs.gaussian([rows, 200], FP32) for rows in (40, 1, 1))
+        ),
         "attention-long-bf16": partial(_attention, 500, 3000, BF16, 0),
         "attention-long-fp32": partial(_attention, 300, 1500, FP32, 1),
         "softmax-long": partial(_softmax, 3 * BOARD_ROWS),
