@@ -12,6 +12,7 @@ namespace tilefuse::python {
 namespace {
 
 using Memory = std::optional<MemoryConfig>;
+using Parameter = std::optional<Tensor>;
 
 void bind_heads(nb::module_& module) {
     module.def(
@@ -30,15 +31,21 @@ void bind_norms(nb::module_& module) {
     nb::class_<ops::LayerNormOptions>(module, "LayerNormOptions")
         .def(nb::init<float, Memory, Memory, std::optional<std::uint32_t>>(), "eps"_a, "memory"_a = nb::none(),
              "sum_memory"_a = nb::none(), "cores_per_row"_a = nb::none());
-    module.def("layernorm", &ops::layernorm, "x"_a, "weight"_a, "bias"_a, "options"_a, ReleaseGil());
+    module.def(
+        "layernorm",
+        [](const Tensor& x, const Parameter& weight, const Parameter& bias, const ops::LayerNormOptions& options) {
+            return weight && bias ? ops::layernorm(x, *weight, *bias, options) : ops::layernorm(x, options);
+        },
+        "x"_a, "weight"_a.none(), "bias"_a.none(), "options"_a, ReleaseGil());
     module.def(
         "add_layernorm",
-        [](const Tensor& x, const Tensor& residual, const Tensor& weight, const Tensor& bias,
+        [](const Tensor& x, const Tensor& residual, const Parameter& weight, const Parameter& bias,
            const ops::LayerNormOptions& options) {
-            const auto [sum, norm] = ops::add_layernorm(x, residual, weight, bias, options);
+            const auto [sum, norm] = weight && bias ? ops::add_layernorm(x, residual, *weight, *bias, options)
+                                                    : ops::add_layernorm(x, residual, options);
             return std::pair(sum, norm);
         },
-        "x"_a, "residual"_a, "weight"_a, "bias"_a, "options"_a, ReleaseGil());
+        "x"_a, "residual"_a, "weight"_a.none(), "bias"_a.none(), "options"_a, ReleaseGil());
     module.def(
         "softmax",
         [](const Tensor& x, float scale, const std::optional<Tensor>& mask, const Memory& memory) {

@@ -61,17 +61,14 @@ public:
     }
 
     Tensor run(const Tensor& image, const Progress& progress) const {
-        const std::vector<LayerWeights>& layers = weights_.layers;
-        ops::SumAndNorm stream = add_and_norm(embed(image), weights_.positions, layers.front().attention_norm, memory_);
+        ops::SumAndNorm stream = add_and_norm(embed(image), weights_.positions);
         for (std::uint32_t index = 0; index < config_.layers; ++index) {
-            const LayerWeights& layer = layers[index];
-            const bool is_last = index + 1 == config_.layers;
+            const LayerWeights& layer = weights_.layers[index];
             const Tensor attended = attend(std::move(stream.norm), layer);
-            stream = add_and_norm(attended, stream.sum, layer.mlp_norm, memory_);
+            stream = add_and_norm(attended, stream.sum);
             attended.buffer()->deallocate();
             const Tensor mixed = mlp(std::move(stream.norm), layer);
-            stream = add_and_norm(mixed, stream.sum, is_last ? weights_.final_norm : layers[index + 1].attention_norm,
-                                  is_last ? kDram : memory_);
+            stream = index + 1 < config_.layers ? add_and_norm(mixed, stream.sum) : final_norm(mixed, stream.sum);
             if (progress) {
                 progress(index + 1, config_.layers);
             }
@@ -111,10 +108,14 @@ private:
         return config_.mode == EncoderMode::Fast ? Activation::GeluApproximate : Activation::GeluTanh;
     }
 
-    ops::SumAndNorm add_and_norm(const Tensor& x, const Tensor& residual, const NormWeights& norm,
-                                 const MemoryConfig& memory) const {
-        return ops::add_layernorm(x, residual, norm.scale, norm.shift,
-                                  {.eps = config_.layernorm_eps, .memory = memory});
+    /// The linear that follows has the norm's scale and shift.
+    ops::SumAndNorm add_and_norm(const Tensor& x, const Tensor& residual) const {
+        return ops::add_layernorm(x, residual, {.eps = config_.layernorm_eps, .memory = memory_});
+    }
+
+    ops::SumAndNorm final_norm(const Tensor& x, const Tensor& residual) const {
+        return ops::add_layernorm(x, residual, weights_.final_norm.scale, weights_.final_norm.shift,
+                                  {.eps = config_.layernorm_eps, .memory = kDram, .sum_memory = memory_});
     }
 
     const EncoderConfig& config_;

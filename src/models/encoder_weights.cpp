@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 
 #include "models/position_table.h"
 #include "ops/common/checks.h"
@@ -43,6 +45,17 @@ struct Dense {
             for (float& value : std::span(weight).subspan(output * count, count)) {
                 value *= factors[output];
             }
+        }
+    }
+
+    /// Makes it take x where it took `x * scale + shift`.
+    void absorb_inputs(std::span<const float> scale, std::span<const float> shift) {
+        const std::size_t count = inputs();
+        for (std::size_t output = 0; output < bias.size(); ++output) {
+            const std::span row = std::span(weight).subspan(output * count, count);
+            bias[output] =
+                static_cast<float>(std::inner_product(row.begin(), row.end(), shift.begin(), double{bias[output]}));
+            std::ranges::transform(row, scale, row.begin(), std::multiplies());
         }
     }
 
@@ -140,11 +153,14 @@ private:
             }
             return prepare(std::move(last));
         };
-        return {norm(named(family.attention_norm)),
-                prepare(qkv(named("attention.attention."))),
+        const auto branch_start = [&](std::string_view norm_name, Dense first) {
+            first.absorb_inputs(get(named(norm_name) + ".weight", config_.width),
+                                get(named(norm_name) + ".bias", config_.width));
+            return prepare(std::move(first));
+        };
+        return {branch_start(family.attention_norm, qkv(named("attention.attention."))),
                 branch_end("attention.output.dense", config_.width, "layer_scale1.lambda1"),
-                norm(named(family.mlp_norm)),
-                prepare(dense(named(family.expansion), config_.mlp_width, config_.width)),
+                branch_start(family.mlp_norm, dense(named(family.expansion), config_.mlp_width, config_.width)),
                 branch_end(family.contraction, config_.mlp_width, "layer_scale2.lambda1")};
     }
 

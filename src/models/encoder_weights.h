@@ -16,11 +16,9 @@ struct NormWeights {
 };
 
 struct LayerWeights {
-    NormWeights attention_norm;
-    ops::PreparedWeight qkv;         ///< with attention's 1 / sqrt(head size) in Q's part
-    ops::PreparedWeight projection;  ///< with its LayerScale
-    NormWeights mlp_norm;
-    ops::PreparedWeight expansion;
+    ops::PreparedWeight qkv;  ///< with its norm's scale and shift, and attention's 1 / sqrt(head size) in Q's part
+    ops::PreparedWeight projection;   ///< with its LayerScale
+    ops::PreparedWeight expansion;    ///< with its norm's scale and shift
     ops::PreparedWeight contraction;  ///< with its LayerScale
 };
 

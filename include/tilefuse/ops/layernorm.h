@@ -30,4 +30,9 @@ Tensor layernorm(const Tensor& x, const Tensor& weight, const Tensor& bias, cons
 SumAndNorm add_layernorm(const Tensor& x, const Tensor& residual, const Tensor& weight, const Tensor& bias,
                          const LayerNormOptions& options = {});
 
+// Without a weight and a bias, which is faster. A linear that follows can take them into its own.
+
+Tensor layernorm(const Tensor& x, const LayerNormOptions& options = {});
+SumAndNorm add_layernorm(const Tensor& x, const Tensor& residual, const LayerNormOptions& options = {});
+
 }  // namespace tilefuse::ops

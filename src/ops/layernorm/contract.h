@@ -30,7 +30,7 @@ enum Buffer : std::uint32_t {
     kShift,       ///< in the format of z, so that it is subtracted exactly
     kCentred,     ///< d, a slice at a time
     kFactors,     ///< for each row, a and b such that a d + b has mean 0 and variance 1
-    kNormalised,  ///< a d + b, a slice at a time, for bf16
+    kNormalised,  ///< a d + b, a slice at a time, for bf16 with a weight
     kPartials,    ///< this core's statistics, for the reader to send
     kSums,        ///< round 1: a tile from each partner
     kMoments,     ///< round 2: two tiles from each partner
@@ -47,6 +47,7 @@ constexpr std::uint32_t kMomentTiles = 2;
 
 struct Constants {
     std::uint32_t has_residual;
+    std::uint32_t is_affine;  ///< whether there are a weight and a bias
     std::uint32_t is_fp32;
 };
 

@@ -35,8 +35,10 @@ void check(const LayerNormProblem& problem, const Board& board) {
         checks.tiled("the residual", *problem.residual, {input.format});
         checks.shape("the residual", *problem.residual, input.shape);
     }
-    check_parameter(checks, "the weight", problem.weight, input.columns());
-    check_parameter(checks, "the bias", problem.bias, input.columns());
+    if (problem.weight && problem.bias) {
+        check_parameter(checks, "the weight", *problem.weight, input.columns());
+        check_parameter(checks, "the bias", *problem.bias, input.columns());
+    }
     checks.that(std::isfinite(problem.eps) && problem.eps >= 0, "eps must be finite and not negative, but is {}",
                 problem.eps);
     if (problem.partners) {
@@ -100,8 +102,6 @@ std::vector<TileBuffer> buffers_of(const LayerNormProblem& problem, const Candid
 
     std::vector<TileBuffer> buffers = {
         {kRow, format, reads_ahead ? 2 * slice : slice, exact},
-        {kWeight, problem.weight.format, slice, exact},
-        {kBias, problem.bias.format, slice, exact},
         {kKeep, DataFormat::Float16_b, 1},
         {kShift, format, 1, exact},
         {kCentred, kFp32, slice, exact},
@@ -117,7 +117,14 @@ std::vector<TileBuffer> buffers_of(const LayerNormProblem& problem, const Candid
                        {{kInput, format, stream, exact}, {kResidual, format, stream, exact}, {kSum, format, stream}});
     }
     if (!exact) {
-        buffers.insert(buffers.end(), {{kZeros, kFp32, 1}, {kNormalised, kFp32, slice}});
+        buffers.push_back({kZeros, kFp32, 1});
+    }
+    if (problem.weight && problem.bias) {
+        buffers.insert(buffers.end(),
+                       {{kWeight, problem.weight->format, slice, exact}, {kBias, problem.bias->format, slice, exact}});
+        if (!exact) {
+            buffers.push_back({kNormalised, kFp32, slice});
+        }
     }
     return buffers;
 }
@@ -127,9 +134,10 @@ double estimate_cycles(const LayerNormProblem& problem, const Candidate& candida
     constexpr double kStatisticsCycles = 3600;
     constexpr double kPartnerCycles = 650;
     constexpr double kUnhiddenShare = 0.25;
+    constexpr double kPlainShare = 0.75;  // of the work on a tile, without a weight and a bias
     constexpr double kShallowPenalty = 1.1;
     const Args args = args_of(problem, candidate);
-    const double tile_cycles = is_fp32(problem) ? 2200 : 400;
+    const double tile_cycles = (is_fp32(problem) ? 2200 : 400) * (problem.weight ? 1 : kPlainShare);
     const double exchange_cycles = args.partners == 1 ? 0 : 3 * cost::kRoundTrip + kPartnerCycles * args.partners;
     const double rows = rows_per_core(args);
 
@@ -180,8 +188,10 @@ Plan plan_layernorm(const LayerNormProblem& problem, const Target& target) {
 
     PlanBuilder plan(name_of(problem), target, {{{0, 0}, {best.band.x - 1, best.band.y * best.partners - 1}}});
     plan.input(kInputSlot, problem.input);
-    plan.input(kWeightSlot, problem.weight);
-    plan.input(kBiasSlot, problem.bias);
+    if (problem.weight && problem.bias) {
+        plan.input(kWeightSlot, *problem.weight);
+        plan.input(kBiasSlot, *problem.bias);
+    }
     if (problem.residual) {
         plan.input(kResidualSlot, *problem.residual);
         plan.output(kSumSlot, sum);
@@ -192,7 +202,9 @@ Plan plan_layernorm(const LayerNormProblem& problem, const Target& target) {
         plan.semaphore(semaphore);
     }
 
-    const Constants constants{.has_residual = problem.residual ? 1U : 0U, .is_fp32 = is_fp32(problem) ? 1U : 0U};
+    const Constants constants{.has_residual = problem.residual ? 1U : 0U,
+                              .is_affine = problem.weight ? 1U : 0U,
+                              .is_fp32 = is_fp32(problem) ? 1U : 0U};
     const Args args = args_of(problem, best);
     plan.reader("layernorm/kernels/reader.cpp")
         .tensors({kInputSlot, kResidualSlot, kNormSlot})

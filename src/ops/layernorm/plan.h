@@ -10,8 +10,9 @@ namespace tilefuse::ops {
 struct LayerNormProblem {
     TensorSpec input;
     std::optional<TensorSpec> residual;
-    TensorSpec weight;
-    TensorSpec bias;
+    /// Both or neither.
+    std::optional<TensorSpec> weight;
+    std::optional<TensorSpec> bias;
     float eps = 0;
     MemoryConfig norm_memory;
     MemoryConfig sum_memory;
@@ -20,7 +21,7 @@ struct LayerNormProblem {
     bool operator==(const LayerNormProblem&) const = default;
 };
 
-/// The inputs are x, the weight, the bias and any residual. The outputs are the sum, if any, and the norm.
+/// The inputs are x, any weight and bias, and any residual. The outputs are the sum, if any, and the norm.
 Plan plan_layernorm(const LayerNormProblem& problem, const Target& target);
 
 }  // namespace tilefuse::ops

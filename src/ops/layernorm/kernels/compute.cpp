@@ -12,7 +12,6 @@ using namespace tilefuse::kernel;
 
 namespace {
 
-constexpr auto kConstants = constants<Constants>();
 using Passes = std::conditional_t<kConstants.is_fp32 != 0, VectorPasses, MatrixPasses>;
 
 static_assert(DST_ACCUM_MODE && kBlockTiles == kDestTiles);
@@ -145,8 +144,10 @@ void kernel_main() {
         cb_wait_front(kCentred, args.slice_pages);
         find_factors(args, work);
         cb_wait_front(kFactors, kFactorTiles);
-        cb_wait_front(kWeight, work.columns.count);
-        cb_wait_front(kBias, work.columns.count);
+        if constexpr (kConstants.is_affine) {
+            cb_wait_front(kWeight, work.columns.count);
+            cb_wait_front(kBias, work.columns.count);
+        }
         Passes::normalise(work, row, args.slice_pages);
         cb_pop_front(kFactors, kFactorTiles);
         cb_pop_front(kCentred, args.slice_pages);

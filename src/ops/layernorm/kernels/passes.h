@@ -19,6 +19,8 @@ namespace tilefuse::kernel {
 
 using namespace contract::layernorm;
 
+constexpr auto kConstants = constants<Constants>();
+
 /// The tiles of kFactors.
 constexpr uint32_t kOffsetTile = 0;
 constexpr uint32_t kGainTile = 1;
@@ -71,25 +73,41 @@ struct MatrixPasses {
         reduce_rows<PoolType::SUM>(0, kMomentTiles);
     }
 
-    /// Each step puts its addend in DEST, onto which the product accumulates.
     static void normalise(const Work& work, uint32_t row, uint32_t slice_pages) {
         reconfig_data_format(kCentred, kFactors);
-        cb_reserve_back(kNormalised, slice_pages);
-        for (uint32_t first = 0; first < work.columns.count; first += kBlockTiles) {
-            const uint32_t tiles = work.block_tiles(first);
-            tile_regs_acquire();
-            add_bcast_cols_init(kZeros, kFactors);
-            for (uint32_t slot = 0; slot < tiles; ++slot) {
-                add_tiles_bcast_cols(kZeros, kFactors, 0, kOffsetTile, slot);
-            }
-            mul_bcast_cols_init(kCentred, kFactors);
-            for (uint32_t slot = 0; slot < tiles; ++slot) {
-                mul_tiles_bcast_cols(kCentred, kFactors, first + slot, kGainTile, slot);
-            }
-            finish_section_unpushed(kNormalised, tiles);
+        if constexpr (kConstants.is_affine) {
+            cb_reserve_back(kNormalised, slice_pages);
+            for_each_chunk({0, work.columns.count}, kBlockTiles, [](Span tiles) {
+                apply_factors(tiles);
+                finish_section_unpushed(kNormalised, tiles.count);
+            });
+            cb_push_back(kNormalised, slice_pages);
+            apply_parameters(work, row, slice_pages);
+        } else {
+            pack_reconfig_data_format(kNorm);
+            for_each_chunk({0, work.columns.count}, kBlockTiles, [&](Span tiles) {
+                apply_factors(tiles);
+                finish_section(norm_buffer(work, row, tiles.first), tiles.count, kBlockTiles);
+            });
         }
-        cb_push_back(kNormalised, slice_pages);
+    }
 
+private:
+    // Each of these two puts its addend in DEST, onto which the product accumulates.
+
+    static void apply_factors(Span tiles) {
+        tile_regs_acquire();
+        add_bcast_cols_init(kZeros, kFactors);
+        for (uint32_t slot = 0; slot < tiles.count; ++slot) {
+            add_tiles_bcast_cols(kZeros, kFactors, 0, kOffsetTile, slot);
+        }
+        mul_bcast_cols_init(kCentred, kFactors);
+        for (uint32_t slot = 0; slot < tiles.count; ++slot) {
+            mul_tiles_bcast_cols(kCentred, kFactors, tiles.first + slot, kGainTile, slot);
+        }
+    }
+
+    static void apply_parameters(const Work& work, uint32_t row, uint32_t slice_pages) {
         pack_reconfig_data_format(kNorm);
         reconfig_data_format_srcb(kWeight);
         cb_wait_front(kNormalised, slice_pages);
@@ -111,7 +129,6 @@ struct MatrixPasses {
         cb_pop_front(kNormalised, slice_pages);
     }
 
-private:
     /// The elementwise sum of a buffer's tiles, two at a time, into slot 0.
     static void add_up(uint32_t buffer, uint32_t tiles) {
         reconfig_data_format(buffer, buffer);
@@ -220,13 +237,15 @@ private:
         add_binary_tile_init();
         add_binary_tile(kValue, kAddend, kValue);
 
-        copy_from(kWeight);
-        copy_tile(kWeight, tile, kFactor);
-        copy_from(kBias);
-        copy_tile(kBias, tile, kAddend);
-        sfpu_bcast_row_init();
-        sfpu_mul_bcast_row(kValue, kFactor);
-        sfpu_add_bcast_row(kValue, kAddend);
+        if constexpr (kConstants.is_affine) {
+            copy_from(kWeight);
+            copy_tile(kWeight, tile, kFactor);
+            copy_from(kBias);
+            copy_tile(kBias, tile, kAddend);
+            sfpu_bcast_row_init();
+            sfpu_mul_bcast_row(kValue, kFactor);
+            sfpu_add_bcast_row(kValue, kAddend);
+        }
     }
 };
 

@@ -1,4 +1,4 @@
-// LayerNorm's writer. It may start by reading the residual. It brings the weight and the bias: the first core of a band
+// LayerNorm's writer. It may start by reading the residual. It brings any weight and bias: the first core of a band
 // reads them and multicasts them. Then, for each tile row, it writes the sum and the norm.
 #include <cstdint>
 
@@ -62,7 +62,9 @@ void kernel_main() {
     if (kConstants.has_residual && args.writer_reads_residual && work.rows.count > 0) {
         read_addends<ResidualAddend>(args, work, work.rows.first * args.row_tiles + work.columns.first);
     }
-    bring_parameters(args, work);
+    if constexpr (kConstants.is_affine) {
+        bring_parameters(args, work);
+    }
     if (work.tail_columns != 0) {
         make_keep_tile(work.tail_columns);
     }
