@@ -6,6 +6,9 @@
 // one DEST-sized piece of the output. One operand is held for the whole block while the other streams past it. Between
 // blocks the sums stay in L1, in fp32.
 //
+// Compute has nothing to do until the opening strips are there: a core's first streamed strip, and the held ones that
+// it meets. So those come in stages along K, and their products start with the first stage.
+//
 // An input strip lies in L1 by K, then by term, then by row. A weight strip lies by K, then by term, then by column,
 // and in the first block the bias's tiles follow.
 #pragma once
@@ -50,6 +53,8 @@ struct Team {
     std::uint32_t down;
 };
 
+constexpr std::uint32_t kMostLookAhead = 2;
+
 /// The output's rows with the input that they need, or its columns with their weights.
 struct Side {
     Team team;
@@ -70,6 +75,7 @@ struct Args {
     Side columns;
     std::uint32_t k_tiles;
     std::uint32_t k_block;
+    std::uint32_t k_stage;      ///< of the opening strips
     std::uint32_t sum_tiles;    ///< of the largest panel
     std::uint32_t holds_input;  ///< or else the weights; the held operand's processor writes the output
     std::uint32_t has_bias;
@@ -98,6 +104,7 @@ struct Step {
     Span k;
     bool is_first;
     bool is_last;
+    bool opens;  ///< whether it is the core's first
 };
 
 /// Calls `visit(step)` for each step of core (x, y). The cores of a team take the same number of steps.
@@ -118,7 +125,7 @@ constexpr void for_each_step(const Args& args, std::uint32_t x, std::uint32_t y,
         const Span rows = panel(own_rows, args.rows, index / args.columns.panels);
         const Span columns = panel(own_columns, args.columns, index % args.columns.panels);
         for_each_chunk({0, args.k_tiles}, args.k_block, [&](Span k) {
-            visit(Step{rows, columns, k, k.first == 0, k.end() == args.k_tiles});
+            visit(Step{rows, columns, k, k.first == 0, k.end() == args.k_tiles, index == 0 && k.first == 0});
         });
     }
 }

@@ -10,15 +10,18 @@ namespace tilefuse::ops {
 namespace {
 
 using contract::linear::Args;
+using contract::linear::kMostLookAhead;
 using contract::linear::Side;
 using contract::linear::Team;
 
 constexpr std::uint32_t kDestTiles = chip::dest_tiles(/*fp32_dest=*/true, /*full_sync=*/false);
 /// One strip in use, one arriving, and one that its sender reads ahead.
 constexpr std::uint32_t kStreamedSlots = 3;
-constexpr std::uint32_t kMostLookAhead = 2;
 /// Results wait while their writer takes in the held strips, or while DRAM is busy.
 constexpr std::uint32_t kMostResultTiles = 24;
+/// A stage's multicast should take longer than reserving its path.
+constexpr std::uint32_t kLeastStageTiles = 32;
+constexpr std::uint32_t kMostStages = 4;
 constexpr std::array<std::uint32_t, 9> kBlockLimits{~0U, 64, 32, 16, 12, 8, 4, 2, 1};
 
 /// The input's teams. The weights' teams are their complements.
@@ -49,6 +52,8 @@ Tiling with_buffers(Args args, const Product& product) {
     const bool has_blocks = args.k_block < args.k_tiles;
     args.rows.slot_tiles = args.k_block * product.input.terms * args.rows.strip;
     args.columns.slot_tiles = (args.k_block * product.weights.terms + args.has_bias) * args.columns.strip;
+    const std::uint32_t stages = std::max(args.rows.slot_tiles, args.columns.slot_tiles) / kLeastStageTiles;
+    args.k_stage = ceil_div(args.k_block, std::clamp(stages, 1U, kMostStages));
     args.sum_tiles = has_blocks ? panel_rows * panel_columns : 1;
 
     const bool holds_input = args.holds_input != 0;

@@ -18,7 +18,7 @@ using Sfpu = SfpuActivation<kConstants.activation, kConstants.fp32_results != 0>
 
 class Multiplier {
 public:
-    explicit Multiplier(const linear::Args& args) : args_(args) {}
+    explicit Multiplier(const linear::Args& args) : args_(args), k_stage_(args.k_stage) {}
 
     void run(const linear::Step& step) {
         const bool holds_input = args_.holds_input != 0;
@@ -30,15 +30,12 @@ public:
         begin_step(step);
         uint32_t first_sum = 0;
         linear::for_each_piece(args_, step, [&](const linear::Piece& piece) {
-            if (piece.held_strip == 0) {
-                if constexpr (kBuildsTerms) {
+            if constexpr (kBuildsTerms) {
+                if (piece.held_strip == 0) {
                     build_input(step, piece);
                 }
-                cb_wait_front(streamed_buffer, streamed.slot_tiles);
             }
             const uint32_t held_tile = piece.held_strip * held.slot_tiles;
-            cb_wait_front(held_buffer, held_tile + held.slot_tiles);
-
             const Span sums{first_sum, piece.rows.count * piece.columns.count};
             tile_regs_acquire();
             if (step.is_last && !step.is_first) {
@@ -54,6 +51,7 @@ public:
             }
             first_sum = sums.end();
             if (piece.ends_streamed_strip) {
+                k_stage_ = args_.k_block;
                 cb_pop_front(streamed_buffer, streamed.slot_tiles);
             }
         });
@@ -110,20 +108,38 @@ private:
             matmul_rows_ = rows;
             matmul_columns_ = columns;
         }
-        const auto product = [&](uint32_t left_buffer, uint32_t left_tile, uint32_t right_tile) {
-            matmul_block(left_buffer, linear::kWeights, left_tile, right_tile, /*idst=*/0, /*transpose=*/0, columns,
-                         rows,
-                         /*kt_dim=*/1);
-        };
-        for (uint32_t k = 0; k < step.k.count; ++k, weight_tile += kWeightTerms * columns) {
+        const uint32_t input_slot_end = input_tile + args_.rows.slot_tiles;
+        const uint32_t weight_slot_end = weight_tile + args_.columns.slot_tiles;
+        uint32_t k_left = step.k.count;
+        for (; k_left > k_stage_; k_left -= k_stage_) {
+            cb_wait_front(split::kOperand, input_tile + k_stage_ * kInputTerms * rows);
+            cb_wait_front(linear::kWeights, weight_tile + k_stage_ * kWeightTerms * columns);
+            add_products(k_stage_, rows, columns, input_tile, weight_tile);
+        }
+        cb_wait_front(split::kOperand, input_slot_end);
+        cb_wait_front(linear::kWeights, weight_slot_end);
+        add_products(k_left, rows, columns, input_tile, weight_tile);
+        if (step.is_first && args_.has_bias) {
+            add_product(split::kOnes, 0, weight_tile, rows, columns);
+        }
+    }
+
+    static void add_product(uint32_t left_buffer, uint32_t left_tile, uint32_t right_tile, uint32_t rows,
+                            uint32_t columns) {
+        matmul_block(left_buffer, linear::kWeights, left_tile, right_tile, /*idst=*/0, /*transpose=*/0, columns, rows,
+                     /*kt_dim=*/1);
+    }
+
+    /// Moves both tiles on by `k_tiles` of K.
+    __attribute__((always_inline)) static void add_products(uint32_t k_tiles, uint32_t rows, uint32_t columns,
+                                                            uint32_t& input_tile, uint32_t& weight_tile) {
+        for (const uint32_t end = input_tile + k_tiles * kInputTerms * rows; input_tile != end;
+             weight_tile += kWeightTerms * columns) {
             for (uint32_t input_term = 0; input_term < kInputTerms; ++input_term, input_tile += rows) {
                 for (uint32_t term = 0; linear::multiplies(input_term, term, kWeightTerms); ++term) {
-                    product(split::kOperand, input_tile, weight_tile + term * columns);
+                    add_product(split::kOperand, input_tile, weight_tile + term * columns, rows, columns);
                 }
             }
-        }
-        if (step.is_first && args_.has_bias) {
-            product(split::kOnes, 0, weight_tile);
         }
     }
 
@@ -148,6 +164,7 @@ private:
     }
 
     const linear::Args& args_;
+    uint32_t k_stage_;  // all of a block, once the opening strips are over
     // What the matrix unit is set up for. No rows, once something else has used it.
     uint32_t matmul_rows_ = 0;
     uint32_t matmul_columns_ = 0;

@@ -40,10 +40,11 @@ inline uint32_t start_strip(uint32_t address, Span rows, Span strip_k) {
     return strip_k.count * kTerms * rows.count * get_tile_size(split::kOperand);
 }
 
-inline void clear_strip_padding(uint32_t address, uint32_t rows, Span strip_k) {
-    for_each_stretch(address, rows, strip_k, [&](auto /*index*/, const split::Part& part, Span k, Landing landing) {
-        clear_padding(part, kTerms * rows, k, landing);
-    });
+inline void clear_strip_padding(uint32_t address, Span rows, Span strip_k) {
+    for_each_stretch(address, rows.count, strip_k,
+                     [&](auto /*index*/, const split::Part& part, Span k, Landing landing) {
+                         clear_padding(part, kTerms * rows.count, k, landing);
+                     });
 }
 
 void kernel_main() {
@@ -54,12 +55,9 @@ void kernel_main() {
                            [&](Span rows) { read_runs<linear::Args, kParts>(rows, step.k); });
         });
     } else {
-        Feed feed(args, args.rows, split::kOperand, linear::kInputRoom, linear::kInputArrived);
-        move_operand(args, feed, args.holds_input, [&](const linear::Step& step) {
-            for_each_chunk(step.rows, args.rows.strip, [&](Span rows) {
-                feed.deliver([&](uint32_t address) { return start_strip(address, rows, step.k); },
-                             [&](uint32_t address) { clear_strip_padding(address, rows.count, step.k); });
-            });
+        Feed feed(args, args.rows, args.holds_input, split::kOperand, linear::kInputRoom, linear::kInputArrived);
+        move_operand(args, feed, [&](const linear::Step& step) {
+            feed.deliver(step, step.rows, kTerms, start_strip, clear_strip_padding);
         });
     }
 }
