@@ -9,6 +9,10 @@
 //
 // From one chunk to the next, a round carries its running maximum, sum of weights and weighted sum of values. They wait
 // in circular buffers, in the order of the rounds.
+//
+// Rounds seldom fill the cores evenly, and most of a step is exponentials. So a core that has run out of rounds becomes
+// an assistant to clients, which have not: in each of their remaining steps they send it the exponents of their first
+// keys, and get the weights back. Either a client has one assistant, or an assistant has one client.
 #pragma once
 
 #include <cstdint>
@@ -23,19 +27,22 @@ enum Slot : std::uint32_t { kQuerySlot, kKeySlot, kValueSlot, kMaskSlot, kOutput
 /// A short last chunk takes as many pages as the others.
 enum Buffer : std::uint32_t {
     kQuery,        ///< a tile row for each step
-    kKeys,         ///< chunks, by tile column and then by key
+    kKeys,         ///< chunks, by section of keys, then by tile column, then by key
     kValues,       ///< chunks, by key and then by tile column
     kMask,         ///< a chunk's width for each step; or, if there is no mask, the one tile that masks the padding
     kScaledQuery,  ///< a tile row
     kEvenScores,   ///< a step's scores are found while the step before is still under way
     kOddScores,
     kMaximum,         ///< in the first column
-    kWeights,         ///< exp(score - maximum)
+    kWeights,         ///< exp(score - maximum) of the keys that are not delegated; a chunk's width for each step
+    kExponents,       ///< score - maximum of those that are: from a client to its assistants
+    kPowers,          ///< their weights, on the way back
     kRunningMaximum,  ///< carried, in every column
     kCorrection,      ///< exp(old maximum - maximum)
     kPartial,         ///< carried: for each slice, the sum of weights in every column, then the weighted values
     kOnes,
     kZeros,
+    kLeastSum,     ///< see kLeastSumBits
     kScale,        ///< if it is a power of two
     kLowest,       ///< kLowestScore, if there is a mask
     kUnsplit,      ///< a slice of the result, on its way to be split
@@ -44,7 +51,19 @@ enum Buffer : std::uint32_t {
     kOutput        ///< a slice at a time; if it is split, each tile's high term and then its low term
 };
 
-enum Semaphore : std::uint32_t { kChunkRequested, kChunkDelivered, kMaskRequested, kMaskDelivered };
+constexpr std::uint32_t kMostPartners = 4;
+
+enum Semaphore : std::uint32_t {
+    kChunkRequested,
+    kChunkDelivered,
+    kMaskRequested,
+    kMaskDelivered,
+    kShareArrived,  ///< the first of one for each partner
+    kSemaphoreCount = kShareArrived + kMostPartners
+};
+
+/// Keys whose scores fill DEST.
+constexpr std::uint32_t kSectionTiles = 4;
 
 /// A head's columns are summed a slice at a time. DEST also holds the sum of weights, and one tile more.
 constexpr std::uint32_t kSliceTiles = 2;
@@ -95,7 +114,12 @@ struct Schedule {
     std::uint32_t tail_keys;  ///< in the last tile, or 0 if it is full
     std::uint32_t chunk_tiles;
     std::uint32_t head_rounds;
-    std::uint32_t pass_rounds;  ///< at most
+    std::uint32_t pass_rounds;      ///< at most
+    std::uint32_t top_half_row;     ///< the tile row whose lower faces hold no query, if any, or else `query_tiles`
+    std::uint32_t reads_in_flight;  ///< from one core
+    Span assisted_steps;            ///< of a client
+    std::uint32_t share_tiles;      ///< that pass from one client to one assistant in a step
+    std::uint32_t share_slots;      ///< in kExponents and in kPowers
 
     constexpr std::uint32_t chunk_pages() const { return chunk_tiles * head_tiles; }
 };
@@ -107,6 +131,15 @@ struct Sharers {
     std::uint32_t sender_y;
 };
 
+/// A client's assistants, or an assistant's clients.
+struct Partners {
+    std::uint32_t count;
+    std::uint32_t seat;              ///< this core's place among the partners of each of them
+    std::uint32_t seats;             ///< how many those are
+    std::uint32_t x[kMostPartners];  // NOLINT(*-avoid-c-arrays): kernels fill it word by word
+    std::uint32_t y[kMostPartners];  // NOLINT(*-avoid-c-arrays)
+};
+
 /// One core's arguments.
 struct Work {
     Span rounds;           ///< the group's, counting through all heads of all batches
@@ -115,7 +148,10 @@ struct Work {
     Sharers group;
     /// This core alone; or its like in every group, if they all take the same queries and heads have one mask.
     Sharers mask;
+    std::uint32_t delegated_tiles;  ///< in each of a client's assisted steps; 0 on other cores
+    Partners partners;
 
+    constexpr bool is_assistant() const { return partners.count > 0 && delegated_tiles == 0; }
     /// A shared mask is the writer's job, so that its multicasts cross those of K and V on the other NoC.
     constexpr bool writer_brings_mask() const { return mask.cores.core_count() > 1; }
 };
@@ -123,7 +159,6 @@ struct Work {
 struct ReaderArgs {
     Schedule schedule;
     std::uint32_t tail_columns;  ///< of a head's last tile, or 0 if it is full
-    std::uint32_t reads_in_flight;
     HeadLayout query;
     HeadLayout key;
     HeadLayout value;
@@ -147,7 +182,7 @@ struct WriterArgs {
 class Step {
 public:
     constexpr Step(const Schedule& schedule, const Work& work)
-        : schedule_(&schedule), later_rounds_(work.later_rounds) {
+        : schedule_(&schedule), work_(&work), later_rounds_(work.later_rounds) {
         start_run(work.rounds);
     }
 
@@ -155,16 +190,18 @@ public:
     constexpr std::uint32_t batch() const { return batch_; }
     constexpr std::uint32_t head() const { return head_; }
     /// In the head's last round it may lie beyond the queries. The core then keeps in step, but writes nothing.
-    constexpr std::uint32_t query_row(const Work& work) const {
-        return round_ * work.group.cores.core_count() + work.member;
-    }
-    constexpr std::uint32_t row_to_read(const Work& work) const {
-        return least(query_row(work), schedule_->query_tiles - 1);
-    }
+    constexpr std::uint32_t query_row() const { return round_ * work_->group.cores.core_count() + work_->member; }
+    constexpr std::uint32_t row_to_read() const { return least(query_row(), schedule_->query_tiles - 1); }
     constexpr Span keys() const {
         return {first_key_, least(schedule_->chunk_tiles, schedule_->key_tiles - first_key_)};
     }
 
+    /// How many of the first keys the assistants weigh. At least one is left.
+    constexpr std::uint32_t delegated_tiles() const {
+        return index_ >= schedule_->assisted_steps.first ? work_->delegated_tiles : 0;
+    }
+
+    constexpr bool is_first() const { return index_ == 0; }
     constexpr bool is_first_chunk() const { return first_key_ == 0; }
     constexpr bool is_last_chunk() const { return keys().end() == schedule_->key_tiles; }
     constexpr bool is_first_round() const { return round_ == pass_.first; }
@@ -172,7 +209,7 @@ public:
     /// The keys in the chunk's last tile, or 0 if it is full.
     constexpr std::uint32_t tail_keys() const { return is_last_chunk() ? schedule_->tail_keys : 0; }
 
-    constexpr Buffer scores_buffer() const { return is_odd_ ? kOddScores : kEvenScores; }
+    constexpr Buffer scores_buffer() const { return index_ % 2 != 0 ? kOddScores : kEvenScores; }
 
     constexpr Step next() const {
         Step step = *this;
@@ -181,7 +218,7 @@ public:
     }
 
     constexpr void advance() {
-        is_odd_ = !is_odd_;
+        ++index_;
         if (!is_last_round()) {
             ++round_;
         } else if (!is_last_chunk()) {
@@ -221,6 +258,7 @@ private:
     }
 
     const Schedule* schedule_;
+    const Work* work_;
     Span later_rounds_;
     std::uint32_t rounds_left_ = 0;
     std::uint32_t batch_ = 0;
@@ -228,7 +266,7 @@ private:
     Span pass_{};  // its rounds, within the head
     std::uint32_t round_ = 0;
     std::uint32_t first_key_ = 0;
-    bool is_odd_ = false;
+    std::uint32_t index_ = 0;
 };
 
 }  // namespace tilefuse::contract::attention

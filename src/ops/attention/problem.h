@@ -46,6 +46,8 @@ struct AttentionSizes {
 
     bool merges_heads() const { return head_size % kTileSide == 0; }
     std::uint32_t head_tiles() const { return ceil_div(head_size, kTileSide); }
+    std::uint32_t slices() const { return ceil_div(head_tiles(), contract::attention::kSliceTiles); }
+    std::uint32_t matrices() const { return batches * heads; }
     std::uint32_t query_tiles() const { return ceil_div(queries, kTileSide); }
     std::uint32_t key_tiles() const { return ceil_div(keys, kTileSide); }
 };

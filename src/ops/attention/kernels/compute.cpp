@@ -1,11 +1,11 @@
-// Attention's compute kernel: an online softmax over chunks of keys, with an fp32 DEST. Steps overlap, so that the
-// matrix unit has work while the pack thread is busy with the exponentials:
+// Attention's compute kernel: an online softmax over chunks of keys, with an fp32 DEST. The pack thread's exponentials
+// take most of the time, so steps overlap, and the matrix unit does their other work in the free half of DEST:
 //
-//   math thread   scores(next)  subtract  maximum(next)  subtract  subtract  weighted values ...
-//   pack thread     pack              exp . . . . . . . .  exp . . .  exp . . . . . . . .        pack
+//   math thread   subtract  values(previous)  scores(next)  subtract  maximum(next)  subtract  subtract ...
+//   pack thread           exp . . . . . . . . pack   pack           exp . . . . . . .        exp . . .  exp ...
 //
-// Both threads use the SFPU, whose registers they share. The math thread does so only between its reading of a step's
-// last weights and its first subtraction for the next step, when the pack thread has no exponential to run.
+// Both threads use the SFPU, whose registers they share. So the math thread keeps off it in the section that follows
+// one of exponentials, until it has seen their results.
 #include <cstdint>
 
 #include "ops/attention/kernels/values.h"
@@ -20,6 +20,7 @@ static_assert(DST_ACCUM_MODE);
 void make_constants(uint32_t scale_bits) {
     make_constant(kOnes, 1.0F);
     make_constant(kZeros, 0.0F);
+    make_constant(kLeastSum, __builtin_bit_cast(float, tilefuse::contract::kLeastSumBits));
     if constexpr (kConstants.scaling == Scaling::PowerOfTwo) {
         make_constant(kScale, __builtin_bit_cast(float, scale_bits));
     }
@@ -28,42 +29,62 @@ void make_constants(uint32_t scale_bits) {
     }
 }
 
-/// Finds the next step's maximum behind the first exponentials of this one.
-void find_weights_and_next_maximum(const Schedule& schedule, const Step& step, const Step& next) {
-    cb_wait_front(kMaximum, 1);
-    if (schedule.chunk_tiles < schedule.key_tiles) {
-        carry_maximum(step);
+/// The section after this empty one gets the half of DEST that the last one had, so the pack thread is done with that.
+void skip_section() {
+    tile_regs_acquire();
+    hand_to_packer();
+    tile_regs_release();
+}
+
+/// Finds a step's weights, and behind them ends the step before and begins the step after.
+void run_step(const ComputeArgs& args, const Step& previous, const Step& step, const Step& next) {
+    const Schedule& schedule = args.schedule;
+    Weigher weigher(schedule, step);
+    weigher.weigh_section();
+    if (!step.is_first()) {
+        Summer summer(schedule, previous);
+        summer.sum_slice(schedule.chunk_tiles + weigher.pushed_pages());
+        while (!summer.is_done()) {
+            weigher.weigh_section();
+            summer.sum_slice(schedule.chunk_tiles + weigher.pushed_pages());
+        }
+    } else if (kScoresUseSfpu && next.exists()) {
+        skip_section();
     }
-    const uint32_t keys = step.keys().count;
-    const uint32_t first_keys = next.exists() ? section_at(step, 0).count : keys;
-    find_weights(schedule, step, {0, first_keys});
     if (next.exists()) {
+        find_scores(args, next);
+        weigher.weigh_section();
         find_maximum(schedule, next);
     }
-    if (first_keys < keys) {
-        find_weights(schedule, step, {first_keys, keys - first_keys});
+    weigher.finish();
+}
+
+void run_steps(const ComputeArgs& args, Step step) {
+    make_constants(args.scale_bits);
+    find_scores(args, step);
+    find_maximum(args.schedule, step);
+    Step previous = step;
+    while (step.exists()) {
+        const Step next = step.next();
+        run_step(args, previous, step, next);
+        previous = step;
+        step = next;
     }
-    cb_pop_front(step.scores_buffer(), schedule.chunk_tiles);
-    cb_pop_front(kMaximum, 1);
+    for (Summer summer(args.schedule, previous); !summer.is_done();) {
+        summer.sum_slice(args.schedule.chunk_tiles);
+    }
 }
 
 }  // namespace
 
 void kernel_main() {
     const auto args = common_args<ComputeArgs>();
+    const auto work = core_args<Work>();
     compute_kernel_hw_startup(kKeys, kQuery, kOnes);
-    make_constants(args.scale_bits);
-
-    Step step(args.schedule, core_args<Work>());
-    find_scores(args, step);
-    find_maximum(args.schedule, step);
-    while (step.exists()) {
-        const Step next = step.next();
-        if (next.exists()) {
-            find_scores(args, next);
-        }
-        find_weights_and_next_maximum(args.schedule, step, next);
-        sum_values(args.schedule, step);
-        step = next;
+    if (const Step first(args.schedule, work); first.exists()) {
+        run_steps(args, first);
+    }
+    if (work.is_assistant()) {
+        assist(args.schedule, work.partners.count);
     }
 }

@@ -3,47 +3,48 @@
 
 #include <cstdint>
 
-#include "ops/attention/contract.h"
-#include "ops/common/kernels/broadcast.h"
+#include "ops/attention/kernels/pieces.h"
 #include "ops/softmax/kernels/mask_tiles.h"
 
 namespace tilefuse::kernel {
-
-using namespace contract::attention;
 
 class MaskStream {
 public:
     MaskStream(const Schedule& schedule, const contract::MaskLayout& layout, const Work& work)
         : schedule_(schedule),
           layout_(layout),
-          work_(work),
           step_(schedule, work),
           sharers_(work.mask.cores, work.mask.sender_x, work.mask.sender_y, kMaskDelivered) {}
 
     /// Pushes the tiles of the next step, if there is one.
     void bring_next() {
-        constexpr uint32_t kTileBytes = get_tile_size(kMask);
         if (!step_.exists()) {
             return;
         }
-        const Span keys = step_.keys();
-        cb_reserve_back(kMask, schedule_.chunk_tiles);
-        const uint32_t address = get_write_ptr(kMask);
-        sharers_.share(kMaskRequested, address, keys.count * kTileBytes, [&] {
-            const uint32_t matrix = step_.batch() * schedule_.heads + step_.head();
-            const uint32_t first_page = layout_.first_page(matrix, step_.row_to_read(work_)) + keys.first;
-            read_mask<kTileBytes>(tensor<kMaskSlot>(), layout_, {first_page, keys.count}, step_.tail_keys(), address);
-        });
-        cb_push_back(kMask, schedule_.chunk_tiles);
+        const uint32_t matrix = step_.batch() * schedule_.heads + step_.head();
+        const uint32_t first_page = layout_.first_page(matrix, step_.row_to_read()) + step_.keys().first;
+        Pieces<kMask, Row>(schedule_, step_, /*key_pages=*/1, sharers_, {layout_, first_page}).push_all();
         step_.advance();
     }
 
     void finish() const { sharers_.finish(); }
 
 private:
+    struct Row {
+        static constexpr uint32_t kTileBytes = get_tile_size(kMask);
+        const contract::MaskLayout& layout;
+        uint32_t first_page;
+
+        void start_reading(Span keys, uint32_t address) const {
+            start_reading_mask<kTileBytes>(tensor<kMaskSlot>(), {first_page + keys.first, keys.count}, address);
+        }
+        void tidy(Span keys, uint32_t tail_keys, uint32_t address) const {
+            complete_mask<kTileBytes>(layout, keys.count, tail_keys, address);
+        }
+    };
+
     const Schedule& schedule_;
     const contract::MaskLayout& layout_;
-    const Work& work_;
     Step step_;
     Broadcast sharers_;
 };

@@ -1,8 +1,10 @@
 // Attention's reader. For each step it brings this core's queries and mask and, in a pass's first round, a chunk of K
 // and of V, which the group's sender reads and multicasts. All padding that could reach a result is zeroed here.
+// Then, on an assistant, it takes in the clients' exponents.
 #include <cstdint>
 
 #include "ops/attention/kernels/mask_stream.h"
+#include "ops/attention/kernels/shares.h"
 
 using namespace tilefuse::kernel;
 
@@ -11,75 +13,86 @@ namespace {
 constexpr auto kConstants = constants<ReaderConstants>();
 constexpr uint32_t kTileBytes = get_tile_size(kQuery);
 
-/// Some tile rows of one head, and their place in L1.
-struct Block {
+/// Tile rows of one head, from `first_page` on. In L1 they lie in bands of `BandRows`, each by column and then by row.
+template <uint32_t Slot, uint32_t BandRows>
+struct HeadRows {
+    const ReaderArgs& args;
     uint32_t first_page;
-    uint32_t page_row_stride;
-    uint32_t rows;
-    uint32_t tail_rows;  ///< of data in the last tile row, or 0 to leave it as it is
-    uint32_t address;
-    uint32_t row_stride;  ///< in tiles
-    uint32_t column_stride;
+    uint32_t row_stride;
 
-    uint32_t address_of(uint32_t row, uint32_t column) const {
-        return address + (row * row_stride + column * column_stride) * kTileBytes;
+    void start_reading(Span rows, uint32_t address) const {
+        const auto source = tensor<Slot>();
+        const uint32_t columns = args.schedule.head_tiles;
+        uint32_t page = first_page + rows.first * row_stride;
+        uint32_t in_flight = 0;
+        for (uint32_t row = 0; row < rows.count; ++row, page += row_stride, in_flight += columns) {
+            if (in_flight >= args.schedule.reads_in_flight) {
+                noc_async_read_barrier();
+                in_flight = 0;
+            }
+            for_each_tile(row, rows.count, address, [&](uint32_t column, uint32_t tile) {
+                noc_async_read(source.get_noc_addr(page + column), tile, kTileBytes);
+            });
+        }
+    }
+
+    /// Zeroes the columns' padding and, unless `tail_rows` is 0, all but that many rows of the last tile row.
+    void tidy(Span rows, uint32_t tail_rows, uint32_t address) const {
+        for (uint32_t row = 0; args.tail_columns != 0 && row < rows.count; ++row) {
+            for_each_tile(row, rows.count, address, [&](uint32_t column, uint32_t tile) {
+                if (column + 1 == args.schedule.head_tiles) {
+                    clear_columns<kTileBytes>(tile, args.tail_columns);
+                }
+            });
+        }
+        if (tail_rows != 0) {
+            for_each_tile(rows.count - 1, rows.count, address, [&](uint32_t /*column*/, uint32_t tile) {
+                start_clearing_rows<kTileBytes>(tile, tail_rows);
+            });
+            noc_async_read_barrier();
+        }
+    }
+
+    /// Calls `visit(column, its address)` along one of the `rows` at `address`.
+    template <class Visit>
+    void for_each_tile(uint32_t row, uint32_t rows, uint32_t address, const Visit& visit) const {
+        const uint32_t columns = args.schedule.head_tiles;
+        const uint32_t top = row - row % BandRows;
+        const uint32_t stride = least(BandRows, rows - top) * kTileBytes;
+        address += (top * columns + row - top) * kTileBytes;
+        for (uint32_t column = 0; column < columns; ++column, address += stride) {
+            visit(column, address);
+        }
     }
 };
 
-template <class Accessor>
-void read_block(const Accessor& source, const Block& block, const ReaderArgs& args) {
-    const uint32_t columns = args.schedule.head_tiles;
-    uint32_t in_flight = 0;
-    for (uint32_t row = 0; row < block.rows; ++row) {
-        for (uint32_t column = 0; column < columns; ++column) {
-            noc_async_read(source.get_noc_addr(block.first_page + row * block.page_row_stride + column),
-                           block.address_of(row, column), kTileBytes);
-        }
-        in_flight += columns;
-        if (in_flight >= args.reads_in_flight || row + 1 == block.rows) {
-            noc_async_read_barrier();
-            in_flight = 0;
-        }
-    }
-    if (args.tail_columns != 0) {
-        for (uint32_t row = 0; row < block.rows; ++row) {
-            clear_columns<kTileBytes>(block.address_of(row, columns - 1), args.tail_columns);
-        }
-    }
-    if (block.tail_rows != 0) {
-        for (uint32_t column = 0; column < columns; ++column) {
-            start_clearing_rows<kTileBytes>(block.address_of(block.rows - 1, column), block.tail_rows);
-        }
-        noc_async_read_barrier();
-    }
-}
-
-void bring_query(const ReaderArgs& args, const Step& step, uint32_t row) {
-    cb_reserve_back(kQuery, args.schedule.head_tiles);
-    Block block{};
-    block.first_page = args.query.page(step.batch(), step.head(), row);
-    block.rows = 1;
-    block.address = get_write_ptr(kQuery);
-    block.column_stride = 1;
-    read_block(tensor<kQuerySlot>(), block, args);
-    cb_push_back(kQuery, args.schedule.head_tiles);
-}
-
 template <uint32_t Slot, uint32_t Buffer>
-void bring_chunk(const ReaderArgs& args, const Step& step, const HeadLayout& layout, Broadcast& group) {
-    const Schedule& schedule = args.schedule;
-    cb_reserve_back(Buffer, schedule.chunk_pages());
-    Block block{};
-    block.first_page = layout.page(step.batch(), step.head(), step.keys().first);
-    block.page_row_stride = layout.row_stride;
-    block.rows = step.keys().count;
-    block.tail_rows = step.tail_keys();
-    block.address = get_write_ptr(Buffer);
-    block.row_stride = Buffer == kKeys ? 1 : schedule.head_tiles;
-    block.column_stride = Buffer == kKeys ? block.rows : 1;
-    group.share(kChunkRequested, block.address, block.rows * schedule.head_tiles * kTileBytes,
-                [&] { read_block(tensor<Slot>(), block, args); });
-    cb_push_back(Buffer, schedule.chunk_pages());
+auto start_chunk(const ReaderArgs& args, const Step& step, const HeadLayout& layout, Broadcast& group) {
+    using Rows = HeadRows<Slot, Buffer == kKeys ? kSectionTiles : 1>;
+    const Rows rows{args, layout.page(step.batch(), step.head(), step.keys().first), layout.row_stride};
+    return Pieces<Buffer, Rows>(args.schedule, step, args.schedule.head_tiles, group, rows);
+}
+
+/// The keys set out before the queries have landed.
+void bring_queries_and_keys(const ReaderArgs& args, const Step& step, Broadcast& group) {
+    const HeadRows<kQuerySlot, 1> queries{args, args.query.page(step.batch(), step.head(), 0), args.query.row_stride};
+    const Span row{step.row_to_read(), 1};
+    const auto push_queries = [&] {
+        noc_async_read_barrier_with_trid(kQueryTransaction);
+        queries.tidy(row, /*tail_rows=*/0, get_write_ptr(kQuery));
+        cb_push_back(kQuery, args.schedule.head_tiles);
+    };
+    cb_reserve_back(kQuery, args.schedule.head_tiles);
+    noc_async_read_set_trid(kQueryTransaction);
+    queries.start_reading(row, get_write_ptr(kQuery));
+    noc_async_read_set_trid(0);
+    if (step.is_first_round()) {
+        auto keys = start_chunk<kKeySlot, kKeys>(args, step, args.key, group);
+        push_queries();
+        keys.push_all();
+    } else {
+        push_queries();
+    }
 }
 
 }  // namespace
@@ -90,10 +103,7 @@ void kernel_main() {
     Broadcast group(work.group.cores, work.group.sender_x, work.group.sender_y, kChunkDelivered);
     MaskStream mask(args.schedule, args.mask, work);
     const auto bring_for_scores = [&](const Step& step) {
-        bring_query(args, step, step.row_to_read(work));
-        if (step.is_first_round()) {
-            bring_chunk<kKeySlot, kKeys>(args, step, args.key, group);
-        }
+        bring_queries_and_keys(args, step, group);
         if (kConstants.has_mask && !work.writer_brings_mask()) {
             mask.bring_next();
         }
@@ -101,16 +111,21 @@ void kernel_main() {
 
     // In the compute kernel's order: a step's scores come before the values of the step before.
     Step step(args.schedule, work);
-    bring_for_scores(step);
+    if (step.exists()) {
+        bring_for_scores(step);
+    }
     while (step.exists()) {
         const Step next = step.next();
         if (next.exists()) {
             bring_for_scores(next);
         }
         if (step.is_first_round()) {
-            bring_chunk<kValueSlot, kValues>(args, step, args.value, group);
+            start_chunk<kValueSlot, kValues>(args, step, args.value, group).push_all();
         }
         step = next;
     }
     group.finish();
+    if (work.is_assistant()) {
+        Shares(args.schedule, work).receive_all_exponents();
+    }
 }

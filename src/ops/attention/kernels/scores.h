@@ -16,6 +16,8 @@ namespace tilefuse::kernel {
 using namespace contract::attention;
 
 constexpr auto kConstants = constants<ComputeConstants>();
+constexpr bool kScoresUseSfpu = kConstants.scaling == Scaling::Any || kConstants.truncates_scores != 0;
+static_assert(kSectionTiles == kDestTiles);
 
 /// Sets up products of one tile of `left` with `columns` consecutive tiles of `right`.
 inline void prepare_products(uint32_t left, uint32_t right, uint32_t columns, bool transposes) {
@@ -79,24 +81,27 @@ inline void find_scores(const ComputeArgs& args, const Step& step) {
     }
     pack_reconfig_data_format(scores);
     cb_wait_front(kLeft, schedule.head_tiles);
-    cb_wait_front(kKeys, schedule.chunk_pages());
     cb_reserve_back(scores, schedule.chunk_tiles);
     for_each_chunk({0, keys}, kDestTiles, [&](Span tiles) {
         if (tiles.first == 0 || tiles.count < kDestTiles || kConstants.has_mask) {
             prepare_products(kLeft, kKeys, tiles.count, /*transposes=*/true);
         }
+        const bool is_last = tiles.end() == keys;
+        const uint32_t keys_so_far = is_last ? schedule.chunk_tiles : tiles.end();
+        cb_wait_front(kKeys, keys_so_far * schedule.head_tiles);
         tile_regs_acquire();
         for (uint32_t column = 0; column < schedule.head_tiles; ++column) {
-            matmul_block(kLeft, kKeys, column, column * keys + tiles.first, /*idst=*/0, /*transpose=*/1,
+            matmul_block(kLeft, kKeys, column, tiles.first * schedule.head_tiles + column * tiles.count, /*idst=*/0,
+                         /*transpose=*/1,
                          /*ct_dim=*/tiles.count, /*rt_dim=*/1, /*kt_dim=*/1);
         }
         if constexpr (kConstants.truncates_scores) {
             truncate_to_tf32(tiles.count);
         }
         if constexpr (kConstants.has_mask) {
-            cb_wait_front(kMask, schedule.chunk_tiles);
+            cb_wait_front(kMask, keys_so_far);
             add_mask(tiles, 0);
-        } else if (tiles.end() == keys && step.tail_keys() != 0) {
+        } else if (is_last && step.tail_keys() != 0) {
             cb_wait_front(kMask, 1);
             add_mask({0, 1}, tiles.count - 1);
         }

@@ -20,12 +20,12 @@ constexpr uint32_t kSpareSlot = kPartialTiles;
 static_assert(kSpareSlot < kDestTiles);
 
 /// Starts DEST off with what the round carries, corrected for the new maximum.
-inline void resume_slice(const Schedule& schedule, uint32_t tiles) {
+inline void resume_slice(uint32_t tiles, uint32_t pushed_weights) {
     cb_wait_front(kCorrection, 1);
     cb_wait_front(kPartial, kPartialTiles);
     if constexpr (kConstants.is_fp32) {
         // The matrix unit would cut the sums to TF32 at every chunk. The SFPU is free once the last weight is there.
-        cb_wait_front(kWeights, schedule.chunk_tiles);
+        cb_wait_front(kWeights, pushed_weights);
         copy_from(kPartial);
         copy_tile(kCorrection, 0, kSpareSlot);
         mul_binary_tile_init();
@@ -43,19 +43,6 @@ inline void resume_slice(const Schedule& schedule, uint32_t tiles) {
     cb_pop_front(kPartial, kPartialTiles);
 }
 
-inline void add_weighted_values(const Schedule& schedule, Span keys, Span slice) {
-    prepare_products(kWeights, kValues, slice.count, /*transposes=*/false);
-    for (uint32_t key = keys.first; key < keys.end(); ++key) {
-        matmul_block(kWeights, kValues, key, key * schedule.head_tiles + slice.first, kFirstValueSlot, /*transpose=*/0,
-                     /*ct_dim=*/slice.count, /*rt_dim=*/1, /*kt_dim=*/1);
-    }
-    prepare_products(kWeights, kOnes, 1, /*transposes=*/false);
-    for (uint32_t key = keys.first; key < keys.end(); ++key) {
-        matmul_block(kWeights, kOnes, key, 0, kWeightSumSlot, /*transpose=*/0, /*ct_dim=*/1, /*rt_dim=*/1,
-                     /*kt_dim=*/1);
-    }
-}
-
 inline void split_slice(uint32_t tiles) {
     constexpr uint32_t kTerms = kConstants.output_terms;
     pack_reconfig_data_format(kOutput);
@@ -70,13 +57,14 @@ inline void split_slice(uint32_t tiles) {
     cb_pop_front(kUnsplit, kSliceTiles);
 }
 
-inline void finish_slice(uint32_t tiles) {
+inline void finish_slice(uint32_t tiles, uint32_t pushed_weights) {
     constexpr bool kSplits = kConstants.output_terms > 1;
     constexpr uint32_t kResult = kSplits ? kUnsplit : kOutput;
-    if constexpr (kConstants.has_mask) {
-        binop_with_scalar_tile_init();
-        add_unary_tile(kWeightSumSlot, contract::kLeastSumBits);
-    }
+    // This sum also holds the math thread back from the SFPU, since its operands are unpacked after the wait.
+    reconfig_data_format(kLeastSum, kZeros);
+    add_init(kLeastSum, kZeros, /*acc_to_dest=*/true);
+    cb_wait_front(kWeights, pushed_weights);
+    add_tiles(kLeastSum, kZeros, 0, 0, kWeightSumSlot);
     recip_tile_init();
     recip_tile(kWeightSumSlot);
     mul_binary_tile_init();
@@ -90,37 +78,85 @@ inline void finish_slice(uint32_t tiles) {
     }
 }
 
-inline void sum_values(const Schedule& schedule, const Step& step) {
-    // The products of all but the last weights run while the pack thread is still working those out.
-    const uint32_t keys = step.keys().count;
-    const uint32_t early_keys = keys - least(keys, kDestTiles);
-    cb_wait_front(kValues, schedule.chunk_pages());
-    for_each_chunk({0, schedule.head_tiles}, kSliceTiles, [&](Span slice) {
+/// Takes one step from its weights to what it carries or to its result, a slice at a time.
+class Summer {
+public:
+    Summer(const Schedule& schedule, const Step& step) : schedule_(schedule), step_(step) {}
+
+    bool is_done() const { return first_column_ >= schedule_.head_tiles; }
+
+    /// `pushed_weights` counts the pages of kWeights, of this step and the next, that the pack thread has been given.
+    __attribute__((noinline)) void sum_slice(uint32_t pushed_weights) {
+        const uint32_t tiles = least(kSliceTiles, schedule_.head_tiles - first_column_);
+        cb_wait_front(kValues, schedule_.chunk_pages());
         tile_regs_acquire();
-        if (!step.is_first_chunk()) {
-            resume_slice(schedule, slice.count);
+        if (!step_.is_first_chunk()) {
+            resume_slice(tiles, pushed_weights);
         }
-        const uint32_t done = slice.first == 0 ? early_keys : 0;
-        if (done > 0) {
-            cb_wait_front(kWeights, done);
-            add_weighted_values(schedule, {0, done}, slice);
-        }
-        cb_wait_front(kWeights, schedule.chunk_tiles);
-        add_weighted_values(schedule, {done, keys - done}, slice);
-        if (step.is_last_chunk()) {
-            finish_slice(slice.count);
+        add_all_keys(tiles, /*is_trailing=*/pushed_weights == schedule_.chunk_tiles && first_column_ == 0);
+        if (step_.is_last_chunk()) {
+            finish_slice(tiles, pushed_weights);
         } else {
             pack_reconfig_data_format(kPartial);
-            finish_section(kPartial, kFirstValueSlot + slice.count, kPartialTiles);
+            finish_section(kPartial, kFirstValueSlot + tiles, kPartialTiles);
         }
-    });
-    cb_pop_front(kWeights, schedule.chunk_tiles);
-    if (!step.is_first_chunk()) {
-        cb_pop_front(kCorrection, 1);
+        first_column_ += kSliceTiles;
+        if (is_done()) {
+            release_operands();
+        }
     }
-    if (step.is_last_round()) {
-        cb_pop_front(kValues, schedule.chunk_pages());
+
+private:
+    /// If the pack thread is still at these weights, the last one is waited for only after all others are in.
+    void add_all_keys(uint32_t tiles, bool is_trailing) const {
+        const uint32_t delegated = step_.delegated_tiles();
+        const uint32_t own = step_.keys().count - delegated;
+        const uint32_t early = is_trailing ? own - least(own, kDestTiles) : own;
+        const uint32_t soon = is_trailing ? own - 1 : own;
+        add_keys(kWeights, {0, early}, early, delegated, tiles);
+        add_keys(kWeights, {early, soon - early}, soon, delegated, tiles);
+        add_keys(kPowers, {0, delegated}, delegated, 0, tiles);
+        add_keys(kWeights, {soon, own - soon}, schedule_.chunk_tiles, delegated, tiles);
     }
-}
+
+    /// `weights` are pages of a buffer that starts at the key `first_key`. They are there once `pages` are.
+    void add_keys(uint32_t buffer, Span weights, uint32_t pages, uint32_t first_key, uint32_t tiles) const {
+        if (pages > 0) {
+            cb_wait_front(buffer, pages);
+        }
+        if (weights.count == 0) {
+            return;
+        }
+        const uint32_t stride = schedule_.head_tiles;
+        uint32_t value = (first_key + weights.first) * stride + first_column_;
+        prepare_products(buffer, kValues, tiles, /*transposes=*/false);
+        for (uint32_t weight = weights.first; weight < weights.end(); ++weight, value += stride) {
+            matmul_block(buffer, kValues, weight, value, kFirstValueSlot, /*transpose=*/0, /*ct_dim=*/tiles,
+                         /*rt_dim=*/1, /*kt_dim=*/1);
+        }
+        prepare_products(buffer, kOnes, 1, /*transposes=*/false);
+        for (uint32_t weight = weights.first; weight < weights.end(); ++weight) {
+            matmul_block(buffer, kOnes, weight, 0, kWeightSumSlot, /*transpose=*/0, /*ct_dim=*/1, /*rt_dim=*/1,
+                         /*kt_dim=*/1);
+        }
+    }
+
+    void release_operands() const {
+        cb_pop_front(kWeights, schedule_.chunk_tiles);
+        if (step_.delegated_tiles() > 0) {
+            cb_pop_front(kPowers, step_.delegated_tiles());
+        }
+        if (!step_.is_first_chunk()) {
+            cb_pop_front(kCorrection, 1);
+        }
+        if (step_.is_last_round()) {
+            cb_pop_front(kValues, schedule_.chunk_pages());
+        }
+    }
+
+    const Schedule& schedule_;
+    const Step& step_;
+    uint32_t first_column_ = 0;
+};
 
 }  // namespace tilefuse::kernel

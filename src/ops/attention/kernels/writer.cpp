@@ -1,8 +1,10 @@
 // Attention's writer. Writes each finished tile row of a head to its place among the merged heads, as it is or as the
-// terms of a split operand. It also brings a mask that groups share, or makes the one for the keys' padding.
+// terms of a split operand. It also brings a mask that groups share, or makes the one for the keys' padding,
+// and sends the shares that pass between clients and assistants.
 #include <cstdint>
 
 #include "ops/attention/kernels/mask_stream.h"
+#include "ops/attention/kernels/shares.h"
 #include "ops/split_operand/kernels/write_terms.h"
 
 using namespace tilefuse::kernel;
@@ -13,7 +15,8 @@ constexpr auto kConstants = constants<WriterConstants>();
 constexpr uint32_t kTileBytes = get_tile_size(kOutput);
 constexpr uint32_t kSlicePages = kSliceTiles * kConstants.output_terms;
 
-void write_row(const WriterArgs& args, const Step& step, uint32_t row) {
+void write_row(const WriterArgs& args, const Step& step) {
+    const uint32_t row = step.query_row();
     const auto output = tensor<kOutputSlot>();
     const bool is_wanted = row < args.schedule.query_tiles;
     const uint32_t first_page = args.output.page(step.batch(), step.head(), row);
@@ -48,18 +51,37 @@ void kernel_main() {
             mask.bring_next();
         }
     };
-    // The mask stays two steps ahead, as the compute kernel needs it right after a step's result.
-    bring_mask();
     bring_mask();
     if (args.has_bias_columns) {
         make_bias_columns(get_write_ptr(kBiasColumns));
     }
-    for (Step step(args.schedule, work); step.exists(); step.advance()) {
-        bring_mask();
-        if (step.is_last_chunk()) {
-            write_row(args, step, step.query_row(work));
+
+    // In the compute kernel's order: a step's exponents, the result of the step before, the scores of the step after.
+    Shares shares(args.schedule, work);
+    const auto delegate = [&](const Step& step) {
+        if (step.exists() && step.delegated_tiles() > 0) {
+            shares.send_exponents();
         }
+    };
+    Step step(args.schedule, work);
+    delegate(step);
+    bring_mask();
+    while (step.exists()) {
+        const Step next = step.next();
+        bring_mask();
+        if (step.delegated_tiles() > 0) {
+            shares.receive_powers();
+        }
+        delegate(next);
+        if (step.is_last_chunk()) {
+            write_row(args, step);
+        }
+        step = next;
     }
     mask.finish();
+    if (work.is_assistant()) {
+        shares.return_all_powers();
+    }
+    shares.finish();
     noc_async_write_barrier();
 }

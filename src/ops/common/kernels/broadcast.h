@@ -52,6 +52,12 @@ public:
         noc_async_write_multicast(address, everyone_ | address, bytes, receivers_);
     }
 
+    /// A last `send` and `deliver` on one path through the NoC, which takes about as long to reserve as 16 KiB to move.
+    void send_and_deliver(uint32_t address, uint32_t bytes) {
+        noc_async_write_multicast(address, everyone_ | address, bytes, receivers_, /*linked=*/true);
+        deliver();
+    }
+
     /// The count follows the data on the same virtual channel. On return, the memory that was sent may be changed.
     void deliver() {
         const uint32_t count = get_semaphore(delivered_semaphore_);
@@ -60,23 +66,7 @@ public:
         noc_async_writes_flushed();
     }
 
-    /// One whole transfer, in which the sender first calls `read()` to fill the memory.
-    template <class Read>
-    void share(uint32_t request_semaphore, uint32_t address, uint32_t bytes, const Read& read) {
-        if (!is_sender()) {
-            request(request_semaphore);
-            receive();
-            return;
-        }
-        read();
-        if (has_receivers()) {
-            await_requests(request_semaphore);
-            send(address, bytes);
-            deliver();
-        }
-    }
-
-    /// Ends a series of `share` calls. A core that shared with nobody has nothing to wait for.
+    /// Ends a series of requested transfers. A core that shared with nobody has nothing to wait for.
     void finish() const {
         if (!is_sender()) {
             noc_async_atomic_barrier();

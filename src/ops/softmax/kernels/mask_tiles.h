@@ -36,20 +36,21 @@ inline void repeat_first_rows(uint32_t address, uint32_t tiles) {
     }
 }
 
-/// Reads consecutive tiles, and returns once they and all earlier reads are there. `tail_columns` counts the columns of
-/// data in the last one, or is 0 if it is full.
 template <uint32_t TileBytes, class Accessor>
-inline void read_mask(const Accessor& mask, const contract::MaskLayout& layout, Span pages, uint32_t tail_columns,
-                      uint32_t address) {
+inline void start_reading_mask(const Accessor& mask, Span pages, uint32_t address) {
     for (uint32_t tile = 0; tile < pages.count; ++tile) {
         noc_async_read(mask.get_noc_addr(pages.first + tile), address + tile * TileBytes, TileBytes);
     }
-    noc_async_read_barrier();
+}
+
+/// For tiles that have landed. `tail_columns` counts the columns of data in the last one, or is 0 if it is full.
+template <uint32_t TileBytes>
+inline void complete_mask(const contract::MaskLayout& layout, uint32_t tiles, uint32_t tail_columns, uint32_t address) {
     if (layout.row_stride == 0) {
-        repeat_first_rows<TileBytes>(address, pages.count);
+        repeat_first_rows<TileBytes>(address, tiles);
     }
     if (tail_columns != 0) {
-        mask_columns<TileBytes>(address + (pages.count - 1) * TileBytes, tail_columns);
+        mask_columns<TileBytes>(address + (tiles - 1) * TileBytes, tail_columns);
     }
 }
 

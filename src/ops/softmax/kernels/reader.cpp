@@ -25,11 +25,13 @@ void read_row(const Args& args, uint32_t row) {
         }
         if constexpr (kConstants.has_mask) {
             cb_reserve_back(kMask, kBlockTiles);
-            read_mask<get_tile_size(kMask)>(tensor<kMaskSlot>(), args.mask, {mask_page + tiles.first, tiles.count},
-                                            tail_columns, get_write_ptr(kMask));
+            start_reading_mask<get_tile_size(kMask)>(tensor<kMaskSlot>(), {mask_page + tiles.first, tiles.count},
+                                                     get_write_ptr(kMask));
+        }
+        noc_async_read_barrier();
+        if constexpr (kConstants.has_mask) {
+            complete_mask<get_tile_size(kMask)>(args.mask, tiles.count, tail_columns, get_write_ptr(kMask));
             cb_push_back(kMask, kBlockTiles);
-        } else {
-            noc_async_read_barrier();
         }
         if (tail_columns != 0) {
             clear_columns<kTileBytes>(address + (tiles.count - 1) * kTileBytes, tail_columns);
