@@ -16,9 +16,11 @@ from tilefuse.profiling.table import new_table
 from tilefuse.session import Session
 
 _TABLE_WIDTH = 140
+#: The timing model's median error on held-out measurements, as docs/timing.md gives it.
+MODEL_ERROR = 0.061
 _PUBLISHED_NOTE = (
     "Published times were measured on a card and ours are modelled,"
-    " with a median error of about 6% on held-out measurements (tilefuse validate)"
+    f" with a median error of about {MODEL_ERROR:.0%} on held-out measurements (tilefuse validate)"
 )
 
 

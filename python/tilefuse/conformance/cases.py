@@ -35,9 +35,11 @@ def _heads(tokens: int, heads: int, head_size: int, data_format: Format, inputs:
     return q, k, v, ops.merge_heads(k)
 
 
-def _layernorm(rows: int, width: int, data_format: Format, inputs: Inputs, *, add: bool = True, **options: Any) -> Any:
+def _layernorm(
+    rows: int, width: int, data_format: Format, inputs: Inputs, *, add: bool = True, affine: bool = True, **options: Any
+) -> Any:
     x = inputs.gaussian([rows, width], data_format)
-    weight, bias = (inputs.gaussian([1, width], data_format) for _ in range(2))
+    weight, bias = (inputs.gaussian([1, width], data_format) if affine else None for _ in range(2))
     if add:
         return ops.add_layernorm(x, inputs.gaussian([rows, width], data_format, L1), weight, bias, **options)
     return ops.layernorm(x, weight, bias, **options)
@@ -110,17 +112,27 @@ CASES = {
     "layernorm-bf16": Case(partial(_layernorm, 37, 72, BF16, add=False), 5e-3),
     "layernorm-add-bf16-partners": Case(partial(_layernorm, 70, 384, BF16, cores_per_row=3), 5e-3),
     "layernorm-add-fp32": Case(partial(_layernorm, 40, 200, FP32), 1e-5),
+    "layernorm-fp32-no-weights": Case(partial(_layernorm, 40, 72, FP32, add=False, affine=False), 1e-5),
     "layernorm-moge2": Case(partial(_layernorm, 1825, 1024, BF16), 5e-3, is_large=True),
     "softmax-bf16": Case(partial(_softmax, 40, 70, BF16, masked=False), 1e-2),
     "softmax-fp32-masked": Case(partial(_softmax, 40, 200, FP32, masked=True), 3e-3),
     "attention-bf16": Case(partial(_attention, (2, 70, 300, 64), BF16), 1.5e-2),
     "attention-bfp8-approximate": Case(partial(_attention, (2, 40, 70, 32), BFP8, approximate=True), 5e-2),
     "attention-fp32-masked": Case(partial(_attention, (2, 40, 70, 24), FP32, masked=True, truncate_scores=True), 3e-3),
+    "attention-bf16-long": Case(partial(_attention, (1, 40, 2100, 96), BF16), 1.5e-2),
+    "attention-fp32-long": Case(partial(_attention, (1, 70, 2100, 32), FP32, masked=True), 3e-3),
+    "attention-fp32-few-assistants": Case(partial(_attention, (8, 321, 200, 32), FP32, masked=True), 3e-3),
+    # The variant with the most code.
+    "attention-fp32-every-option": Case(
+        partial(_attention, (2, 40, 70, 32), FP32, masked=True, truncate_scores=True, approximate=True, split="hilo"),
+        5e-2,
+    ),
     "attention-fp32-hilo": Case(partial(_attention, (2, 40, 70, 32), FP32, split="hilo"), 3e-3),
     "attention-fp32-block": Case(partial(_attention, (2, 40, 70, 32), FP32, split="block"), 3e-3),
     "attention-moge2": Case(partial(_attention, (16, 1825, 1825, 64), BF16), 1.5e-2, is_large=True),
     "linear-bf16": Case(partial(_linear, (257, 200, 300), "bf16", BF16, DRAM)),
     "linear-bf16-long": Case(partial(_linear, (40, 4096, 64), "bf16", BF16, DRAM)),
+    "linear-bf16-staged": Case(partial(_linear, (100, 4096, 100), "bf16", BF16, L1)),
     "linear-bfp8-relu": Case(partial(_linear, (70, 96, 100), "bfp8", BFP8, L1, activation="relu")),
     "linear-bf16-gelu": Case(partial(_linear, (70, 96, 100), "bf16", BF16, L1, activation="gelu"), 8e-3),
     "linear-bf16-gelu-tanh": Case(partial(_linear, (70, 96, 100), "bf16", BF16, L1, activation="gelu_tanh"), 8e-3),

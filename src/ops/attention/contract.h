@@ -28,7 +28,7 @@ enum Slot : std::uint32_t { kQuerySlot, kKeySlot, kValueSlot, kMaskSlot, kOutput
 enum Buffer : std::uint32_t {
     kQuery,        ///< a tile row for each step
     kKeys,         ///< chunks, by section of keys, then by tile column, then by key
-    kValues,       ///< chunks, by key and then by tile column
+    kValues,       ///< chunks, by key and then by slice: a tile of ones, then the slice's tiles
     kMask,         ///< a chunk's width for each step; or, if there is no mask, the one tile that masks the padding
     kScaledQuery,  ///< a tile row
     kEvenScores,   ///< a step's scores are found while the step before is still under way
@@ -40,6 +40,8 @@ enum Buffer : std::uint32_t {
     kRunningMaximum,  ///< carried, in every column
     kCorrection,      ///< exp(old maximum - maximum)
     kPartial,         ///< carried: for each slice, the sum of weights in every column, then the weighted values
+    kCorrected,       ///< in fp32, one step's kPartial times its kCorrection
+    kValueOnes,       ///< scratch: the tile that the reader copies into kValues
     kOnes,
     kZeros,
     kLeastSum,     ///< see kLeastSumBits
@@ -121,7 +123,8 @@ struct Schedule {
     std::uint32_t share_tiles;      ///< that pass from one client to one assistant in a step
     std::uint32_t share_slots;      ///< in kExponents and in kPowers
 
-    constexpr std::uint32_t chunk_pages() const { return chunk_tiles * head_tiles; }
+    /// Of kValues, for one key.
+    constexpr std::uint32_t value_pages() const { return head_tiles + divide_up(head_tiles, kSliceTiles); }
 };
 
 /// Cores that need the same tiles, and the one that reads them for all.
@@ -217,7 +220,7 @@ public:
         return step;
     }
 
-    constexpr void advance() {
+    [[gnu::noinline]] constexpr void advance() {
         ++index_;
         if (!is_last_round()) {
             ++round_;

@@ -13,6 +13,7 @@ using namespace contract::attention;
 // Cycles.
 constexpr double kStepOverhead = 450;
 constexpr double kDivision = 900;
+constexpr double kSliceCorrection = 1100;  ///< in fp32
 /// From a client's first exponent to its assistant's first exponential, and back from the last.
 constexpr double kShareLatency = 1500;
 /// Multicasts that start together hold each other up while they reserve their paths: by this much for each.
@@ -37,8 +38,7 @@ AttentionEstimator::AttentionEstimator(const AttentionProblem& problem, const At
     weight_ = (problem.approximate ? exponential_cycles(chip::SfpuMode::Approximate) : accurate_exponential_) +
               cost::tile_move(is_fp32 ? DataFormat::Float32 : DataFormat::Float16_b);
     score_ = std::max(sizes.head_tiles() * product + (problem.mask ? 50 : 10), cost::tile_move(DataFormat::Float32));
-    weighted_values_ = sizes.head_tiles() * product +
-                       sizes.slices() * (product + chip::kMatmulBlockCallCycles + chip::kMatmulTileCallCycles);
+    weighted_values_ = sizes.head_tiles() * product + sizes.slices() * (product + chip::kMatmulBlockCallCycles);
 }
 
 // The pack thread's work, and what it waits for. A section of exponentials hides each slice of a weighted sum, and
@@ -54,16 +54,22 @@ double AttentionEstimator::round_cycles(const AttentionTiling& tiling, const Ass
     const double maximum = keys * chip::kRowReduceCycles;
     const double hidden_maximum = std::clamp(weighing - sizes_.slices() * section, 0.0, std::min(maximum, section));
 
-    const double carrying = problem_.query.format == DataFormat::Float32 ? 2 * accurate_exponential_ + hidden_summing
-                                                                         : accurate_exponential_;
+    const double carrying = problem_.query.format == DataFormat::Float32
+                                ? accurate_exponential_ + sizes_.slices() * kSliceCorrection
+                                : accurate_exponential_;
     const double client = kStepOverhead + scaling_cycles(sizes_.scaling) * sizes_.head_tiles() + keys * score_ +
                           delegated * cost::tile_move(DataFormat::Float32) + weighing + summing - hidden_summing +
                           maximum - hidden_maximum + (chunks - 1) / chunks * carrying;
     const double assistant = kShareLatency + delegated * cost::link(tile_bytes(DataFormat::Float32)) +
                              assistance.clients_of_an_assistant() * assistance.share_tiles * weight_;
-    // In a lone step the scores are over before anything is delegated.
-    const double before_sharing = assistance.rounds * chunks > 1 ? 0 : keys * score_ + maximum;
-    return chunks * (delegated > 0 ? std::max(client, before_sharing + assistant) : client) +
+    if (delegated == 0) {
+        return chunks * client + sizes_.slices() * kDivision;
+    }
+    // In the very last step a client has only its own weights to wait behind.
+    const double last_weighing = ((sizes_.key_tiles() - 1) % tiling.chunk_tiles + 1 - delegated) * weight_;
+    const double last_wait = std::max(0.0, assistant - last_weighing);
+    const double earlier_steps = assistance.rounds * chunks - 1;
+    return (earlier_steps * std::max(client, assistant) + client + last_wait) / assistance.rounds +
            sizes_.slices() * kDivision;
 }
 

@@ -25,26 +25,6 @@ HeadLayout merged_heads(const TensorSpec& spec, const AttentionSizes& sizes, std
             .row_stride = row_pages};
 }
 
-Schedule schedule_of(const AttentionSizes& sizes, const AttentionTiling& tiling) {
-    // About this many reads on the whole chip keep memory busy. More only starve the senders that are far from it.
-    constexpr std::uint32_t kChipReadsInFlight = 440;
-    const Assistance& assistance = tiling.assistance;
-    const std::uint32_t chunks = ceil_div(sizes.key_tiles(), tiling.chunk_tiles);
-    return {.heads = sizes.heads,
-            .head_tiles = sizes.head_tiles(),
-            .query_tiles = sizes.query_tiles(),
-            .key_tiles = sizes.key_tiles(),
-            .tail_keys = sizes.keys % kTileSide,
-            .chunk_tiles = tiling.chunk_tiles,
-            .head_rounds = tiling.head_rounds,
-            .pass_rounds = tiling.pass_rounds,
-            .top_half_row = ceil_div(sizes.queries, kFaceSide) / 2,
-            .reads_in_flight = ceil_div(kChipReadsInFlight, tiling.groups),
-            .assisted_steps = {(tiling.most_rounds - assistance.rounds) * chunks, assistance.rounds * chunks},
-            .share_tiles = assistance.share_tiles,
-            .share_slots = assistance.share_slots()};
-}
-
 ReaderArgs reader_args(const AttentionProblem& problem, const AttentionSizes& sizes, const Schedule& schedule) {
     const auto layout_of = [&](const TensorSpec& spec, std::uint32_t part) {
         return problem.fused_heads ? merged_heads(spec, sizes, part) : separate_heads(spec, sizes);
@@ -110,6 +90,7 @@ Plan plan_attention(const AttentionProblem& problem, const Target& target) {
         .core_args(work_of);
     plan.compute("attention/kernels/compute.cpp",
                  {.math_fidelity = sizes.fidelity, .fp32_dest_acc_en = true, .bfp8_pack_precise = true})
+        .for_small_code()
         .constants(ComputeConstants{.is_fp32 = flag(problem.query.format == DataFormat::Float32),
                                     .has_mask = has_mask,
                                     .scaling = sizes.scaling,

@@ -91,6 +91,26 @@ std::vector<AttentionTiling> unassisted_tilings(const AttentionProblem& problem,
 
 }  // namespace
 
+Schedule schedule_of(const AttentionSizes& sizes, const AttentionTiling& tiling) {
+    // About this many reads on the whole chip keep memory busy. More only starve the senders that are far from it.
+    constexpr std::uint32_t kChipReadsInFlight = 440;
+    const Assistance& assistance = tiling.assistance;
+    const std::uint32_t chunks = ceil_div(sizes.key_tiles(), tiling.chunk_tiles);
+    return {.heads = sizes.heads,
+            .head_tiles = sizes.head_tiles(),
+            .query_tiles = sizes.query_tiles(),
+            .key_tiles = sizes.key_tiles(),
+            .tail_keys = sizes.keys % kTileSide,
+            .chunk_tiles = tiling.chunk_tiles,
+            .head_rounds = tiling.head_rounds,
+            .pass_rounds = tiling.pass_rounds,
+            .top_half_row = ceil_div(sizes.queries, kFaceSide) / 2,
+            .reads_in_flight = ceil_div(kChipReadsInFlight, tiling.groups),
+            .assisted_steps = {(tiling.most_rounds - assistance.rounds) * chunks, assistance.rounds * chunks},
+            .share_tiles = assistance.share_tiles,
+            .share_slots = assistance.share_slots()};
+}
+
 std::vector<TileBuffer> buffers_of(const AttentionProblem& problem, const AttentionSizes& sizes,
                                    const AttentionTiling& tiling) {
     const DataFormat format = problem.query.format;
@@ -109,7 +129,8 @@ std::vector<TileBuffer> buffers_of(const AttentionProblem& problem, const Attent
     std::vector<TileBuffer> buffers = {
         {kQuery, format, (depth + 1) * row, scales},
         {kKeys, format, depth * chunk * row},
-        {kValues, format, depth * chunk * row},
+        {kValues, format, depth * chunk * (row + sizes.slices())},
+        {kValueOnes, format, 1},
         problem.mask ? TileBuffer{kMask, problem.mask->format, depth * chunk} : TileBuffer{kMask, kBf16, 1},
         {kEvenScores, scores, chunk},
         {kOddScores, scores, depth > 1 ? chunk : 1},
@@ -130,6 +151,9 @@ std::vector<TileBuffer> buffers_of(const AttentionProblem& problem, const Attent
         {kLowest, scores, 1},
         {kBiasColumns, kBf16, 1},
     };
+    if (is_fp32) {
+        buffers.push_back({kCorrected, kFp32, carries ? sizes.slices() * kPartialTiles : 1, true});
+    }
     if (problem.split) {
         buffers.push_back({kUnsplit, kFp32, kSliceTiles, true});
         buffers.push_back({kRounded, sizes.output.format, kSliceTiles});

@@ -38,6 +38,8 @@ struct AttentionTiling {
     std::uint32_t members() const { return group.x * group.y; }
 };
 
+contract::attention::Schedule schedule_of(const AttentionSizes& sizes, const AttentionTiling& tiling);
+
 std::vector<TileBuffer> buffers_of(const AttentionProblem& problem, const AttentionSizes& sizes,
                                    const AttentionTiling& tiling);
 

@@ -64,6 +64,12 @@ public:
         return *this;
     }
 
+    /// For a compute kernel that Metalium's default, -O3, could make too large for a core.
+    KernelBuilder& for_small_code() {
+        descriptor_.opt_level = OptLevel::O2;
+        return *this;
+    }
+
     /// `args_of(core)` gives the struct for each of the kernel's cores.
     template <class Function>
     KernelBuilder& core_args(const Function& args_of) {

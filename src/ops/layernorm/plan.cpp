@@ -129,6 +129,15 @@ std::vector<TileBuffer> buffers_of(const LayerNormProblem& problem, const Candid
     return buffers;
 }
 
+/// Reads from other cores share links: on the writers' NoC within a row of readers, and less so on the readers' NoC
+/// within a column. So where both read, a band that is nearly square is fastest.
+double crowded_link_cycles(const LayerNormProblem& problem, const Args& args) {
+    constexpr double kRowShare = 0.85;
+    constexpr double kColumnShare = 0.7;
+    const double sharers = std::max(kRowShare * args.band_width, kColumnShare * args.band_height * args.partners);
+    return sharers * cost::link(args.slice_pages * tile_bytes(problem.input.format));
+}
+
 /// A core computes once it has read its first row. That overlaps the traffic of the others, though never fully.
 double estimate_cycles(const LayerNormProblem& problem, const Candidate& candidate, const Board& board) {
     constexpr double kStatisticsCycles = 3600;
@@ -145,7 +154,8 @@ double estimate_cycles(const LayerNormProblem& problem, const Candidate& candida
     const double reads = operands * cost::read(problem.input, board);
     const double traffic = reads + operands * cost::write(output_spec(problem, problem.norm_memory), board);
     const double first_reads =
-        std::max(reads / rows, ceil_div(args.slice_pages, args.batch_tiles) * 2 * cost::kRoundTrip);
+        std::max(args.writer_reads_residual != 0 ? crowded_link_cycles(problem, args) : reads / rows,
+                 ceil_div(args.slice_pages, args.batch_tiles) * 2 * cost::kRoundTrip);
     // A reader that exchanges statistics does not read ahead.
     const double awaited_reads = first_reads * (args.partners == 1 ? 1 : rows);
     const double core = awaited_reads + rows * (args.slice_pages * tile_cycles + kStatisticsCycles + exchange_cycles);

@@ -14,6 +14,8 @@ using contract::linear::Side;
 
 // Cycles.
 constexpr double kPieceOverhead = 40;
+/// The pack thread walks through the loops of a piece's products too.
+constexpr double kPieceTurnaround = 150;
 constexpr double kSumReload = 75;
 constexpr double kStepOverhead = 150;
 constexpr double kHandshake = 900;
@@ -76,6 +78,7 @@ double estimate_cycles(const Args& args, const Product& product, const Board& bo
     const std::uint32_t columns = ceil_div(own_columns(args), args.columns.panels);
     const double panels = static_cast<double>(args.rows.panels) * args.columns.panels;
     const double blocks = ceil_div(args.k_tiles, args.k_block);
+    const double stages = ceil_div(args.k_block, args.k_stage);
     const double tiles = static_cast<double>(rows) * columns;
 
     const auto line_bytes = [&](const Product::Operand& operand) {
@@ -100,12 +103,15 @@ double estimate_cycles(const Args& args, const Product& product, const Board& bo
     const double multiplying =
         pass_cycles(args, product, rows, columns) * (args.k_tiles * products_per_tile(product) + args.has_bias) +
         blocks * (kStepOverhead + pieces * kPieceOverhead) + (blocks > 1 ? tiles * kSumReload : 0);
-    const double finishing = tiles * (product.activation_cycles + chip::pack_cycles(tile_bytes(product.output.format)));
+    const double finishing =
+        tiles * (product.activation_cycles + chip::pack_cycles(tile_bytes(product.output.format))) +
+        pieces * kPieceTurnaround;
     // On the packer's thread the activation overlaps the last block, but for its first piece.
     const double last_block = multiplying / blocks;
     const double computing =
-        multiplying + (product.building ? rows * product.building->row_cycles + tiles * product.activation_cycles
-                                        : std::max(finishing / pieces, finishing - last_block + last_block / pieces));
+        multiplying + (product.building
+                           ? rows * product.building->row_cycles + tiles * product.activation_cycles
+                           : std::max(finishing / pieces, finishing - last_block + last_block / (pieces * stages)));
     // A block's first held strip is read only once the last block's have all arrived.
     const double feeding =
         blocks * std::max((held.strips + 1) * held.strip_cycles, streamed.strips * streamed.strip_cycles);

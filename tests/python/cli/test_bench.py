@@ -2,6 +2,7 @@
 
 import functools
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -23,6 +24,12 @@ def bench(tilefuse, tmp_path):
 def test_every_workload_can_be_named(refusal):
     assert sorted(WORKLOAD_NAMES) == sorted(catalogue.WORKLOADS)
     assert "invalid choice: 'resnet'" in refusal("bench", "resnet")
+
+
+def test_the_quoted_error_of_the_model_is_the_documented_one():
+    page = (Path(__file__).resolve().parents[3] / "docs" / "timing.md").read_text()
+    (totals,) = (line for line in page.splitlines() if line.startswith("| **All** |"))
+    assert totals.endswith(f"| {report.MODEL_ERROR:.1%} |")
 
 
 def test_the_error_is_relative_rms():

@@ -5,6 +5,7 @@ import pytest
 from formulas import BOARD_CASES, PADDINGS, assert_close, attention, ragged_size, split_heads
 
 from tilefuse import InvalidInput, ops
+from tilefuse.profiling import timed
 
 TOLERANCE = {"bfloat16": 1.5e-2, "float32": 3e-3, "bfloat8_b": 1.5e-2}
 DTYPES = ["bfloat16", "float32"]
@@ -72,6 +73,46 @@ def test_extreme_sizes(check, dtype, keys, head_size):
 def test_heads_that_share_one_mask(check, heads, queries, keys):
     """Groups of cores are rows, then columns, then rows that each take several heads."""
     check(gaussian_operands(1, heads, queries, keys, 32), "bfloat16", gaussian(queries, keys))
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize(
+    ("heads", "queries", "keys", "is_masked"),
+    [(2, 40, 2300, True), (7, 350, 750, True), (13, 330, 650, False)],
+    ids=["several assistants for a client", "uneven clients for an assistant", "assistants with rounds of their own"],
+)
+def test_idle_cores_take_exponentials(check, dtype, heads, queries, keys, is_masked):
+    noise = gaussian(queries, keys)
+    mask = np.where(noise < -1, -np.inf, noise) if is_masked else None
+    check(gaussian_operands(1, heads, queries, keys, 32), dtype, mask, pad_value=np.nan)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_number_of_rows_against_long_keys(check, seed):
+    random = np.random.default_rng(seed)
+    heads, queries, keys = random.integers(1, 30), ragged_size(random, 6), 128 + ragged_size(random, 40)
+    operands = gaussian_operands(1, heads, queries, keys, [32, 96, 40][seed % 3])
+    check(operands, DTYPES[seed % 2], pad_value=PADDINGS[seed % 3])
+
+
+@pytest.mark.parametrize("keys", [1, 16, 17, 48])
+@pytest.mark.parametrize("queries", [16, 17])
+def test_faces_of_padding_weigh_nothing(check, queries, keys):
+    """They get no exponential. The scores are far below zero, where any weight that is left over would show."""
+    q, k, v = gaussian_operands(1, 1, queries, keys, 32)
+    check([0 * q + 4, 0 * k - 4, v], "bfloat16", pad_value=np.nan)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("head_size", [32, 96])
+def test_the_two_threads_never_meet_on_the_sfpu(ttnn, device, upload, dtype, head_size):
+    """On a card they would spoil each other's registers. The checker cannot see that, but the timing model does."""
+    if not hasattr(device, "emulator"):
+        pytest.skip("only an emulated device has modelled time")
+    tensors = [upload(array, getattr(ttnn, dtype)) for array in gaussian_operands(1, 12, 320, 1100, head_size)]
+    with timed(device) as timeline:
+        ops.attention(*tensors)
+    assert not [stall.location for stall in timeline.programs[0].stalls if "SFPU" in stall.cause]
 
 
 @pytest.mark.parametrize("scale", [1.0, 0.5, -0.1, 0.0])

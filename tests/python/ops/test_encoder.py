@@ -62,6 +62,16 @@ def test_a_plain_vit_on_an_image_with_a_remainder(load):
     assert_close(loaded.forward(IMAGE), model.forward(IMAGE), 2e-2)
 
 
+def test_norms_with_large_scales_and_shifts_fold_into_the_linears(load):
+    class Skewed(SeededEncoder):
+        def tensor(self, name):
+            values = super().tensor(name)
+            return values * np.geomspace(0.02, 3, len(values), dtype=np.float32) + 0.5 if ".norm" in name else values
+
+    model = Skewed(**dataclasses.asdict(MODEL))
+    assert_close(load(model.tensor).forward(IMAGE), model.forward(IMAGE), 2e-2)
+
+
 def test_a_layer_is_seven_programs_and_progress_counts_layers(load):
     loaded, steps = load(), []
     names = [program.name for program in loaded.programs()]

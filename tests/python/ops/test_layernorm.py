@@ -53,6 +53,16 @@ def test_shapes_around_a_tile(check, seed):
     check(x, residual if seed % 4 < 2 else None, DTYPES[seed % 2], pad_value=PADDINGS[seed % 3])
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_without_a_weight_and_a_bias(ttnn, upload, download, seed):
+    random = np.random.default_rng(seed)
+    dtype = DTYPES[seed % 2]
+    pair = gaussian_pair((ragged_size(random, 3), ragged_size(random, 12)), seed)
+    x, residual = (upload(3 * values + 1, getattr(ttnn, dtype), pad_value=PADDINGS[seed % 3]) for values in pair)
+    z, y = ops.add_layernorm(x, residual) if seed < 4 else (x, ops.layernorm(x))
+    assert_close(download(y), layernorm(download(z), 1, 0, 1e-6), TOLERANCE[dtype])
+
+
 @pytest.mark.parametrize("extra_rows", [-1, 0, 1])
 def test_rows_around_the_grid(check, device, extra_rows):
     grid = device.compute_with_storage_grid_size()
@@ -132,6 +142,7 @@ def test_refusals(ttnn, upload):
     for arguments, options, message in [
         ((wide, wide, wide), {}, r"layernorm: x may be at most 16384 wide, but its shape is \[1, 16385\]"),
         ((x, ones(1, 32), row), {}, r"the weight must have shape \[1, 64\], but has \[1, 32\]"),
+        ((x, row), {}, "layernorm: give both a weight and a bias or neither, but only the bias is None"),
         ((x, row, x), {}, r"the bias must have shape \[1, 64\], but has \[32, 64\]"),
         ((ones(32, 64, layout=ttnn.ROW_MAJOR_LAYOUT), row, row), {}, "x must be tiled"),
         ((ones(32, 64, dtype=ttnn.bfloat8_b), row, row), {}, "x must be Float16_b or Float32, but is Bfp8_b"),

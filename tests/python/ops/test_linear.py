@@ -122,6 +122,14 @@ def test_more_tiles_than_the_grid_has_cores_each_way(check_linear, open_device, 
     check_linear("bf16", [rows], [70], outputs, device=open_device(board))
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_long_ragged_strips_arrive_in_stages(check_linear, seed):
+    random = np.random.default_rng(seed)
+    rows, outputs, first_width = 32 + ragged_size(random, 3), 32 + ragged_size(random, 3), ragged_size(random, 60)
+    widths = [first_width, 4096 - 32 * math.ceil(first_width / 32)]
+    check_linear("bf16", [rows], widths, outputs, placement={"pad_value": PADDINGS[seed % 3]})
+
+
 @pytest.mark.parametrize("precision", ["bf16", slow("hilo"), "block"])
 @pytest.mark.parametrize("seed", range(8))
 def test_ragged_batches_whatever_the_padding_holds(check_linear, precision, seed):

@@ -4,8 +4,8 @@
 //   math thread   subtract  values(previous)  scores(next)  subtract  maximum(next)  subtract  subtract ...
 //   pack thread           exp . . . . . . . . pack   pack           exp . . . . . . .        exp . . .  exp ...
 //
-// Both threads use the SFPU, whose registers they share. So the math thread keeps off it in the section that follows
-// one of exponentials, until it has seen their results.
+// Both threads use the SFPU, whose registers they share. So the math thread keeps off it, inits included, in the
+// section that follows one of exponentials, until it has seen their results.
 #include <cstdint>
 
 #include "ops/attention/kernels/values.h"
@@ -50,6 +50,9 @@ void run_step(const ComputeArgs& args, const Step& previous, const Step& step, c
         }
     } else if (kScoresUseSfpu && next.exists()) {
         skip_section();
+    }
+    if (kConstants.is_fp32 && !step.is_first_chunk()) {
+        correct_partials(schedule);
     }
     if (next.exists()) {
         find_scores(args, next);

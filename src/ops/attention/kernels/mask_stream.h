@@ -17,7 +17,7 @@ public:
           sharers_(work.mask.cores, work.mask.sender_x, work.mask.sender_y, kMaskDelivered) {}
 
     /// Pushes the tiles of the next step, if there is one.
-    void bring_next() {
+    [[gnu::noinline]] void bring_next() {
         if (!step_.exists()) {
             return;
         }

@@ -14,6 +14,9 @@ using namespace contract::attention;
 constexpr uint32_t kQueryTransaction = 1;
 constexpr uint32_t kFirstPieceTransaction = 2;
 constexpr uint32_t kPieceTransactions = 8;
+/// More would take longer to issue than the first piece takes to land.
+constexpr uint32_t kMostReadsAhead = 20;
+static_assert(kMostReadsAhead <= kPieceTransactions * kSectionTiles);
 
 /// A chunk's width of pages for one buffer. If compute is waiting for them already, they come a section of keys at a
 /// time, so that reading, multicasting and multiplying overlap. Otherwise they are one piece.
@@ -47,9 +50,8 @@ public:
                 send(piece);
             } else {
                 sharers_.receive();
+                push(piece);
             }
-            const uint32_t end = piece.end() == keys_ ? schedule_.chunk_tiles : piece.end();
-            cb_push_back(Buffer, (end - piece.first) * key_pages_);
         });
     }
 
@@ -62,11 +64,10 @@ private:
     uint32_t bytes_of(uint32_t keys) const { return keys * key_pages_ * get_tile_size(Buffer); }
 
     /// Starts the piece at `key`, and as many after it as may be in flight.
-    void read_ahead_of(uint32_t key) {
+    [[gnu::noinline]] void read_ahead_of(uint32_t key) {
         for (; started_ < keys_; started_ += piece_keys_) {
             const uint32_t ahead = started_ + piece_keys_ - key;
-            if (started_ > key &&
-                (ahead > kPieceTransactions * kSectionTiles || ahead * key_pages_ > schedule_.reads_in_flight)) {
+            if (started_ > key && ahead * key_pages_ > least(schedule_.reads_in_flight, kMostReadsAhead)) {
                 break;
             }
             noc_async_read_set_trid(transaction_of(started_));
@@ -77,15 +78,24 @@ private:
 
     void send(Span piece) {
         const uint32_t address = address_ + bytes_of(piece.first);
-        noc_async_read_barrier_with_trid(transaction_of(piece.first));
+        await_reads(transaction_of(piece.first), /*is_last=*/piece.end() == keys_);
         source_.tidy(piece, piece.end() == keys_ ? tail_keys_ : 0, address);
-        read_ahead_of(piece.end());
         if (sharers_.has_receivers()) {
             if (piece.first == 0) {
                 sharers_.await_requests(kRequested);
             }
             sharers_.send_and_deliver(address, bytes_of(piece.count));
         }
+        push(piece);
+        read_ahead_of(piece.end());
+        if (sharers_.has_receivers()) {
+            noc_async_writes_flushed();
+        }
+    }
+
+    void push(Span piece) const {
+        const uint32_t end = piece.end() == keys_ ? schedule_.chunk_tiles : piece.end();
+        cb_push_back(Buffer, (end - piece.first) * key_pages_);
     }
 
     const Schedule& schedule_;

@@ -13,12 +13,13 @@ namespace {
 constexpr auto kConstants = constants<ReaderConstants>();
 constexpr uint32_t kTileBytes = get_tile_size(kQuery);
 
-/// Tile rows of one head, from `first_page` on. In L1 they lie in bands of `BandRows`, each by column and then by row.
-template <uint32_t Slot, uint32_t BandRows>
+/// Tile rows of one head of Q, K or V, from `first_page` on. They land as contract.h says for the buffer.
+template <uint32_t Slot, uint32_t Buffer>
 struct HeadRows {
     const ReaderArgs& args;
     uint32_t first_page;
     uint32_t row_stride;
+    bool needs_ones;  ///< between the slices of V
 
     void start_reading(Span rows, uint32_t address) const {
         const auto source = tensor<Slot>();
@@ -32,6 +33,9 @@ struct HeadRows {
             }
             for_each_tile(row, rows.count, address, [&](uint32_t column, uint32_t tile) {
                 noc_async_read(source.get_noc_addr(page + column), tile, kTileBytes);
+                if (Buffer == kValues && needs_ones && column % kSliceTiles == 0) {
+                    noc_async_read(get_noc_addr(get_write_ptr(kValueOnes)), tile - kTileBytes, kTileBytes);
+                }
             });
         }
     }
@@ -57,25 +61,31 @@ struct HeadRows {
     template <class Visit>
     void for_each_tile(uint32_t row, uint32_t rows, uint32_t address, const Visit& visit) const {
         const uint32_t columns = args.schedule.head_tiles;
-        const uint32_t top = row - row % BandRows;
-        const uint32_t stride = least(BandRows, rows - top) * kTileBytes;
-        address += (top * columns + row - top) * kTileBytes;
+        const uint32_t section = Buffer == kKeys ? row - row % kSectionTiles : row;
+        const uint32_t stride = (Buffer == kKeys ? least(kSectionTiles, rows - section) : 1) * kTileBytes;
+        address += (section * (Buffer == kValues ? args.schedule.value_pages() : columns) + row - section) * kTileBytes;
         for (uint32_t column = 0; column < columns; ++column, address += stride) {
+            if (Buffer == kValues && column % kSliceTiles == 0) {
+                address += kTileBytes;
+            }
             visit(column, address);
         }
     }
 };
 
 template <uint32_t Slot, uint32_t Buffer>
-auto start_chunk(const ReaderArgs& args, const Step& step, const HeadLayout& layout, Broadcast& group) {
-    using Rows = HeadRows<Slot, Buffer == kKeys ? kSectionTiles : 1>;
-    const Rows rows{args, layout.page(step.batch(), step.head(), step.keys().first), layout.row_stride};
-    return Pieces<Buffer, Rows>(args.schedule, step, args.schedule.head_tiles, group, rows);
+auto start_chunk(const ReaderArgs& args, const Step& step, Broadcast& group, bool needs_ones = false) {
+    using Rows = HeadRows<Slot, Buffer>;
+    const HeadLayout& layout = Buffer == kKeys ? args.key : args.value;
+    const uint32_t key_pages = Buffer == kKeys ? args.schedule.head_tiles : args.schedule.value_pages();
+    const Rows rows{args, layout.page(step.batch(), step.head(), step.keys().first), layout.row_stride, needs_ones};
+    return Pieces<Buffer, Rows>(args.schedule, step, key_pages, group, rows);
 }
 
 /// The keys set out before the queries have landed.
-void bring_queries_and_keys(const ReaderArgs& args, const Step& step, Broadcast& group) {
-    const HeadRows<kQuerySlot, 1> queries{args, args.query.page(step.batch(), step.head(), 0), args.query.row_stride};
+[[gnu::noinline]] void bring_queries_and_keys(const ReaderArgs& args, const Step& step, Broadcast& group) {
+    const HeadRows<kQuerySlot, kQuery> queries{args, args.query.page(step.batch(), step.head(), 0),
+                                               args.query.row_stride, false};
     const Span row{step.row_to_read(), 1};
     const auto push_queries = [&] {
         noc_async_read_barrier_with_trid(kQueryTransaction);
@@ -87,12 +97,21 @@ void bring_queries_and_keys(const ReaderArgs& args, const Step& step, Broadcast&
     queries.start_reading(row, get_write_ptr(kQuery));
     noc_async_read_set_trid(0);
     if (step.is_first_round()) {
-        auto keys = start_chunk<kKeySlot, kKeys>(args, step, args.key, group);
+        auto keys = start_chunk<kKeySlot, kKeys>(args, step, group);
         push_queries();
         keys.push_all();
     } else {
         push_queries();
     }
+}
+
+/// The buffer holds two chunks. The ones of the first two stay in place for all later chunks. Only a head's last
+/// chunk is short, so if that is the second, it is every second.
+void bring_values(const ReaderArgs& args, const Step& step, Broadcast& group, uint32_t earlier_chunks) {
+    if (earlier_chunks == 0 && group.is_sender()) {
+        fill_with_ones<kTileBytes>(get_write_ptr(kValueOnes));
+    }
+    start_chunk<kValueSlot, kValues>(args, step, group, /*needs_ones=*/earlier_chunks < 2).push_all();
 }
 
 }  // namespace
@@ -111,6 +130,7 @@ void kernel_main() {
 
     // In the compute kernel's order: a step's scores come before the values of the step before.
     Step step(args.schedule, work);
+    uint32_t value_chunks = 0;
     if (step.exists()) {
         bring_for_scores(step);
     }
@@ -120,7 +140,7 @@ void kernel_main() {
             bring_for_scores(next);
         }
         if (step.is_first_round()) {
-            start_chunk<kValueSlot, kValues>(args, step, args.value, group).push_all();
+            bring_values(args, step, group, value_chunks++);
         }
         step = next;
     }

@@ -8,15 +8,13 @@
 #include "api/compute/eltwise_unary/bitwise.h"
 #include "api/compute/matmul.h"
 #include "api/compute/reduce.h"
-#include "ops/attention/contract.h"
-#include "ops/common/kernels/dest.h"
+#include "ops/attention/kernels/exponential.h"
 
 namespace tilefuse::kernel {
 
-using namespace contract::attention;
-
-constexpr auto kConstants = constants<ComputeConstants>();
 constexpr bool kScoresUseSfpu = kConstants.scaling == Scaling::Any || kConstants.truncates_scores != 0;
+/// Settings name this one for both, as a buffer that is known at compile time takes less code.
+constexpr uint32_t kAnyScores = kEvenScores;
 static_assert(kSectionTiles == kDestTiles);
 
 /// Sets up products of one tile of `left` with `columns` consecutive tiles of `right`.
@@ -34,12 +32,14 @@ inline void scale_query(const ComputeArgs& args) {
         mul_init(kQuery, kScale);
     } else {
         copy_from(kQuery);
-        binop_with_scalar_tile_init();
     }
     pack_reconfig_data_format(kScaledQuery);
     cb_wait_front(kQuery, head_tiles);
     for_each_chunk({0, head_tiles}, kDestTiles, [&](Span tiles) {
         tile_regs_acquire();
+        if constexpr (!kOnMatrixUnit) {
+            binop_with_scalar_tile_init();  // only now is the pack thread done with the SFPU
+        }
         for (uint32_t slot = 0; slot < tiles.count; ++slot) {
             if constexpr (kOnMatrixUnit) {
                 mul_tiles(kQuery, kScale, tiles.first + slot, 0, slot);
@@ -70,16 +70,19 @@ inline void add_mask(Span tiles, uint32_t first_slot) {
     }
 }
 
-inline void find_scores(const ComputeArgs& args, const Step& step) {
+[[gnu::noinline]] inline void find_scores(const ComputeArgs& args, const Step& step) {
     const uint32_t scores = step.scores_buffer();
     constexpr bool kScales = kConstants.scaling != Scaling::None;
     constexpr uint32_t kLeft = kScales ? kScaledQuery : kQuery;
     const Schedule& schedule = args.schedule;
     const uint32_t keys = step.keys().count;
+    if constexpr (kScoresUseSfpu) {
+        forget_exponential();
+    }
     if constexpr (kScales) {
         scale_query(args);
     }
-    pack_reconfig_data_format(scores);
+    pack_reconfig_data_format(kAnyScores);
     cb_wait_front(kLeft, schedule.head_tiles);
     cb_reserve_back(scores, schedule.chunk_tiles);
     for_each_chunk({0, keys}, kDestTiles, [&](Span tiles) {
@@ -113,19 +116,19 @@ inline void find_scores(const ComputeArgs& args, const Step& step) {
         cb_pop_front(kMask, schedule.chunk_tiles);
     }
     if (step.is_last_round()) {
-        cb_pop_front(kKeys, schedule.chunk_pages());
+        cb_pop_front(kKeys, schedule.chunk_tiles * schedule.head_tiles);
     }
 }
 
 /// The maximum over this chunk and those before it.
-inline void find_maximum(const Schedule& schedule, const Step& step) {
+[[gnu::noinline]] inline void find_maximum(const Schedule& schedule, const Step& step) {
     const auto include = [](uint32_t buffer, uint32_t tile) {
         reduce_tile<PoolType::MAX, ReduceDim::REDUCE_ROW>(buffer, kOnes, tile, /*itile_scaler=*/0, /*idst=*/0);
     };
     const uint32_t scores = step.scores_buffer();
-    reconfig_data_format(scores, kOnes);
+    reconfig_data_format(kAnyScores, kOnes);
     pack_reconfig_data_format(kMaximum);
-    reduce_init<PoolType::MAX, ReduceDim::REDUCE_ROW>(scores, kOnes, kMaximum);
+    reduce_init<PoolType::MAX, ReduceDim::REDUCE_ROW>(kAnyScores, kOnes, kMaximum);
     cb_wait_front(scores, schedule.chunk_tiles);
     tile_regs_acquire();
     for (uint32_t tile = 0; tile < step.keys().count; ++tile) {
@@ -138,7 +141,7 @@ inline void find_maximum(const Schedule& schedule, const Step& step) {
         include(kLowest, 0);
     }
     finish_section(kMaximum, 1, 1);
-    reduce_uninit(scores);
+    reduce_uninit(kAnyScores);
 }
 
 }  // namespace tilefuse::kernel

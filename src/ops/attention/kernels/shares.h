@@ -70,7 +70,7 @@ public:
 private:
     /// Passes a share on, tile by tile as compute makes it, to its place in the partner's copy of the buffer.
     template <uint32_t Buffer>
-    void send(uint32_t partner, uint32_t buffer_start, uint32_t step) const {
+    [[gnu::noinline]] void send(uint32_t partner, uint32_t buffer_start, uint32_t step) const {
         constexpr uint32_t kTileBytes = get_tile_size(Buffer);
         const uint64_t core = address_on(partners_.x[partner], partners_.y[partner], 0);
         const uint32_t slot = (step * partners_.seats + partners_.seat) % schedule_.share_slots;

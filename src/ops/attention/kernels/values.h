@@ -19,28 +19,43 @@ constexpr uint32_t kFirstValueSlot = 1;
 constexpr uint32_t kSpareSlot = kPartialTiles;
 static_assert(kSpareSlot < kDestTiles);
 
-/// Starts DEST off with what the round carries, corrected for the new maximum.
-inline void resume_slice(uint32_t tiles, uint32_t pushed_weights) {
+/// For fp32, corrects what the round carries for the new maximum, ahead of the step's weighted sum. That takes the
+/// SFPU, as the matrix unit would cut the sums to TF32 at every chunk.
+inline void correct_partials(const Schedule& schedule) {
+    copy_from(kPartial);
+    pack_reconfig_data_format(kCorrected);
+    forget_exponential();
     cb_wait_front(kCorrection, 1);
-    cb_wait_front(kPartial, kPartialTiles);
-    if constexpr (kConstants.is_fp32) {
-        // The matrix unit would cut the sums to TF32 at every chunk. The SFPU is free once the last weight is there.
-        cb_wait_front(kWeights, pushed_weights);
-        copy_from(kPartial);
+    for_each_chunk({0, schedule.head_tiles}, kSliceTiles, [](Span slice) {
+        cb_wait_front(kPartial, kPartialTiles);
+        tile_regs_acquire();
         copy_tile(kCorrection, 0, kSpareSlot);
         mul_binary_tile_init();
-        for (uint32_t slot = 0; slot < kFirstValueSlot + tiles; ++slot) {
+        for (uint32_t slot = 0; slot < kFirstValueSlot + slice.count; ++slot) {
             copy_tile(kPartial, slot, slot);
             mul_binary_tile(slot, kSpareSlot, slot);
         }
+        cb_pop_front(kPartial, kPartialTiles);
+        finish_section(kCorrected, kFirstValueSlot + slice.count, kPartialTiles);
+    });
+    cb_pop_front(kCorrection, 1);
+}
+
+/// Starts DEST off with what the round carries, corrected for the new maximum.
+inline void resume_slice(uint32_t tiles) {
+    constexpr uint32_t kCarried = kConstants.is_fp32 ? kCorrected : kPartial;
+    cb_wait_front(kCarried, kPartialTiles);
+    if constexpr (kConstants.is_fp32) {
+        load_tiles(kCorrected, {0, kFirstValueSlot + tiles}, 0);
     } else {
+        cb_wait_front(kCorrection, 1);
         reconfig_data_format(kPartial, kCorrection);
         mul_bcast_cols_init(kPartial, kCorrection);
         for (uint32_t slot = 0; slot < kFirstValueSlot + tiles; ++slot) {
             mul_tiles_bcast_cols(kPartial, kCorrection, slot, 0, slot);
         }
     }
-    cb_pop_front(kPartial, kPartialTiles);
+    cb_pop_front(kCarried, kPartialTiles);
 }
 
 inline void split_slice(uint32_t tiles) {
@@ -65,6 +80,7 @@ inline void finish_slice(uint32_t tiles, uint32_t pushed_weights) {
     add_init(kLeastSum, kZeros, /*acc_to_dest=*/true);
     cb_wait_front(kWeights, pushed_weights);
     add_tiles(kLeastSum, kZeros, 0, 0, kWeightSumSlot);
+    forget_exponential();
     recip_tile_init();
     recip_tile(kWeightSumSlot);
     mul_binary_tile_init();
@@ -86,12 +102,12 @@ public:
     bool is_done() const { return first_column_ >= schedule_.head_tiles; }
 
     /// `pushed_weights` counts the pages of kWeights, of this step and the next, that the pack thread has been given.
-    __attribute__((noinline)) void sum_slice(uint32_t pushed_weights) {
+    [[gnu::noinline]] void sum_slice(uint32_t pushed_weights) {
         const uint32_t tiles = least(kSliceTiles, schedule_.head_tiles - first_column_);
-        cb_wait_front(kValues, schedule_.chunk_pages());
+        cb_wait_front(kValues, schedule_.chunk_tiles * schedule_.value_pages());
         tile_regs_acquire();
         if (!step_.is_first_chunk()) {
-            resume_slice(tiles, pushed_weights);
+            resume_slice(tiles);
         }
         add_all_keys(tiles, /*is_trailing=*/pushed_weights == schedule_.chunk_tiles && first_column_ == 0);
         if (step_.is_last_chunk()) {
@@ -111,33 +127,33 @@ private:
     void add_all_keys(uint32_t tiles, bool is_trailing) const {
         const uint32_t delegated = step_.delegated_tiles();
         const uint32_t own = step_.keys().count - delegated;
-        const uint32_t early = is_trailing ? own - least(own, kDestTiles) : own;
-        const uint32_t soon = is_trailing ? own - 1 : own;
+        if (!is_trailing) {
+            add_keys(kWeights, {0, own}, schedule_.chunk_tiles, delegated, tiles);
+            add_keys(kPowers, {0, delegated}, delegated, 0, tiles);
+            return;
+        }
+        const uint32_t early = own - least(own, kDestTiles);
         add_keys(kWeights, {0, early}, early, delegated, tiles);
-        add_keys(kWeights, {early, soon - early}, soon, delegated, tiles);
+        add_keys(kWeights, {early, own - 1 - early}, own - 1, delegated, tiles);
         add_keys(kPowers, {0, delegated}, delegated, 0, tiles);
-        add_keys(kWeights, {soon, own - soon}, schedule_.chunk_tiles, delegated, tiles);
+        add_keys(kWeights, {own - 1, 1}, schedule_.chunk_tiles, delegated, tiles);
     }
 
     /// `weights` are pages of a buffer that starts at the key `first_key`. They are there once `pages` are.
-    void add_keys(uint32_t buffer, Span weights, uint32_t pages, uint32_t first_key, uint32_t tiles) const {
-        if (pages > 0) {
-            cb_wait_front(buffer, pages);
-        }
+    [[gnu::noinline]] void add_keys(uint32_t buffer, Span weights, uint32_t pages, uint32_t first_key,
+                                    uint32_t tiles) const {
         if (weights.count == 0) {
             return;
         }
-        const uint32_t stride = schedule_.head_tiles;
-        uint32_t value = (first_key + weights.first) * stride + first_column_;
-        prepare_products(buffer, kValues, tiles, /*transposes=*/false);
-        for (uint32_t weight = weights.first; weight < weights.end(); ++weight, value += stride) {
-            matmul_block(buffer, kValues, weight, value, kFirstValueSlot, /*transpose=*/0, /*ct_dim=*/tiles,
+        cb_wait_front(buffer, pages);
+        const uint32_t stride = schedule_.value_pages();
+        const uint32_t columns = kFirstValueSlot + tiles;
+        const uint32_t end = weights.end();
+        uint32_t value = (first_key + weights.first) * stride + first_column_ / kSliceTiles * kPartialTiles;
+        prepare_products(kWeights, kValues, columns, /*transposes=*/false);
+        for (uint32_t weight = weights.first; weight != end; ++weight, value += stride) {
+            matmul_block(buffer, kValues, weight, value, kWeightSumSlot, /*transpose=*/0, /*ct_dim=*/columns,
                          /*rt_dim=*/1, /*kt_dim=*/1);
-        }
-        prepare_products(buffer, kOnes, 1, /*transposes=*/false);
-        for (uint32_t weight = weights.first; weight < weights.end(); ++weight) {
-            matmul_block(buffer, kOnes, weight, 0, kWeightSumSlot, /*transpose=*/0, /*ct_dim=*/1, /*rt_dim=*/1,
-                         /*kt_dim=*/1);
         }
     }
 
@@ -146,11 +162,11 @@ private:
         if (step_.delegated_tiles() > 0) {
             cb_pop_front(kPowers, step_.delegated_tiles());
         }
-        if (!step_.is_first_chunk()) {
+        if (!kConstants.is_fp32 && !step_.is_first_chunk()) {
             cb_pop_front(kCorrection, 1);
         }
         if (step_.is_last_round()) {
-            cb_pop_front(kValues, schedule_.chunk_pages());
+            cb_pop_front(kValues, schedule_.chunk_tiles * schedule_.value_pages());
         }
     }
 

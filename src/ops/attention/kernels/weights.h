@@ -5,25 +5,9 @@
 #include <cstdint>
 
 #include "api/compute/bcast.h"
-#include "api/compute/eltwise_unary/exp.h"
 #include "ops/attention/kernels/scores.h"
 
 namespace tilefuse::kernel {
-
-/// On the pack thread. Unless the inputs are fp32, the SFPU's cheaper routine for bf16 is accurate enough.
-template <bool Approximate>
-struct Exponential {
-    static constexpr bool kFp32 = kConstants.is_fp32 != 0;
-    static constexpr uint32_t kOneBits = 0x3F800000;
-
-    static void init() { exp_packthread_tile_init<Approximate, kOneBits, InputClamping::ClampToNegative, kFp32>(); }
-
-    __attribute__((noinline)) static void apply(uint32_t slot, VectorMode faces) {
-        exp_packthread_tile<Approximate, /*scale_en=*/false, InputClamping::ClampToNegative, /*iterations=*/8, kFp32>(
-            slot, faces);
-        PACK(TTI_STALLWAIT(p_stall::STALL_PACK, p_stall::WAIT_SFPU));
-    }
-};
 
 /// Finds the factor by which what the round carries has to shrink, and keeps the new maximum for the next chunk. The
 /// factor is never approximate, as its errors would multiply from chunk to chunk.
@@ -100,8 +84,8 @@ private:
     static constexpr uint32_t kFaceKeys = 16;
 
     void prepare(uint32_t buffer) const {
-        reconfig_data_format(scores_, kMaximum);
-        sub_bcast_cols_init(scores_, kMaximum);
+        reconfig_data_format(kAnyScores, kMaximum);
+        sub_bcast_cols_init(kAnyScores, kMaximum);
         pack_reconfig_data_format(buffer);
     }
 
@@ -126,7 +110,7 @@ private:
         });
     }
 
-    __attribute__((noinline)) void weigh(uint32_t most_sections) {
+    [[gnu::noinline]] void weigh(uint32_t most_sections) {
         for (uint32_t section = 0; section < most_sections && done_ < keys_; ++section) {
             // The first and last sections are full if they can be, as each of them hides a weighted sum.
             const uint32_t left = keys_ - done_;

@@ -1,6 +1,6 @@
 // Attention's writer. Writes each finished tile row of a head to its place among the merged heads, as it is or as the
-// terms of a split operand. It also brings a mask that groups share, or makes the one for the keys' padding,
-// and sends the shares that pass between clients and assistants.
+// terms of a split operand. It also brings a mask that groups share, or makes the one for the keys' padding, and
+// sends the shares that pass between clients and assistants.
 #include <cstdint>
 
 #include "ops/attention/kernels/mask_stream.h"

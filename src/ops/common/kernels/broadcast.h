@@ -20,7 +20,7 @@ inline uint64_t multicast_base(contract::Rectangle cores) {
 /// Every core of the rectangle makes the same series of transfers. For each one:
 ///
 ///     a receiver   request()              then   receive()
-///     the sender   await_requests()       then   send() ... deliver()
+///     the sender   await_requests()       then   send() ... send_and_deliver()
 ///
 /// Memory that the launch has not used yet needs no request. Both semaphores start at 0 and only count up, so neither
 /// is ever reset. A kernel that made requests ends with an atomic barrier, and the sender with a write barrier.
@@ -52,18 +52,13 @@ public:
         noc_async_write_multicast(address, everyone_ | address, bytes, receivers_);
     }
 
-    /// A last `send` and `deliver` on one path through the NoC, which takes about as long to reserve as 16 KiB to move.
+    /// A last `send`, and its delivery on the same path through the NoC, which takes about as long to reserve as 16 KiB
+    /// to move. Until a flush, neither may the memory change nor another delivery follow.
     void send_and_deliver(uint32_t address, uint32_t bytes) {
-        noc_async_write_multicast(address, everyone_ | address, bytes, receivers_, /*linked=*/true);
-        deliver();
-    }
-
-    /// The count follows the data on the same virtual channel. On return, the memory that was sent may be changed.
-    void deliver() {
         const uint32_t count = get_semaphore(delivered_semaphore_);
         *l1_pointer(count) = ++deliveries_;
+        noc_async_write_multicast(address, everyone_ | address, bytes, receivers_, /*linked=*/true);
         noc_semaphore_set_multicast(count, everyone_ | count, receivers_);
-        noc_async_writes_flushed();
     }
 
     /// Ends a series of requested transfers. A core that shared with nobody has nothing to wait for.

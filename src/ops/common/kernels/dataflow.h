@@ -39,6 +39,16 @@ inline uint64_t address_on(uint32_t x, uint32_t y, uint32_t address) {
     return get_noc_addr(contract::noc_x(x), contract::noc_y(y), address);
 }
 
+/// Waits for one of a series of transactions. The chip counts a transaction's reads in 8 bits, so the last, which may
+/// be the only one and long, gets a plain barrier.
+inline void await_reads(uint32_t transaction, bool is_last) {
+    if (is_last) {
+        noc_async_read_barrier();
+    } else {
+        noc_async_read_barrier_with_trid(transaction);
+    }
+}
+
 inline void fill_words(uint32_t address, uint32_t bytes, uint32_t word) {
     volatile tt_l1_ptr uint32_t* words = l1_pointer(address);
 #pragma GCC unroll 8

@@ -54,7 +54,7 @@ inline void finish_section_unpushed(uint32_t buffer, uint32_t tiles) {
 }
 
 /// Leaves a tile of one value at the front of a buffer, for good.
-inline void make_constant(uint32_t buffer, float value) {
+[[gnu::noinline]] inline void make_constant(uint32_t buffer, float value) {
     pack_reconfig_data_format(buffer);
     tile_regs_acquire();
     fill_tile_init();

@@ -30,6 +30,18 @@ struct TileLayout {
     static constexpr Element element_of(uint32_t bits) { return bits >> (32 - 8 * kElementBytes); }
 };
 
+/// A whole tile, data and all.
+template <uint32_t TileBytes>
+inline void fill_with_ones(uint32_t tile_address) {
+    using Layout = TileLayout<TileBytes>;
+    constexpr uint32_t kExponents = 0x7F7F7F7F;
+    constexpr uint32_t kElements = Layout::kElementBytes == 4   ? 0x3F800000
+                                   : Layout::kElementBytes == 2 ? 0x3F803F80
+                                                                : 0x40404040;
+    fill_words(tile_address, Layout::kExponentBytes, kExponents);
+    fill_words(tile_address + Layout::kExponentBytes, TileBytes - Layout::kExponentBytes, kElements);
+}
+
 /// Zeroes the columns from `first_column` on.
 template <uint32_t TileBytes>
 inline void clear_columns(uint32_t tile_address, uint32_t first_column) {

@@ -35,8 +35,7 @@ void bring_parameters(const Args& args, const Work& work) {
         noc_async_read_barrier();
         if (band.has_receivers()) {
             band.send(get_write_ptr(kWeight), work.columns.count * get_tile_size(kWeight));
-            band.send(get_write_ptr(kBias), work.columns.count * get_tile_size(kBias));
-            band.deliver();
+            band.send_and_deliver(get_write_ptr(kBias), work.columns.count * get_tile_size(kBias));
         }
     } else {
         band.receive();
@@ -47,9 +46,8 @@ void bring_parameters(const Args& args, const Work& work) {
 
 void make_keep_tile(uint32_t tail_columns) {
     constexpr uint32_t kBytes = get_tile_size(kKeep);
-    constexpr uint32_t kTwoOnes = 0x3F803F80;  // bf16
     cb_reserve_back(kKeep, 1);
-    fill_words(get_write_ptr(kKeep), kBytes, kTwoOnes);
+    fill_with_ones<kBytes>(get_write_ptr(kKeep));
     clear_columns<kBytes>(get_write_ptr(kKeep), tail_columns);
     cb_push_back(kKeep, 1);
 }

@@ -131,8 +131,8 @@ private:
     }
 
     /// Moves both tiles on by `k_tiles` of K.
-    __attribute__((always_inline)) static void add_products(uint32_t k_tiles, uint32_t rows, uint32_t columns,
-                                                            uint32_t& input_tile, uint32_t& weight_tile) {
+    [[gnu::always_inline]] static void add_products(uint32_t k_tiles, uint32_t rows, uint32_t columns,
+                                                    uint32_t& input_tile, uint32_t& weight_tile) {
         for (const uint32_t end = input_tile + k_tiles * kInputTerms * rows; input_tile != end;
              weight_tile += kWeightTerms * columns) {
             for (uint32_t input_term = 0; input_term < kInputTerms; ++input_term, input_tile += rows) {

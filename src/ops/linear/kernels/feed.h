@@ -120,7 +120,7 @@ private:
         push_stages([&](uint32_t stage, bool is_last) {
             const uint32_t address = first_address + stage * stage_bytes;
             const uint32_t first_k = block.first + stage * stage_tiles;
-            noc_async_read_barrier_with_trid(kFirstTransaction + stage);
+            await_reads(kFirstTransaction + stage, is_last);
             tidy(address, Span{first_k, least(stage_tiles, block.end() - first_k)});
             if (seat_.count > 1) {
                 multicast(address, is_last ? end_address - address : stage_bytes, /*is_first_stage=*/stage == 0);

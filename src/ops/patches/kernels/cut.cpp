@@ -51,20 +51,38 @@ inline void for_each_run(const patches::Args& args, uint32_t tile, const Visit& 
     }
 }
 
-/// Goes down each column, as it has one channel.
+/// Goes along the rows, since stores that are side by side in L1 cost as much as one. A pixel's three loads overlap.
 inline void look_up(const Run& run, uint32_t line_bytes, uint32_t tile_address) {
     const uint32_t first_byte = run.slot_address + run.bytes.first % ingest::kReadAlignment;
-    for (uint32_t index = 0; index < run.tile_columns.count; ++index) {
-        const uint16_t* table = levels.of[(run.bytes.first + index) % ingest::kRgb];
-        const volatile tt_l1_ptr uint8_t* byte = l1_pointer<uint8_t>(first_byte + index);
-        for (uint32_t row = run.tile_rows.first; row < run.tile_rows.end();) {
-            volatile tt_l1_ptr uint16_t* value =
-                l1_pointer<uint16_t>(tile_address) + tile_element_index(row, run.tile_columns.first + index);
-            const uint32_t face_end = least(run.tile_rows.end(), (row / kFaceSide + 1) * kFaceSide);
-            for (; row < face_end; ++row, byte += line_bytes, value += kFaceSide) {
-                *value = table[*byte];
+    for (uint32_t column = run.tile_columns.first; column < run.tile_columns.end();) {
+        const uint32_t skipped = column - run.tile_columns.first;
+        const uint32_t count = least(run.tile_columns.end(), (column / kFaceSide + 1) * kFaceSide) - column;
+        const auto table_of = [&](uint32_t place) {
+            return levels.of[(run.bytes.first + skipped + place) % ingest::kRgb];
+        };
+        const uint16_t* const first = table_of(0);
+        const uint16_t* const second = table_of(1);
+        const uint16_t* const third = table_of(2);
+        const uint32_t rest = count % ingest::kRgb;
+        uint32_t row_bytes = first_byte + skipped;
+        for (uint32_t row = run.tile_rows.first; row < run.tile_rows.end(); ++row, row_bytes += line_bytes) {
+            const volatile tt_l1_ptr uint8_t* byte = l1_pointer<uint8_t>(row_bytes);
+            volatile tt_l1_ptr uint16_t* value = l1_pointer<uint16_t>(tile_address) + tile_element_index(row, column);
+            for (const auto* end = byte + count - rest; byte != end; byte += ingest::kRgb, value += ingest::kRgb) {
+                const uint32_t pixel[ingest::kRgb] = {byte[0], byte[1], byte[2]};
+                const uint16_t values[ingest::kRgb] = {first[pixel[0]], second[pixel[1]], third[pixel[2]]};
+                value[0] = values[0];
+                value[1] = values[1];
+                value[2] = values[2];
+            }
+            if (rest > 0) {
+                value[0] = first[byte[0]];
+            }
+            if (rest > 1) {
+                value[1] = second[byte[1]];
             }
         }
+        column += count;
     }
 }
 
@@ -72,14 +90,14 @@ void kernel_main() {
     const auto args = common_args<patches::Args>();
     const auto image = tensor<patches::kRows>();
     const auto output = tensor<patches::kOutput>();
-    const Span tiles =
-        share_of(args.tiles, patches::kProcessors * args.cores, kProcessor * args.cores + core_index(args.grid_width));
-    if (tiles.count == 0) {
+    // Tiles are dealt out in turn, so that those of a short last row are the ones left over.
+    const uint32_t first_tile = kProcessor * args.cores + core_index(args.grid_width);
+    if (first_tile >= args.tiles) {
         return;
     }
     levels.build(args.ramps);
     const uint32_t tile_address = get_write_ptr(patches::tile_buffer(kProcessor));
-    for (uint32_t tile = tiles.first; tile < tiles.end(); ++tile) {
+    for (uint32_t tile = first_tile; tile < args.tiles; tile += patches::kProcessors * args.cores) {
         for_each_run(args, tile,
                      [&](const Run& run) { start_reading_bytes(image, run.image_row, run.bytes, run.slot_address); });
         noc_async_writes_flushed();
