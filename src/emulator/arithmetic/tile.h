@@ -92,7 +92,7 @@ struct ReduceOptions {
 
 /// One side of a tile product. Unpack into `values`, prepare it once, then use it in any number of products.
 struct MatmulOperand {
-    static constexpr size_t kPreparedWords = size_t{3} * kTileElements + kFaceSide;
+    static constexpr size_t kPreparedWords = size_t{5} * kTileElements / 2 + kFaceSide;
 
     Tile values;
     /// Derived from `values`, in a layout that is private to the target that prepared it.

@@ -131,6 +131,29 @@ TEST(Twin, MatmulOfFullGroups) {
     });
 }
 
+// The floats take operands up to 2^33 and products down to 2^-63, and must tell a product below that from zero.
+TEST(Twin, MatmulAtTheEndsOfTheFloats) {
+    expect_agreement(400, [](TileSource& source) {
+        const MatrixOptions options = matrix_options(source);
+        const auto about = [&](int power) { return power - 3 + static_cast<int>(source.below(8)); };
+        const int left_power = about(source.one_of({33, 33, -32, -96, -123}));
+        const int product_power = about(source.one_of({-64, -64, -52, left_power + 33, left_power - 123}));
+        Tile left = source.floats(source_precision(source), kExponentBias + left_power);
+        Tile right = source.floats(source_precision(source), kExponentBias + product_power - left_power);
+        // Whole groups of zeros, and denormals, which read as zeros.
+        for (size_t first = 0; first < kTileElements; first += kGroupSize) {
+            if (source.one_in(3)) {
+                std::fill_n(&left.bits[first], kGroupSize, source.one_of({0U, leading_mask(2) & kMantissaMask}));
+            }
+        }
+        if (source.one_in(2)) {
+            std::swap(left, right);
+            host_targets().back()->transpose(right, Transpose::Whole, right);
+        }
+        return product_of(left, right, options, source.dest(options.dest, kExponentBias + product_power));
+    });
+}
+
 TEST(Twin, NarrowMatmul) {
     expect_agreement(150, [](TileSource& source) {
         const MatrixOptions options = matrix_options(source);

@@ -49,9 +49,9 @@ HWY_INLINE Floats add_away(Floats values, Floats rounded_sums) {
     return hn::MulAdd(values, floats(kNudgeAway), rounded_sums);
 }
 
-/// Adds a quarter of the rounder's unit to multiples of that unit, which sends their later ties up.
-HWY_INLINE Floats nudge_up(Floats values, Ints rounder) {
-    return hn::MulAdd(as_floats(rounder), floats(power_of_two(-kMantissaBits - 2) / 1.5F), values);
+/// Adds a quarter of the unit of `rounder * scale` to multiples of that unit, which sends their later ties up.
+HWY_INLINE Floats nudge_up(Floats values, Ints rounder, float scale = 1.0F) {
+    return hn::MulAdd(as_floats(rounder), floats(scale * power_of_two(-kMantissaBits - 2) / 1.5F), values);
 }
 
 /// left + right with ties away from zero, for values that are both multiples of the last bit that DEST keeps.

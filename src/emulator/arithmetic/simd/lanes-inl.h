@@ -32,13 +32,38 @@ HWY_INLINE Floats as_floats(Ints bits) { return hn::BitCast(kFloats, bits); }
 HWY_INLINE Ints load(const uint32_t* aligned) { return hn::BitCast(kInts, hn::Load(kUnsigned, aligned)); }
 HWY_INLINE void store(Ints bits, uint32_t* aligned) { hn::Store(hn::BitCast(kUnsigned, bits), kUnsigned, aligned); }
 
-/// A load for a value with several uses, each of which GCC would otherwise load again. Loads are the scarcer resource.
+// In a long unrolled loop GCC reorders steps, loads a value again for each use and copies sums between registers. On
+// x86, these hold it to what is written.
+
+/// Has a value worked out by this point, and into a register.
+template <class Vector>
+HWY_INLINE void pin([[maybe_unused]] Vector& value) {
+#if HWY_TARGET <= HWY_AVX2
+    asm volatile("" : "+v"(value.raw));
+#endif
+}
+
+/// A load for a value with several uses.
 HWY_INLINE Ints load_once(const uint32_t* aligned) {
     Ints bits = load(aligned);
-#if HWY_TARGET <= HWY_AVX2
-    asm("" : "+v"(bits.raw));
-#endif
+    pin(bits);
     return bits;
+}
+
+/// total += left * right.
+HWY_INLINE void multiply_into(Floats& total, Floats left, Floats right) {
+#if HWY_TARGET <= HWY_AVX2 && HWY_COMPILER_GCC_ACTUAL
+    asm volatile("vfmadd231ps %2, %1, %0" : "+v"(total.raw) : "v"(left.raw), "vm"(right.raw));
+#else
+    total = hn::MulAdd(left, right, total);
+#endif
+}
+
+/// A pointer or a count of which the compiler knows nothing, so that it neither unrolls by it nor keeps what it loaded.
+template <class Scalar>
+HWY_INLINE Scalar opaque(Scalar value) {
+    asm volatile("" : "+r"(value));
+    return value;
 }
 
 HWY_INLINE IntMask is_zero(Ints values) { return values == hn::Zero(kInts); }

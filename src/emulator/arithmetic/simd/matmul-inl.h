@@ -9,107 +9,58 @@
 #include <algorithm>
 #include <bit>
 
-#include "emulator/arithmetic/simd/integer_unit-inl.h"
-#include "emulator/arithmetic/simd/matmul_accumulate-inl.h"
+#include "emulator/arithmetic/simd/matmul_plain_sum-inl.h"
+#include "emulator/arithmetic/simd/matmul_queues-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilefuse::arithmetic::simd::HWY_NAMESPACE {
 
-/// One product in progress, a block of rows at a time.
-class TileProduct {
-public:
-    TileProduct(const MatmulOperand& left, const MatmulOperand& right, MatrixOptions options, Tile& dest)
-        : left_(left),
-          right_(right),
-          phases_(phase_count(options.fidelity)),
-          options_(options),
-          dest_(dest),
-          misses_left_(options.dest == DestWidth::k32Bit && phases_ <= 2 ? kMissAllowance : 0) {}
-
-    /// Computes the rows that have a bit set.
-    void compute(uint32_t rows) {
-        const bool all_rows_alike = left_.prepared[kRepeatedRows] == ~1U;
-        bool has_sums = false;
-        while (rows != 0) {
-            BlockRows block;
-            BlockDest dest;
-            VectorSet unused = 0;
-            HWY_UNROLL(4)
-            for (size_t index = 0; index < kBlockRows; ++index) {
-                // Places past the last row compute row 0 again, into a spare row.
-                block[index] = std::countr_zero(rows) % kTileSide;
-                dest.rows[index] = rows != 0 ? &dest_.at(block[index], 0) : spare_row_.data();
-                unused |= rows != 0 ? 0 : ((1U << kRowVectors) - 1) << (index * kRowVectors);
-                rows &= rows - 1;
-            }
-            // A bias, for one, comes as a product with a tile of ones.
-            if (!has_sums || !all_rows_alike) {
-                sum_block(left_, right_, block, phases_, sums_);
-                has_sums = true;
-            }
-            if (const VectorSet vectors = add_in_floats(dest) & ~unused; HWY_UNLIKELY(vectors != 0)) {
-                add_in_integers(block, vectors, dest);
-            }
+/// Computes the blocks of dest + left @ right in which `rows` has a bit set. Each vector of DEST takes the first of
+/// three ways that can be proved right for it.
+template <DestWidth kWidth, uint32_t kPhases>
+void multiply_rows(const MatmulOperand& left, const MatmulOperand& right, uint32_t rows, Tile& dest) {
+    // A bias, for one, comes as a product with a tile of ones.
+    const bool all_rows_alike = left.prepared[kRepeatedRows] == ~1U;
+    BlockSums<kPhases> sums;
+    alignas(Tile) std::array<uint32_t, kBlockRows * kTileSide> saved;
+    FloatQueue<kWidth, kPhases> in_floats;
+    IntegerQueue<kWidth, kPhases> in_integers;
+    for (size_t row = 0; row < kTileSide; row += kBlockRows) {
+        if ((rows >> row & ((1U << kBlockRows) - 1)) == 0) {
+            continue;
         }
-    }
-
-private:
-    /// After a few blocks in which most vectors needed rounding, the rest of the tile does not try without.
-    static constexpr int kMissAllowance = 2;
-
-    VectorSet add_in_floats(const BlockDest& dest) {
-        VectorSet vectors = (1U << kBlockVectors) - 1;
-        if (misses_left_ > 0) {
-            vectors = phases_ == 1 ? add_without_rounding<1>(sums_, dest) : add_without_rounding<2>(sums_, dest);
-            if (HWY_LIKELY(vectors == 0)) {
-                return vectors;
-            }
-            misses_left_ -= static_cast<size_t>(std::popcount(vectors)) > kBlockVectors * 3 / 4 ? 1 : 0;
+        if (row == 0 || !all_rows_alike) {
+            sum_block(left, right, row, sums);
         }
-        return options_.dest == DestWidth::k32Bit ? add_with_rounding<DestWidth::k32Bit>(sums_, phases_, vectors, dest)
-                                                  : add_with_rounding<DestWidth::k16Bit>(sums_, phases_, vectors, dest);
-    }
-
-    /// A group's sums, read off the floats if its products are in their range.
-    HWY_INLINE void find_group_sums(size_t row, size_t vector, size_t group, PhaseSums& sums) const {
-        const Ints rounder = as_ints(sums_.rounder(vector, group));
-        const Ints code = hn::ShiftRight<kBf16Shift>(rounder);
-        const Ints range = (code - ints(rounder_code(kLowestPower))) | (ints(rounder_code(kHighestPower)) - code);
-        if (HWY_UNLIKELY(!none_negative(hn::AndNot(code, range)))) {
-            const size_t inner = group * kGroupSize;
-            sums = sum_group(&right_.values.bits[inner * kTileSide + vector % kRowVectors * kLanes],
-                             &left_.values.bits[row * kTileSide + inner], phases_);
-            return;
+        uint32_t* block = &dest.at(row, 0);
+        const uint32_t* before = block;
+        VectorSet vectors = kAllVectors;
+        if constexpr (kWidth == DestWidth::k32Bit && kPhases <= 2) {
+            vectors = add_plain_sums(sums, block, saved.data());
+            before = saved.data();
         }
-        for (uint32_t phase = 0; phase < phases_; ++phase) {
-            // A negative rounder is shifted out: its group is zeros, or underflows.
-            sums[phase] = {hn::ShiftRight<kMantissaBits>(rounder) - ints(kRounderPlaces + phase_shift(phase)),
-                           as_ints(sums_.totals[vector][phase][group]) - rounder};
-        }
-    }
-
-    HWY_NOINLINE void add_in_integers(const BlockRows& block, VectorSet vectors, const BlockDest& dest) const {
-        std::array<PendingVector, kBlockVectors> pending;
-        size_t count = 0;
-        for (; vectors != 0; vectors &= vectors - 1, ++count) {
+        for (; vectors != 0; vectors &= vectors - 1) {
             const size_t vector = std::countr_zero(vectors);
-            pending[count].dest = dest.vector(vector);
-            for (size_t group = 0; group < kGroups; ++group) {
-                find_group_sums(block[vector / kRowVectors], vector, group, pending[count].sums[group]);
+            const size_t offset = vector * kLanes;
+            const Ints held = load(before + offset);
+            if (HWY_UNLIKELY(!in_floats.try_add(sums.vectors[vector], held, block + offset))) {
+                store(held, block + offset);
+                in_integers.add(sums.vectors[vector], &right.values.bits[offset % kTileSide],
+                                &left.values.bits[(row + offset / kTileSide) * kTileSide], block + offset);
             }
         }
-        run_instructions({pending.data(), count}, options_);
     }
+    in_floats.flush();
+    in_integers.flush();
+}
 
-    BlockSums sums_;
-    alignas(Tile) std::array<uint32_t, kTileSide> spare_row_{};
-    const MatmulOperand& left_;
-    const MatmulOperand& right_;
-    uint32_t phases_;
-    MatrixOptions options_;
-    Tile& dest_;
-    int misses_left_;
-};
+template <DestWidth kWidth>
+void multiply_rows(const MatmulOperand& left, const MatmulOperand& right, MathFidelity fidelity, uint32_t rows,
+                   Tile& dest) {
+    constexpr std::array kByPhases = {multiply_rows<kWidth, 1>, multiply_rows<kWidth, 2>, multiply_rows<kWidth, 3>,
+                                      multiply_rows<kWidth, 4>};
+    kByPhases[phase_count(fidelity) - 1](left, right, rows, dest);
+}
 
 inline void matmul(const MatmulOperand& left, const MatmulOperand& right, MatrixOptions options, Tile& dest) {
     const DefaultFloatEnvironment environment;
@@ -123,7 +74,11 @@ inline void matmul(const MatmulOperand& left, const MatmulOperand& right, Matrix
         const int row = std::countr_zero(rest);
         copies &= repeats_row_above(dest, row) ? ~0U : ~(1U << row);
     }
-    TileProduct(left, right, options, dest).compute(~copies);
+    if (options.dest == DestWidth::k32Bit) {
+        multiply_rows<DestWidth::k32Bit>(left, right, options.fidelity, ~copies, dest);
+    } else {
+        multiply_rows<DestWidth::k16Bit>(left, right, options.fidelity, ~copies, dest);
+    }
     for (; copies != 0; copies &= copies - 1) {
         const int row = std::countr_zero(copies);
         std::copy_n(&dest.at(row - 1, 0), kTileSide, &dest.at(row, 0));

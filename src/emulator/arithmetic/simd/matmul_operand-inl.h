@@ -6,129 +6,105 @@
 #define TILEFUSE_SIMD_MATMUL_OPERAND_INL_H
 #endif
 
-#include <cstring>
-
 #include "emulator/arithmetic/float_environment.h"
-#include "emulator/arithmetic/simd/float_unit-inl.h"
+#include "emulator/arithmetic/simd/matmul_codes-inl.h"
 #include "emulator/arithmetic/simd/matmul_narrow-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilefuse::arithmetic::simd::HWY_NAMESPACE {
 
-// Words of `MatmulOperand::prepared`. The slices are row-major, and a low slice is scaled up to the size of a high one,
-// so that all phases of a group round with the same rounder.
+// Words of `MatmulOperand::prepared`. The slices are row-major, and NaN for a value that is too large for the floats.
 inline constexpr size_t kHighSlices = 0;
 inline constexpr size_t kLowSlices = kHighSlices + kTileElements;
-/// Left: one word an element, with its code in both halves. Right: one word for two elements, a vector apart.
+/// One word for two elements: on the left they are a row apart, on the right a vector.
 inline constexpr size_t kCodes = kLowSlices + kTileElements;
+/// The smallest biased exponent other than 0.
+inline constexpr size_t kSmallestExponent = kCodes + kTileElements / kQuadSide;
 /// Left only: one bit for each row that equals the row above it.
-inline constexpr size_t kRepeatedRows = kCodes + kTileElements;
+inline constexpr size_t kRepeatedRows = kSmallestExponent + 1;
 /// Right only: whether its columns are alike after the first.
 inline constexpr size_t kIsNarrow = kRepeatedRows + 1;
 static_assert(kIsNarrow < MatmulOperand::kPreparedWords);
 
-// A code is an exponent in 16 bits, offset so that the saturated sum of two codes is the upper half of the rounder for
-// their product. The largest such sum in a group is then that group's rounder, or negative if the group is all zeros.
-inline constexpr hn::Repartition<int16_t, decltype(kInts)> kCodeLanes;
-using Codes = hn::Vec<hn::Repartition<int16_t, decltype(kInts)>>;
-
-inline constexpr int kCodeStep = 1 << kBf16MantissaBits;
-
-/// The upper half of the rounder for products near 2^power.
-constexpr int rounder_code(int power) { return (power + kExponentBias + kRounderPlaces) * kCodeStep + kCodeStep / 2; }
-
-inline constexpr int kCodeOffset = rounder_code(0) / 2 - kExponentBias * kCodeStep;
-inline constexpr int kZeroCode = INT16_MIN;
-/// Products in this range, and all that follows from them, are far from the ends of the host's floats.
-inline constexpr int kLowestPower = -70;
-inline constexpr int kHighestPower = 40;
-/// No float holds a value of exponent 255. Its code takes a product with anything but zero out of that range.
-inline constexpr int kBeyondFloatsCode = 250 * kCodeStep;
-static_assert(kBeyondFloatsCode + kCodeStep + kCodeOffset > rounder_code(kHighestPower));
-
-HWY_INLINE Codes codes(int value) { return hn::Set(kCodeLanes, static_cast<int16_t>(value)); }
-HWY_INLINE Codes as_codes(Ints words) { return hn::BitCast(kCodeLanes, words); }
-HWY_INLINE Ints as_ints(Codes pairs) { return hn::BitCast(kInts, pairs); }
-
-/// The upper halves of two vectors in one.
-HWY_INLINE Codes upper_halves(Ints first, Ints second) {
-    return hn::OddEven(as_codes(second), as_codes(hn::ShiftRight<kBf16Shift>(first)));
-}
-
-/// Undoes `upper_halves`, but leaves the second vector's lower halves arbitrary.
-HWY_INLINE Ints widen(Codes pairs, size_t which) {
-    return which == 0 ? hn::ShiftLeft<kBf16Shift>(as_ints(pairs)) : as_ints(pairs);
-}
-
-enum class Side : uint8_t { Left, Right };
-
-/// Prepares a tile, and says whether that holds. Without `kAnyValue` it is quicker, but fails on exponents 0 and 255.
-template <Side kSide, bool kAnyValue>
-bool prepare_values(MatmulOperand& operand, bool needs_low) {
-    constexpr int kFieldOfMax = kMaxExponent * kCodeStep;
-    uint32_t* HWY_RESTRICT prepared = operand.prepared.data();
-    Codes lowest = codes(INT16_MAX);
-    for (size_t index = 0; index < kTileElements; index += size_t{2} * kLanes) {
-        const std::array bits = {load(&operand.values.bits[index]), load(&operand.values.bits[index + kLanes])};
-        const Codes fields = upper_halves(bits[0], bits[1]) & codes(kFieldOfMax);
-        Codes pairs = fields + codes(kCodeOffset);
-        if constexpr (kAnyValue) {
-            pairs = hn::IfThenElse(fields == codes(kFieldOfMax), codes(kBeyondFloatsCode), pairs);
-            pairs = hn::IfThenElse(fields == codes(0), codes(kZeroCode), pairs);
-        } else {
-            lowest = hn::Min(lowest, fields + codes(kCodeStep));  // Exponent 255 wraps round.
-        }
-        if constexpr (kSide == Side::Right) {
-            store(as_ints(pairs), prepared + kCodes + index / 2);
-        } else {
-            store(as_ints(upper_halves(widen(pairs, 0), widen(pairs, 0))), prepared + kCodes + index);
-            store(as_ints(upper_halves(widen(pairs, 1), widen(pairs, 1))), prepared + kCodes + index + kLanes);
-        }
-        HWY_UNROLL(2)
-        for (size_t which = 0; which < 2; ++which) {
-            Ints usable = bits[which];
-            if constexpr (kAnyValue) {
-                usable = hn::IfThenElseZero(exponent_field(usable + ints(kHiddenBit)) > ints(kHiddenBit), usable);
-            }
-            constexpr float kNudge = kSide == Side::Left ? kNudgeAway : 1.0F;
-            constexpr float kLowScale = 1 << (kSide == Side::Left ? kSrcBSliceBits : kSrcASliceBits);
-            const Slices slices = kSide == Side::Left ? slice_src_b(usable) : slice_src_a(usable);
-            const Floats high = kSide == Side::Left ? slices.high * floats(kNudge) : slices.high;
-            store(as_ints(high), prepared + kHighSlices + index + which * kLanes);
-            if (needs_low) {
-                store(as_ints(slices.low * floats(kLowScale * kNudge)), prepared + kLowSlices + index + which * kLanes);
-            }
+inline HWY_NOINLINE void mark_large_values(MatmulOperand& operand) {
+    for (size_t index = 0; index < kTileElements; index += kLanes) {
+        const IntMask is_large = exponents_of(load(&operand.values.bits[index])) > ints(kLargestExponent);
+        for (uint32_t* slices : {&operand.prepared[kHighSlices + index], &operand.prepared[kLowSlices + index]}) {
+            store(hn::IfThenElse(is_large, ints(kQuietNan), load(slices)), slices);
         }
     }
-    return hn::AllTrue(kCodeLanes, lowest > codes(kCodeStep));
 }
 
-template <Side kSide>
-void prepare(MatmulOperand& operand, bool needs_low) {
+template <Side kSide, bool kNeedsLow>
+void prepare(MatmulOperand& operand) {
+    constexpr bool kIsLeft = kSide == Side::Left;
+    constexpr size_t kApart = kIsLeft ? kTileSide : kLanes;
     const DefaultFloatEnvironment environment;
-    if (!prepare_values<kSide, false>(operand, needs_low)) {
-        prepare_values<kSide, true>(operand, needs_low);
+    const uint32_t* HWY_RESTRICT values = operand.values.bits.data();
+    uint32_t* HWY_RESTRICT prepared = operand.prepared.data();
+    const auto keep = [&](Floats slices, size_t word)
+                          HWY_ATTR { store(as_ints(kIsLeft ? slices * floats(kNudgeAway) : slices), prepared + word); };
+    Codes largest = codes(0);
+    Codes below_smallest = codes(UINT8_MAX - 1);  // Less one, a zero is the largest of all.
+    for (size_t rows = 0; rows < kTileElements; rows += kQuadSide * kTileSide) {
+        HWY_UNROLL(8)
+        for (size_t word = 0; word < kTileSide; word += kLanes) {
+            const size_t first = rows + (kIsLeft ? word : kQuadSide * word);
+            const std::array bits = {load_once(values + first), load_once(values + first + kApart)};
+            const Codes exponents = exponents_in_quad<kSide>(bits[0], bits[1]);
+            largest = hn::Max(largest, exponents);
+            below_smallest = hn::Min(below_smallest, exponents - codes(1));
+            store(as_ints(kIsLeft ? exponents : hn::SaturatedSub(codes(kCodeBase), exponents)),
+                  prepared + kCodes + rows / kQuadSide + word);
+            HWY_UNROLL(2)
+            for (size_t which = 0; which < kQuadSide; ++which) {
+                const Slices slices = kIsLeft ? slice_src_b(bits[which]) : slice_src_a(bits[which]);
+                keep(slices.high, kHighSlices + first + which * kApart);
+                if constexpr (kNeedsLow) {
+                    keep(slices.low, kLowSlices + first + which * kApart);
+                }
+            }
+        }
     }
+    // A lane's first and last byte are its two elements.
+    const Ints smallest = hn::Min(as_ints(below_smallest) & ints(UINT8_MAX),
+                                  hn::BitCast(kInts, hn::ShiftRight<24>(hn::BitCast(kUnsigned, below_smallest))));
+    prepared[kSmallestExponent] = hn::GetLane(hn::MinOfLanes(kInts, smallest)) + 1;
+    if (HWY_UNLIKELY(!hn::AllTrue(kInts, is_zero(as_ints(hn::SaturatedSub(largest, codes(kLargestExponent))))))) {
+        mark_large_values(operand);
+    }
+}
+
+/// Whether the code 0 may stand for a product that is tiny, and not only for zero.
+inline bool products_may_vanish(const MatmulOperand& left, const MatmulOperand& right) {
+    return left.prepared[kSmallestExponent] + right.prepared[kSmallestExponent] <= kCodeBase;
 }
 
 HWY_INLINE bool repeats_row_above(const Tile& tile, size_t row) {
     const uint32_t* words = &tile.bits[row * kTileSide];
-    return *words == *(words - kTileSide) && std::memcmp(words, words - kTileSide, kTileSide * sizeof(*words)) == 0;
+    if (HWY_LIKELY(*words != *(words - kTileSide))) {
+        return false;
+    }
+    Ints differences = hn::Zero(kInts);
+    HWY_UNROLL(8)
+    for (size_t column = 0; column < kTileSide; column += kLanes) {
+        differences |= load(words + column) ^ load(words + column - kTileSide);
+    }
+    return hn::AllTrue(kInts, is_zero(differences));
 }
 
 inline void prepare_left(MatmulOperand& left, MathFidelity fidelity) {
-    prepare<Side::Left>(left, fidelity >= MathFidelity::HiFi3);
+    (fidelity >= MathFidelity::HiFi3 ? prepare<Side::Left, true> : prepare<Side::Left, false>)(left);
     uint32_t repeated = 0;
+    HWY_UNROLL(31)
     for (uint32_t row = 1; row < kTileSide; ++row) {
-        if (HWY_UNLIKELY(repeats_row_above(left.values, row))) {
-            repeated |= 1U << row;
-        }
+        repeated |= repeats_row_above(left.values, row) ? 1U << row : 0;
     }
     left.prepared[kRepeatedRows] = repeated;
 }
 
 inline void prepare_right(MatmulOperand& right, MathFidelity fidelity) {
-    prepare<Side::Right>(right, fidelity >= MathFidelity::HiFi2);
+    (fidelity >= MathFidelity::HiFi2 ? prepare<Side::Right, true> : prepare<Side::Right, false>)(right);
     right.prepared[kIsNarrow] = columns_are_alike(right.values, 1) ? 1 : 0;
 }
 
