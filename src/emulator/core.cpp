@@ -31,15 +31,16 @@ void Core::load() {
         std::make_unique<CoreResources>(CoreResources{index_,
                                                       *launch_,
                                                       hardware_.memory,
+                                                      hardware_.memory.l1(index_),
                                                       hardware_.firmware,
                                                       {hardware_.endpoints, index_, hardware_.memory.dram_end()},
                                                       {index_, launch_->observers}});
 
-    std::byte* l1 = hardware_.memory.l1(index_).data();
-    std::memset(l1 + abi::kZerosAddress, 0, abi::kZerosBytes);
+    L1& l1 = resources_->l1;
+    std::memset(l1.overwrite(abi::kZerosAddress, abi::kZerosBytes), 0, abi::kZerosBytes);
     for (const SemaphoreDescriptor& semaphore : info.program.semaphores) {
         if (contains(semaphore.core_ranges, logical)) {
-            std::memcpy(l1 + LaunchInfo::semaphore_address(semaphore.id), &semaphore.initial_value,
+            std::memcpy(l1.word_at(LaunchInfo::semaphore_address(semaphore.id)), &semaphore.initial_value,
                         sizeof semaphore.initial_value);
         }
     }
@@ -77,11 +78,8 @@ void Core::run_round(std::uint64_t round, std::uint64_t quantum) {
     if (!is_loaded_) {
         load();
     }
-    std::byte* l1 = hardware_.memory.l1(index_).data();
     for (const Arrival& arrival : inbox_) {
-        const Place place{BufferType::L1, static_cast<std::uint16_t>(index_),
-                          arrival.command->transfer.destination.address};
-        noc::land(*arrival.command, *arrival.outbox, place, l1 + place.address, resources_->events);
+        arrival.outbox->land_in_l1(*arrival.command, index_, resources_->l1, resources_->events);
     }
     inbox_.clear();
 

@@ -8,8 +8,8 @@
 namespace tilefuse::emulator {
 namespace {
 
-std::uint32_t place_arguments(L1 l1, std::uint32_t address, std::span<const std::uint32_t> values) {
-    std::ranges::copy(std::as_bytes(values), l1.data() + address);
+std::uint32_t place_arguments(L1& l1, std::uint32_t address, std::span<const std::uint32_t> values) {
+    std::ranges::copy(std::as_bytes(values), l1.overwrite(address, static_cast<std::uint32_t>(values.size_bytes())));
     return address;
 }
 
@@ -26,8 +26,8 @@ KernelRunner::KernelRunner(CoreResources& core, Processor processor, ComputeEngi
       printer_(core.printed, core.launch.info.board.core_at(core.index), processor),
       engine_(engine) {
     if (engine_ != nullptr) {
-        engine_->start({std::get<ComputeConfig>(core.launch.info.program.kernels[kernel_].config),
-                        core.memory.l1(core.index), buffers_, core.events});
+        engine_->start({std::get<ComputeConfig>(core.launch.info.program.kernels[kernel_].config), core.l1, buffers_,
+                        core.events});
     }
 }
 
@@ -40,7 +40,7 @@ abi::Firmware& KernelRunner::load_kernel() {
 
     abi::Firmware& firmware =
         *new (&ram[abi::kFirmwareAddress - abi::kLocalRamAddress]) abi::Firmware(core_.board_firmware);
-    const L1 l1 = core_.memory.l1(core_.index);
+    L1& l1 = core_.l1;
     const auto slot = static_cast<std::uint32_t>(processor_);
     firmware.arguments_address = place_arguments(l1, LaunchInfo::arguments_address(processor_, false),
                                                  core_.launch.info.arguments[core_.index][slot]);
@@ -67,7 +67,7 @@ rv32::HartSetup KernelRunner::hart_setup() const {
     return {.code = image.code(),
             .constants = image.text(),
             .entry = image.entry(),
-            .l1 = core_.memory.l1(core_.index),
+            .l1 = core_.l1,
             .local_ram = core_.memory.local_ram(core_.index, processor_),
             .stack_bottom = stack_bottom,
             .stack_top = stack_top,

@@ -21,6 +21,7 @@ struct CoreResources {
     std::uint32_t index;
     const LaunchSetup& launch;
     Memory& memory;
+    L1& l1;
     const abi::Firmware& board_firmware;
     noc::CommandDecoder decoder;
     EventSink events;

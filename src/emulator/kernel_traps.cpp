@@ -18,6 +18,12 @@ constexpr std::uint64_t kTileCallWork = 256;
 
 bool is_transfer(Trap trap) { return Trap::NocRead <= trap && trap <= Trap::NocAtomicAdd; }
 
+std::uint32_t read_word(L1& l1, std::uint64_t address, const char* what) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, l1.at(L1::checked(address, sizeof word, what), sizeof word), sizeof word);
+    return word;
+}
+
 }  // namespace
 
 KernelRunner::Service KernelRunner::serve(std::uint32_t number) {
@@ -126,12 +132,11 @@ KernelRunner::Service KernelRunner::serve_debugging(Trap trap) {
 }
 
 KernelRunner::Service KernelRunner::wait_for_semaphore(std::uint32_t address, std::uint32_t wanted, bool at_least) {
-    std::uint32_t value = 0;
-    if (address % sizeof value != 0) {
+    if (address % sizeof(std::uint32_t) != 0) {
         throw Fault{"misaligned-access",
                     fmt::format("a semaphore wait on address {:#x} is not aligned to 4 bytes", address)};
     }
-    std::memcpy(&value, core_.memory.l1(core_.index).at(address, sizeof value, "a semaphore wait reads"), sizeof value);
+    const std::uint32_t value = read_word(core_.l1, address, "a semaphore wait reads");
     if (at_least ? value < wanted : value != wanted) {
         obstacle_ = {.pc = hart_.pc(),
                      .cause = at_least ? StuckKernel::Cause::SemaphoreAtLeast : StuckKernel::Cause::Semaphore,
@@ -150,12 +155,10 @@ KernelRunner::Service KernelRunner::read_argument(std::uint32_t index, bool comm
                : core_.launch.info.arguments[core_.index][static_cast<std::size_t>(processor_)].size());
     core_.events.emit(ArgumentRead{index, count, common});
     // Stock kernels read past the end on idle cores and ignore what they get, so that is for the checker to judge.
-    std::uint32_t value = kPoison * 0x10001U;
+    std::uint32_t value = kPoisonWord;
     if (index < count) {
         const std::uint32_t list = common ? firmware_.common_arguments_address : firmware_.arguments_address;
-        std::memcpy(&value,
-                    core_.memory.l1(core_.index).at(list + index * sizeof value, sizeof value, "an argument takes"),
-                    sizeof value);
+        value = read_word(core_.l1, list + index * sizeof value, "an argument takes");
     }
     return answer(value, Service::Harmless);
 }

@@ -42,19 +42,25 @@ Memory::Mapping Memory::map(std::size_t bytes) {
     return {static_cast<std::byte*>(start), Unmap{bytes}};
 }
 
-Memory::Memory(const Board& board) : cores_(map(board.core_count() * kCoreBytes)), poisoned_(board.core_count()) {
+Memory::Memory(const Board& board) : core_bytes_(map(board.core_count() * kCoreBytes)), cores_(board.core_count()) {
     for (std::uint32_t bank = 0; bank < board.dram_banks; ++bank) {
         dram_.push_back(map(chip::kDramBankBytes));
     }
 }
 
-std::byte* Memory::core_bytes(std::uint32_t core) {
-    std::byte* bytes = cores_.get() + core * kCoreBytes;
-    std::call_once(poisoned_[core], [bytes] { poison({bytes, kCoreBytes}); });
-    return bytes;
+std::byte* Memory::core_bytes(std::uint32_t core) const { return core_bytes_.get() + core * kCoreBytes; }
+
+L1& Memory::l1(std::uint32_t core) {
+    CoreMemory& own = cores_[core];
+    std::call_once(own.poisoned, [&] {
+        poison({core_bytes(core), kCoreBytes});
+        own.l1 = L1(core_bytes(core));
+    });
+    return own.l1;
 }
 
 std::span<std::byte> Memory::local_ram(std::uint32_t core, Processor processor) {
+    l1(core);  // Poisons this too.
     return {core_bytes(core) + chip::kL1Bytes + static_cast<std::size_t>(processor) * kLocalRamBytes, kLocalRamBytes};
 }
 

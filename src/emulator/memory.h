@@ -25,12 +25,17 @@ public:
     explicit Memory(const Board& board);
 
     /// Poisoned on first use. Safe to call from several threads.
-    L1 l1(std::uint32_t core) { return L1(core_bytes(core)); }
+    L1& l1(std::uint32_t core);
     /// The processor's own RAM followed by its firmware block.
     std::span<std::byte> local_ram(std::uint32_t core, Processor processor);
 
-    std::byte* at(Place place) {
-        return (place.memory == BufferType::Dram ? dram_[place.bank].get() : core_bytes(place.bank)) + place.address;
+    std::byte* dram(Place place) const { return dram_[place.bank].get() + place.address; }
+    /// As L1's members of these names, for either memory.
+    std::byte* at(Place place, std::uint32_t bytes) {
+        return place.memory == BufferType::Dram ? dram(place) : l1(place.bank).at(place.address, bytes);
+    }
+    std::byte* overwrite(Place place, std::uint32_t bytes) {
+        return place.memory == BufferType::Dram ? dram(place) : l1(place.bank).overwrite(place.address, bytes);
     }
 
     /// The end of the highest DRAM that a tensor ever took.
@@ -45,13 +50,19 @@ private:
     };
     using Mapping = std::unique_ptr<std::byte, Unmap>;
 
+    /// Each core's thread writes to its own.
+    struct alignas(64) CoreMemory {
+        std::once_flag poisoned;
+        L1 l1{nullptr};
+    };
+
     static Mapping map(std::size_t bytes);
-    std::byte* core_bytes(std::uint32_t core);
+    std::byte* core_bytes(std::uint32_t core) const;
 
     std::vector<Mapping> dram_;
     std::uint32_t dram_end_ = kFirstDramAddress;
-    Mapping cores_;
-    std::vector<std::once_flag> poisoned_;
+    Mapping core_bytes_;
+    std::vector<CoreMemory> cores_;
 };
 
 }  // namespace tilefuse::emulator

@@ -124,8 +124,7 @@ void Scheduler::land_dram_writes(std::size_t bank) {
     for (const Core* core : running_) {
         const noc::Outbox& outbox = core->outbox(round_);
         for (const noc::Command& command : outbox.to_dram[bank]) {
-            const Place place = command.transfer.destination;
-            noc::land(command, outbox, place, hardware_.memory.at(place), core->events());
+            outbox.land_in_dram(command, hardware_.memory, core->events());
         }
     }
 }

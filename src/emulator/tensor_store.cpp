@@ -38,7 +38,8 @@ std::uint32_t TensorStore::allocate(const TensorSpec& spec) {
             to_string(spec), std::uint64_t{end} * board_.dram_banks >> 20));
     }
     workers_.for_each(map.banks().size(), [&](std::size_t turn) {
-        poison({memory_.at({memory, static_cast<std::uint16_t>(map.banks()[turn]), *address}), map.bank_bytes()});
+        const Place place{memory, static_cast<std::uint16_t>(map.banks()[turn]), *address};
+        poison({memory_.overwrite(place, static_cast<std::uint32_t>(map.bank_bytes())), map.bank_bytes()});
     });
     return *address;
 }
@@ -64,6 +65,11 @@ void TensorStore::for_each_page(const TensorSpec& spec, std::uint32_t address, s
     }
     constexpr std::size_t kTaskBytes = 1 << 18;
     const PageMap map(spec, board_);
+    std::vector<std::byte*> starts(std::max(board_.core_count(), board_.dram_banks));
+    for (const std::uint32_t bank : map.banks()) {
+        starts[bank] = memory_.at({spec.memory.buffer_type, static_cast<std::uint16_t>(bank), address},
+                                  static_cast<std::uint32_t>(map.bank_bytes()));
+    }
     const std::size_t page_bytes = spec.page_bytes();
     const std::size_t page_count = spec.page_count();
     const std::size_t pages_per_task = ceil_div(kTaskBytes, page_bytes);
@@ -71,8 +77,7 @@ void TensorStore::for_each_page(const TensorSpec& spec, std::uint32_t address, s
         for (std::size_t page = task * pages_per_task; page < std::min(page_count, (task + 1) * pages_per_task);
              ++page) {
             const PagePlace place = map.place_of(static_cast<std::uint32_t>(page));
-            visit(memory_.at({spec.memory.buffer_type, static_cast<std::uint16_t>(place.bank), address + place.offset}),
-                  page * page_bytes, page_bytes);
+            visit(starts[place.bank] + place.offset, page * page_bytes, page_bytes);
         }
     });
 }

@@ -17,7 +17,7 @@ namespace tilefuse::emulator {
 /// What a compute kernel's launch gives the engine. All of it outlives the launch.
 struct ComputeContext {
     const ComputeConfig& config;
-    L1 l1;
+    L1& l1;
     BufferPort& buffers;
     EventSink& events;
 };

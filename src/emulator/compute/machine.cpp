@@ -56,11 +56,12 @@ void Machine::lay_out_in_rows(TileAccess& access, std::uint32_t tiles_per_row, s
     access.address = saturated(access.address + tile_row_bytes * column);
 }
 
-std::byte* Machine::bytes_of(const TileAccess& access, std::uint32_t tile, const char* what) const {
+L1Range Machine::range_of(const TileAccess& access, std::uint32_t tile, const char* what) {
     const std::uint64_t extent = access.row_stride == 0
                                      ? access.bytes
                                      : std::uint64_t{access.row_stride} * (kTileSide - 1) + access.bytes / kTileSide;
-    return l1().at(access.address + std::uint64_t{access.tile_stride} * tile, extent, what);
+    return {L1::checked(access.address + std::uint64_t{access.tile_stride} * tile, extent, what),
+            static_cast<std::uint32_t>(extent)};
 }
 
 void Machine::report(TileEvent event) {

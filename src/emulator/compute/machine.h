@@ -13,13 +13,18 @@
 
 namespace tilefuse::emulator::compute {
 
+struct L1Range {
+    std::uint32_t address;
+    std::uint32_t bytes;
+};
+
 class Machine {
 public:
     Machine(const ComputeContext& context, const arithmetic::Target& target, Dest& dest, bool computes)
         : context_(context), target_(target), dest_(dest), computes_(computes) {}
 
     const ComputeConfig& config() const { return context_.config; }
-    const L1& l1() const { return context_.l1; }
+    L1& l1() const { return context_.l1; }
     BufferPort& buffers() const { return context_.buffers; }
     const arithmetic::Target& arithmetic() const { return target_; }
     Dest& dest() const { return dest_; }
@@ -36,8 +41,9 @@ public:
     /// Makes an access row-major, in rows of `tiles_per_row` tiles, and moves it `column` tiles along.
     static void lay_out_in_rows(TileAccess& access, std::uint32_t tiles_per_row, std::uint32_t column);
 
-    /// The bytes of one of an access's tiles. Throws Fault, opening with `what`, unless they all lie in L1.
-    std::byte* bytes_of(const TileAccess& access, std::uint32_t tile, const char* what) const;
+    /// From the first to the last byte of one of an access's tiles. Throws Fault, opening with `what`, unless they all
+    /// lie in L1.
+    static L1Range range_of(const TileAccess& access, std::uint32_t tile, const char* what);
 
     /// Nothing builds an event unless this is true.
     bool observed() const { return context_.events.active(); }

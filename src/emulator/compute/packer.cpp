@@ -85,7 +85,7 @@ TileAccess Packer::locate(std::uint32_t buffer, std::uint32_t page) const {
 void Packer::write(std::string_view call, std::uint32_t index, const TileAccess& access, abi::PackLayout layout) {
     const Dest& dest = machine_.dest();
     const std::uint8_t slot = dest.slot(Thread::Pack, call, index);
-    std::byte* bytes = machine_.bytes_of(access, 0, "the packer writes");
+    const L1Range range = Machine::range_of(access, 0, "the packer writes");
 
     arithmetic::PackOptions options = options_;
     options.dest = dest.width();
@@ -111,6 +111,9 @@ void Packer::write(std::string_view call, std::uint32_t index, const TileAccess&
     if (!machine_.computes()) {
         return;
     }
+    L1& l1 = machine_.l1();
+    std::byte* bytes = options.accumulate || access.row_stride != 0 ? l1.at(range.address, range.bytes)
+                                                                    : l1.overwrite(range.address, range.bytes);
     if (options.format == DataFormat::UInt16 && dest.is_fp32()) {
         // The packer takes the upper half of each 32-bit element. A typecast leaves its result there; a copy does not.
         Tile upper;

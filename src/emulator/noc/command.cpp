@@ -73,10 +73,7 @@ void check_word_target(const Transfer& transfer) {
 }
 
 Place l1_place(std::uint16_t core, std::uint64_t address, std::uint32_t bytes, const char* what) {
-    if (!L1::holds(address, bytes)) [[unlikely]] {
-        L1::refuse(address, bytes, what);
-    }
-    return {BufferType::L1, core, static_cast<std::uint32_t>(address)};
+    return {BufferType::L1, core, L1::checked(address, bytes, what)};
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ namespace tilefuse::emulator::noc {
 struct Command {
     Transfer transfer;
     const std::vector<std::uint16_t>* receivers = nullptr;  ///< of a multicast
-    std::uint32_t payload_offset = 0;                       ///< where its data waits once it is sampled
+    std::uint32_t payload_offset = 0;                       ///< of its sampled data; the index of a shared payload
     std::uint8_t byte_enables = 0;                          ///< of an inline write
 };
 

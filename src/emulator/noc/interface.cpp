@@ -76,8 +76,10 @@ bool Interface::barrier(std::uint32_t kind, std::uint32_t flags) {
 
 void Interface::send_writes() {
     for (const Command& command : writes_) {
-        outbox_->add(command, l1_.data() + command.transfer.source.address);
-        report_sampled(command.transfer, events_);
+        const Transfer& transfer = command.transfer;
+        outbox_->add(command, transfer.kind == TransferKind::Write ? l1_.view(transfer.source.address, transfer.bytes)
+                                                                   : nullptr);
+        report_sampled(transfer, events_);
     }
     writes_.clear();
 }
@@ -116,10 +118,10 @@ bool Interface::try_to_land(Read& read) {
         has_remote_reads_ = true;
         return false;
     } else {
-        source = memory_.at(transfer.source);
+        source = memory_.at(transfer.source, transfer.bytes);
         report_sampled(transfer, events_);
     }
-    std::byte* target = l1_.data() + transfer.destination.address;
+    std::byte* target = l1_.overwrite(transfer.destination.address, transfer.bytes);
     if (transfer.bytes > 0) {
         std::memmove(target, source, transfer.bytes);
     }
@@ -134,9 +136,9 @@ void Interface::sample_remote_reads() {
     for (Read& read : reads_) {
         if (read.stage == Stage::Requested) {
             const Transfer& transfer = read.command.transfer;
-            const std::byte* source = memory_.at(transfer.source);
             read.command.payload_offset = static_cast<std::uint32_t>(sampled_.size());
-            sampled_.insert(sampled_.end(), source, source + transfer.bytes);
+            sampled_.resize(sampled_.size() + transfer.bytes);
+            memory_.l1(transfer.source.bank).copy_to(transfer.source.address, std::span(sampled_).last(transfer.bytes));
             read.stage = Stage::Sampled;
             report_sampled(transfer, events_);
         }

@@ -51,7 +51,7 @@ private:
     Memory& memory_;
     CommandDecoder& decoder_;
     EventSink& events_;
-    L1 l1_;
+    L1& l1_;
     Processor processor_;
     std::uint64_t next_id_;
     Outbox* outbox_ = nullptr;

@@ -13,7 +13,6 @@ namespace {
 
 // The chip maps its NoC, stream and Tensix registers from here up.
 constexpr std::uint32_t kFirstRegisterAddress = 0xFFB10000;
-constexpr std::uint32_t kPoisonWord = kPoison * 0x10001U;
 
 }  // namespace
 
@@ -67,7 +66,7 @@ void Hart::note_buffer_load(std::uint32_t offset) {
 
 std::span<const std::byte> Hart::readable_from(std::uint32_t address) const {
     if (L1::holds(address, 1)) {
-        return {setup_.l1.data() + address, chip::kL1Bytes - address};
+        return {setup_.l1.at(address, chip::kL1Bytes - address), chip::kL1Bytes - address};
     }
     if (address - abi::kLocalRamAddress < setup_.local_ram.size()) {
         return setup_.local_ram.subspan(address - abi::kLocalRamAddress);

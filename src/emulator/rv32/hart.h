@@ -18,7 +18,7 @@ struct HartSetup {
     std::span<const Instruction> code;
     std::span<const std::byte> constants;  ///< readable from abi::kCodeAddress on
     std::uint32_t entry = 0;
-    L1 l1;
+    L1& l1;
     std::span<std::byte> local_ram;  ///< from abi::kLocalRamAddress on
     std::uint32_t stack_bottom = 0;
     std::uint32_t stack_top = 0;

@@ -55,7 +55,7 @@ template <class T, Hart::Mode Tracing>
         return false;
     }
     if (in_l1(address)) {
-        result = read<T>(setup_.l1.data() + address);
+        result = read<T>(setup_.l1.word_at(address));
         if constexpr (Tracing == Mode::Tagged) {
             const std::uint32_t tags = bit_tags(setup_.interest.tagger->load_tags(setup_.core, address, sizeof(T)));
             tags_[instruction.rd] =
@@ -97,7 +97,7 @@ template <class T, Hart::Mode Tracing>
     if (address % sizeof(T) != 0 || (!to_l1 && offset >= setup_.local_ram.size())) [[unlikely]] {
         return false;
     }
-    std::byte* target = to_l1 ? setup_.l1.data() + address : &setup_.local_ram[offset];
+    std::byte* target = to_l1 ? setup_.l1.word_at(address) : &setup_.local_ram[offset];
     const std::uint32_t replaced = read<T>(target);
     changed_bits_ |= replaced ^ value;
     write<T>(target, value);
