@@ -33,18 +33,9 @@ BufferPort::BufferPort(CircularBuffers& buffers, abi::Firmware& firmware, Proces
     }
 }
 
-const CircularBuffer& BufferPort::buffer(std::uint32_t index) const {
-    const CircularBuffer* found = find(index);
-    if (found == nullptr) [[unlikely]] {
-        throw Fault{"undeclared-buffer", fmt::format("circular buffer {} is not declared on this core", index),
-                    "add a CBDescriptor with that buffer_index whose core ranges cover the kernel's"};
-    }
-    return *found;
-}
-
-abi::BufferInterface& BufferPort::view(std::uint32_t index) const {
-    buffer(index);
-    return firmware_.buffers[index];
+void BufferPort::refuse_undeclared(std::uint32_t index) {
+    throw Fault{"undeclared-buffer", fmt::format("circular buffer {} is not declared on this core", index),
+                "add a CBDescriptor with that buffer_index whose core ranges cover the kernel's"};
 }
 
 std::uint32_t BufferPort::next_pack_address(std::uint32_t index) {

@@ -30,7 +30,12 @@ class BufferPort {
 public:
     BufferPort(CircularBuffers& buffers, abi::Firmware& firmware, Processor processor, EventSink& events);
 
-    const CircularBuffer& buffer(std::uint32_t index) const;
+    const CircularBuffer& buffer(std::uint32_t index) const {
+        if (find(index) == nullptr) [[unlikely]] {
+            refuse_undeclared(index);
+        }
+        return buffers_[index];
+    }
     /// Null for an index that is not declared.
     const CircularBuffer* find(std::uint32_t index) const {
         return index < buffers_.size() && buffers_[index].declared ? &buffers_[index] : nullptr;
@@ -66,7 +71,11 @@ private:
         std::uint32_t pc = 0;
     };
 
-    abi::BufferInterface& view(std::uint32_t index) const;
+    [[noreturn]] static void refuse_undeclared(std::uint32_t index);
+    abi::BufferInterface& view(std::uint32_t index) const {
+        buffer(index);
+        return firmware_.buffers[index];
+    }
     bool settle(std::uint32_t index);
     bool check_room(std::uint32_t index, Reservation wanted);
     void advance(std::uint32_t index, std::uint32_t& pointer, std::uint32_t pages, const char* verb);

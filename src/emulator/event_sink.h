@@ -24,7 +24,9 @@ public:
     void set_origin(Processor processor, std::uint32_t pc, const InstructionCounts& counts) {
         processor_ = processor;
         pc_ = pc;
-        counts_ = counts;
+        if (active()) {
+            counts_ = counts;
+        }
     }
     std::uint32_t pc() const { return pc_; }
 

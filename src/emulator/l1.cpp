@@ -32,17 +32,17 @@ const std::byte* L1::view(std::uint32_t address, std::uint32_t bytes) {
                                                                 : at(address, bytes);
 }
 
-void L1::copy_to(std::uint32_t address, std::span<std::byte> out) const {
-    const auto end = static_cast<std::uint32_t>(address + out.size());
-    std::copy(bytes_ + address, bytes_ + end, out.begin());
-    if (!may_borrow(address, end - address)) {
-        return;
-    }
-    for (std::size_t index = first_loan_above(address); index < loans_.size() && loans_[index].begin < end; ++index) {
+void L1::append_to(std::vector<std::byte>& out, std::uint32_t address, std::uint32_t bytes) const {
+    const std::uint32_t end = address + bytes;
+    for (std::size_t index = may_borrow(address, bytes) ? first_loan_above(address) : loans_.size();
+         index < loans_.size() && loans_[index].begin < end; ++index) {
         const Loan& loan = loans_[index];
         const std::uint32_t begin = std::max(address, loan.begin);
-        std::copy_n(loan.first + (begin - loan.begin), std::min(end, loan.end) - begin, out.data() + (begin - address));
+        out.insert(out.end(), bytes_ + address, bytes_ + begin);
+        address = std::min(end, loan.end);
+        out.insert(out.end(), loan.first + (begin - loan.begin), loan.first + (address - loan.begin));
     }
+    out.insert(out.end(), bytes_ + address, bytes_ + end);
 }
 
 void L1::borrow(std::uint32_t address, SharedBytes content) {

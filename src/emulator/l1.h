@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <vector>
 
 #include "emulator/metalium/abi/memory_map.h"
@@ -67,7 +66,7 @@ public:
 
     /// To read, until the next call that is not const.
     const std::byte* view(std::uint32_t address, std::uint32_t bytes);
-    void copy_to(std::uint32_t address, std::span<std::byte> out) const;
+    void append_to(std::vector<std::byte>& out, std::uint32_t address, std::uint32_t bytes) const;
 
     /// Writes `content` from `address` on.
     void borrow(std::uint32_t address, SharedBytes content);

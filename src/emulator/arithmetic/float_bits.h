@@ -39,6 +39,7 @@ inline constexpr int kProductFractionBits = 10;
 /// Products are summed in groups of eight, and one instruction adds two such groups to DEST.
 inline constexpr uint32_t kGroupSize = 8;
 inline constexpr size_t kGroups = kTileSide / kGroupSize;
+inline constexpr size_t kGroupPairs = kGroups / 2;
 
 /// The multipliers are 5 x 7 bits, hidden bit included. Odd phases take SrcA's low part, phases 2 and 3 SrcB's.
 inline constexpr int kSrcASliceBits = 5;

@@ -97,6 +97,10 @@ struct MatmulOperand {
     Tile values;
     /// Derived from `values`, in a layout that is private to the target that prepared it.
     alignas(64) std::array<uint32_t, kPreparedWords> prepared;
+    /// A hint: the host's address of bytes that may be unpacked next, and how many. A product brings them into the
+    /// cache meanwhile. They need not exist.
+    uintptr_t ahead = 0;
+    size_t ahead_bytes = 0;
 };
 
 enum class SfpuFunction : uint8_t { Exp, Reciprocal, Rsqrt, Sqrt, Gelu, GeluTanh, Tanh, Sigmoid, Erf, Log };

@@ -283,7 +283,10 @@ void MatrixUnit::multiply_block(const TileInput& left, const TileInput& right, s
     const arithmetic::Target& target = machine_.arithmetic();
     const arithmetic::MatrixOptions options = matrix_options();
     const auto prepare = [&](const TileInput& side, std::uint32_t tile, MatmulOperand& operand) {
-        unpacker_.read(side, tile, operand.values);
+        // Kernels mostly go through a buffer in order, so the next call's tiles follow this one's.
+        operand.ahead = std::bit_cast<std::uintptr_t>(unpacker_.read(side, tile, operand.values)) +
+                        std::uintptr_t{side.tiles} * side.l1.tile_stride;
+        operand.ahead_bytes = side.l1.bytes;
         if (side.reach == Reach::WholeRowOfColumn) {
             transpose(operand.values, Transposition::Whole);
         }

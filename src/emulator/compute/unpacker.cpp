@@ -39,15 +39,17 @@ void Unpacker::check_bounds(const TileInput& input) const {
     Machine::range_of(input.l1, input.tiles - 1, kReads);
 }
 
-void Unpacker::read(const TileInput& input, std::uint32_t tile, Tile& out) const {
+const std::byte* Unpacker::read(const TileInput& input, std::uint32_t tile, Tile& out) const {
     const bool keeps_all =
         input.route == Route::UnpackedToDest && input.l1.configured.to_dest && machine_.dest().is_fp32();
     const L1Range range = Machine::range_of(input.l1, tile, kReads);
-    machine_.arithmetic().unpack(machine_.l1().view(range.address, range.bytes),
+    const std::byte* bytes = machine_.l1().view(range.address, range.bytes);
+    machine_.arithmetic().unpack(bytes,
                                  {.format = input.l1.configured.data,
                                   .precision = keeps_all ? arithmetic::Precision::Fp32 : precision_of(input.route),
                                   .row_stride_bytes = input.l1.row_stride},
                                  out);
+    return bytes;
 }
 
 }  // namespace tilefuse::emulator::compute

@@ -32,7 +32,8 @@ public:
 
     /// Throws Fault unless all of an input's tiles lie in L1.
     void check_bounds(const TileInput& input) const;
-    void read(const TileInput& input, std::uint32_t tile, Tile& out) const;
+    /// Returns where the host had the tile.
+    const std::byte* read(const TileInput& input, std::uint32_t tile, Tile& out) const;
 
 private:
     static std::size_t unpacker_of(Route route) { return route == Route::SrcB ? 1 : 0; }

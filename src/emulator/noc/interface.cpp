@@ -133,12 +133,16 @@ void Interface::sample_remote_reads() {
     if (std::ranges::none_of(reads_, [](const Read& read) { return read.stage == Stage::Sampled; })) {
         sampled_.clear();
     }
+    std::size_t bytes = sampled_.size();
+    for (const Read& read : reads_) {
+        bytes += read.stage == Stage::Requested ? read.command.transfer.bytes : 0;
+    }
+    sampled_.reserve(bytes);
     for (Read& read : reads_) {
         if (read.stage == Stage::Requested) {
             const Transfer& transfer = read.command.transfer;
             read.command.payload_offset = static_cast<std::uint32_t>(sampled_.size());
-            sampled_.resize(sampled_.size() + transfer.bytes);
-            memory_.l1(transfer.source.bank).copy_to(transfer.source.address, std::span(sampled_).last(transfer.bytes));
+            memory_.l1(transfer.source.bank).append_to(sampled_, transfer.source.address, transfer.bytes);
             read.stage = Stage::Sampled;
             report_sampled(transfer, events_);
         }

@@ -54,21 +54,33 @@ HWY_INLINE Floats nudge_up(Floats values, Ints rounder, float scale = 1.0F) {
     return hn::MulAdd(as_floats(rounder), floats(scale * power_of_two(-kMantissaBits - 2) / 1.5F), values);
 }
 
+/// The float nearest to `nearest + error` with ties away from zero, given the one with ties to even.
+HWY_INLINE Floats away_at_tie(Floats nearest, Floats error) {
+    // This is the other neighbour at a tie, and else the same.
+    const Floats other = add_away(error, nearest);
+    return hn::BitCast(kFloats, hn::Max(hn::BitCast(kUnsigned, nearest), hn::BitCast(kUnsigned, other)));
+}
+
 /// left + right with ties away from zero, for values that are both multiples of the last bit that DEST keeps.
 HWY_INLINE Floats sum_with_ties_away(Floats left, Floats right) {
     const Floats sum = left + right;
-    const Floats error = left - (sum - right);
-    // This is the other neighbour at a tie, and else the same.
-    const Floats other = hn::MulAdd(error, floats(kNudgeAway), sum);
-    return hn::BitCast(kFloats, hn::Max(hn::BitCast(kUnsigned, sum), hn::BitCast(kUnsigned, other)));
+    return away_at_tie(sum, left - (sum - right));
+}
+
+HWY_INLINE Floats reciprocal_of_power(Ints power) {
+    return as_floats(ints(in_exponent_field(2 * kExponentBias)) - power);
+}
+
+/// Truncated, this is the nearest count of a power of two, ties away from zero.
+HWY_INLINE Floats units_before_truncation(Floats values, Ints unit) {
+    constexpr float kJustBelowHalf = 0x1.FFFFFEp-2F;
+    return hn::MulAdd(values, reciprocal_of_power(unit), hn::CopySignToAbs(floats(kJustBelowHalf), values));
 }
 
 /// Rounds to kMantissaBits below the exponent of `exponent_fields`, ties away from zero.
 HWY_INLINE Floats align_away(Floats values, Ints exponent_fields) {
-    constexpr float kJustBelowHalf = 0x1.FFFFFEp-2F;
     const Ints unit = exponent_fields - ints(in_exponent_field(kMantissaBits));
-    const Floats per_unit = as_floats(ints(in_exponent_field(2 * kExponentBias)) - unit);
-    return hn::Trunc(hn::MulAdd(values, per_unit, hn::CopySignToAbs(floats(kJustBelowHalf), values))) * as_floats(unit);
+    return hn::Trunc(units_before_truncation(values, unit)) * as_floats(unit);
 }
 
 /// The last stage of an instruction. `add_terms(total)` adds its terms, nudged up, to a total one at a time. `coarsest`
@@ -89,6 +101,30 @@ HWY_INLINE Floats accumulate_in_floats(Floats dest, Ints coarsest, Ints finest, 
             dest = align_away(dest, hn::Max(dest_exponent, terms_exponent));
         }
         return sum_with_ties_away(dest, terms);
+    }
+}
+
+/// The float nearest to an integer below 2^30, ties away from zero.
+HWY_INLINE Floats nearest_float_away(Ints values) {
+    const Floats nearest = hn::ConvertTo(kFloats, values);
+    return away_at_tie(nearest, hn::ConvertTo(kFloats, values - truncate_in_range(nearest)));
+}
+
+/// The same stage for two terms of up to 16 bits, however far apart: everything is counted in units of the last bit
+/// that the instruction keeps. `exponent` is the larger term's, in a float's field, and no less than -kDestPowers.
+template <DestWidth kWidth>
+HWY_INLINE Floats accumulate_in_units(Floats dest, Ints exponent, Floats first, Floats second) {
+    constexpr int kFractionBits = kWidth == DestWidth::k32Bit ? kMantissaBits : kProductFractionBits;
+    const Ints unit = hn::Max(exponent_field(as_ints(dest)), exponent) - ints(in_exponent_field(kFractionBits));
+    const auto units_up = [unit](Floats term)
+                              HWY_ATTR { return hn::Floor(hn::MulAdd(term, reciprocal_of_power(unit), floats(0.5F))); };
+    const Floats held = units_before_truncation(dest, unit);
+    if constexpr (kWidth == DestWidth::k16Bit) {
+        const Floats total = units_up(first) + units_up(second) + hn::Trunc(held);
+        return as_floats(round_float_away(as_ints(total * as_floats(unit)), kBf16MantissaBits));
+    } else {
+        const Ints terms = truncate_in_range(units_up(first)) + truncate_in_range(units_up(second));
+        return nearest_float_away(terms + truncate_in_range(held)) * as_floats(unit);
     }
 }
 

@@ -66,6 +66,15 @@ HWY_INLINE Scalar opaque(Scalar value) {
     return value;
 }
 
+/// Floats below 2^31 as integers, rounded towards zero. On AVX2, Highway's conversion spends three steps on the others.
+HWY_INLINE Ints truncate_in_range(Floats values) {
+#if HWY_TARGET == HWY_AVX2
+    return Ints{_mm256_cvttps_epi32(values.raw)};
+#else
+    return hn::ConvertTo(kInts, values);
+#endif
+}
+
 HWY_INLINE IntMask is_zero(Ints values) { return values == hn::Zero(kInts); }
 HWY_INLINE Ints sign_of(Ints bits) { return bits & ints(kSignBit); }
 HWY_INLINE Ints magnitude_of(Ints bits) { return bits & ints(kMagnitudeMask); }

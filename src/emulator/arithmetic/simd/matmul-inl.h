@@ -9,23 +9,51 @@
 #include <algorithm>
 #include <bit>
 
+#include "emulator/arithmetic/simd/integer_unit-inl.h"
 #include "emulator/arithmetic/simd/matmul_plain_sum-inl.h"
-#include "emulator/arithmetic/simd/matmul_queues-inl.h"
+#include "emulator/arithmetic/simd/matmul_rounding-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilefuse::arithmetic::simd::HWY_NAMESPACE {
 
-/// Computes the blocks of dest + left @ right in which `rows` has a bit set. Each vector of DEST takes the first of
-/// three ways that can be proved right for it.
-template <DestWidth kWidth, uint32_t kPhases>
+/// The vector of held + left @ right that starts at element `index`.
+inline HWY_NOINLINE void multiply_in_integers(const Tile& left, const Tile& right, size_t index, Ints held,
+                                              MatrixOptions options, Tile& dest) {
+    PendingVector vector;
+    vector.dest = &dest.bits[index];
+    store(held, vector.dest);
+    for (size_t group = 0; group < kGroups; ++group) {
+        const size_t inner = group * kGroupSize;
+        vector.sums[group] =
+            sum_group(&right.bits[inner * kTileSide + index % kTileSide],
+                      &left.bits[index / kTileSide * kTileSide + inner], phase_count(options.fidelity));
+    }
+    run_instructions({&vector, 1}, options);
+}
+
+/// Asks for a block's share of the bytes that come after an operand. All at once, they would stall the host.
+HWY_INLINE void fetch_ahead(const MatmulOperand& operand, size_t row) {
+    constexpr size_t kLineBytes = 64;
+    const size_t share = operand.ahead_bytes / (kTileSide / kBlockRows);
+    for (size_t offset = 0; offset < share; offset += kLineBytes) {
+        __builtin_prefetch(reinterpret_cast<const void*>(operand.ahead + row / kBlockRows * share + offset));
+    }
+}
+
+/// Computes the blocks of dest + left @ right in which `rows` has a bit set. Each vector of DEST takes the quickest way
+/// that can be proved right for it.
+template <DestWidth kWidth, MathFidelity kFidelity>
 void multiply_rows(const MatmulOperand& left, const MatmulOperand& right, uint32_t rows, Tile& dest) {
+    constexpr uint32_t kPhases = phase_count(kFidelity);
     // A bias, for one, comes as a product with a tile of ones.
     const bool all_rows_alike = left.prepared[kRepeatedRows] == ~1U;
     BlockSums<kPhases> sums;
     alignas(Tile) std::array<uint32_t, kBlockRows * kTileSide> saved;
-    FloatQueue<kWidth, kPhases> in_floats;
-    IntegerQueue<kWidth, kPhases> in_integers;
+    RoundingQueue<kWidth, kPhases, Spread::Near> near;
+    RoundingQueue<kWidth, kPhases, Spread::Any> apart;
     for (size_t row = 0; row < kTileSide; row += kBlockRows) {
+        fetch_ahead(left, row);
+        fetch_ahead(right, row);
         if ((rows >> row & ((1U << kBlockRows) - 1)) == 0) {
             continue;
         }
@@ -41,24 +69,29 @@ void multiply_rows(const MatmulOperand& left, const MatmulOperand& right, uint32
         }
         for (; vectors != 0; vectors &= vectors - 1) {
             const size_t vector = std::countr_zero(vectors);
+            const VectorSums<kPhases>& own = sums.vectors[vector];
             const size_t offset = vector * kLanes;
             const Ints held = load(before + offset);
-            if (HWY_UNLIKELY(!in_floats.try_add(sums.vectors[vector], held, block + offset))) {
-                store(held, block + offset);
-                in_integers.add(sums.vectors[vector], &right.values.bits[offset % kTileSide],
-                                &left.values.bits[(row + offset / kTileSide) * kTileSide], block + offset);
+            if (HWY_UNLIKELY(!suits_floats(own, held))) {
+                multiply_in_integers(left.values, right.values, row * kTileSide + offset, held, {kFidelity, kWidth},
+                                     dest);
+            } else if (groups_are_near(own)) {
+                near.add(own, held, block + offset);
+            } else {
+                apart.add(own, held, block + offset);
             }
         }
     }
-    in_floats.flush();
-    in_integers.flush();
+    near.flush();
+    apart.flush();
 }
 
 template <DestWidth kWidth>
 void multiply_rows(const MatmulOperand& left, const MatmulOperand& right, MathFidelity fidelity, uint32_t rows,
                    Tile& dest) {
-    constexpr std::array kByPhases = {multiply_rows<kWidth, 1>, multiply_rows<kWidth, 2>, multiply_rows<kWidth, 3>,
-                                      multiply_rows<kWidth, 4>};
+    using enum MathFidelity;
+    constexpr std::array kByPhases = {multiply_rows<kWidth, LoFi>, multiply_rows<kWidth, HiFi2>,
+                                      multiply_rows<kWidth, HiFi3>, multiply_rows<kWidth, HiFi4>};
     kByPhases[phase_count(fidelity) - 1](left, right, rows, dest);
 }
 

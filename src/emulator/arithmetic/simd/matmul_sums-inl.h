@@ -44,6 +44,10 @@ struct VectorSums {
     /// An even phase's sum plus the next phase's rounder, if there is one; an odd phase's sum plus the one before.
     std::array<std::array<Floats, kGroups>, kPhases> totals;
 
+    HWY_INLINE Ints coarser_rounder(size_t pair) const {
+        return hn::Max(as_ints(rounders[2 * pair]), as_ints(rounders[2 * pair + 1]));
+    }
+
     HWY_INLINE Floats sum(uint32_t phase, size_t group) const {
         const uint32_t even = phase & ~1U;
         if (even + 1 == kPhases) {

@@ -107,16 +107,9 @@ HWY_INLINE Ints add_bf16_in_l1(Ints held, Ints bits) {
 /// Writes `convert(the tile's lanes, the elements that L1 held)`.
 template <class Element, class Convert>
 void write_plain(const Tile& tile, size_t row_stride_bytes, std::byte* l1, const Convert& convert) {
-    const size_t right_face = l1_offset(0, kFaceSide, sizeof(Element), row_stride_bytes);
-    for (uint32_t row = 0; row < kTileSide; ++row) {
-        std::byte* first = l1 + l1_offset(row, 0, sizeof(Element), row_stride_bytes);
-        HWY_UNROLL(4)
-        for (uint32_t column = 0; column < kTileSide; column += kLanes) {
-            std::byte* target = first + column / kFaceSide * right_face + column % kFaceSide * sizeof(Element);
-            const Ints bits = load(&tile.bits[row * kTileSide + column]);
-            store_elements<Element>(convert(bits, load_elements<Element>(target)), target);
-        }
-    }
+    for_each_vector_in_l1(sizeof(Element), row_stride_bytes, [&](size_t index, size_t offset) HWY_ATTR {
+        store_elements<Element>(convert(load(&tile.bits[index]), load_elements<Element>(l1 + offset)), l1 + offset);
+    });
 }
 
 inline void write_bfp8(const Tile& tile, std::byte* l1) {

@@ -27,19 +27,30 @@ HWY_INLINE Ints load_elements(const std::byte* first) {
     }
 }
 
-/// Reads elements, moves them `Shift` places up and keeps the bits of `mask`.
-template <class Element, int Shift = 0>
-void unpack_plain(const std::byte* l1, size_t row_stride_bytes, uint32_t mask, Tile& out) {
-    const size_t right_face = l1_offset(0, kFaceSide, sizeof(Element), row_stride_bytes);
-    for (uint32_t row = 0; row < kTileSide; ++row) {
-        const std::byte* first = l1 + l1_offset(row, 0, sizeof(Element), row_stride_bytes);
-        HWY_UNROLL(8)
-        for (uint32_t column = 0; column < kTileSide; column += kLanes) {
-            const Ints elements =
-                load_elements<Element>(first + column / kFaceSide * right_face + column % kFaceSide * sizeof(Element));
-            store(hn::ShiftLeft<Shift>(elements) & ints(mask), &out.at(row, column));
+/// Calls `visit(index in a Tile, byte offset in L1)` for the first element of each vector.
+template <class Visit>
+HWY_INLINE void for_each_vector_in_l1(size_t element_size, size_t row_stride_bytes, const Visit& visit) {
+    const size_t next_row = l1_offset(1, 0, element_size, row_stride_bytes);
+    const size_t right_face = l1_offset(0, kFaceSide, element_size, row_stride_bytes);
+    for (uint32_t top = 0; top < kTileSide; top += kFaceSide) {
+        size_t first = l1_offset(top, 0, element_size, row_stride_bytes);
+        HWY_UNROLL(2)
+        for (size_t row = top; row < top + kFaceSide; ++row, first += next_row) {
+            HWY_UNROLL(8)
+            for (size_t column = 0; column < kTileSide; column += kLanes) {
+                visit(row * kTileSide + column,
+                      first + column / kFaceSide * right_face + column % kFaceSide * element_size);
+            }
         }
     }
+}
+
+/// Reads elements, moves them `Shift` places up and keeps the bits of `mask`.
+template <class Element, int Shift = 0>
+HWY_INLINE void unpack_plain(const std::byte* l1, size_t row_stride_bytes, uint32_t mask, Tile& out) {
+    for_each_vector_in_l1(sizeof(Element), row_stride_bytes, [&](size_t index, size_t offset) HWY_ATTR {
+        store(hn::ShiftLeft<Shift>(load_elements<Element>(l1 + offset)) & ints(mask), &out.bits[index]);
+    });
 }
 
 inline void unpack_bfp8(const std::byte* l1, Tile& out) {
