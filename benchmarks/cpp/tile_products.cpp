@@ -35,7 +35,7 @@ void multiply_block(const Target& target, MatrixOptions options, const std::byte
     std::array<Tile, kBlockSide * kBlockSide> dest{};
     const auto load = [&](auto& operands, auto prepare) {
         for (MatmulOperand& operand : operands) {
-            target.unpack(l1, {}, operand.values);
+            operand.source = {l1};
             prepare(operand, options.fidelity);
             l1 += tile_bytes(DataFormat::Float16_b);
         }
@@ -44,7 +44,7 @@ void multiply_block(const Target& target, MatrixOptions options, const std::byte
         load(left, target.prepare_left);
         load(right, target.prepare_right);
         for (size_t slot = 0; slot < dest.size(); ++slot) {
-            target.matmul(left[slot / kBlockSide], right[slot % kBlockSide], options, dest[slot]);
+            target.matmul(left[slot / kBlockSide], right[slot % kBlockSide], options, dest[slot], dest[slot]);
         }
     }
     for (const Tile& tile : dest) {

@@ -4,14 +4,27 @@
 #include <cstring>
 
 #include "emulator/fault.h"
+#include "emulator/prefetch.h"
 
 namespace tilefuse::emulator {
+
+void Activity::add(const Activity& more) {
+    progress += more.progress;
+    work += more.work;
+    busy_kernels += more.busy_kernels;
+    first_busy = first_busy != nullptr ? first_busy : more.first_busy;
+    if (more.hardest != nullptr && (hardest == nullptr || more.hardest_work > hardest_work)) {
+        hardest = more.hardest;
+        hardest_work = more.hardest_work;
+    }
+}
 
 void Core::reset(const LaunchSetup& launch) {
     launch_ = &launch;
     inbox_.clear();
     kernels_.clear();
     fault_.reset();
+    activity_ = {};
     is_loaded_ = false;
     const auto has_kernel = [](std::uint32_t kernel) { return kernel != LaunchInfo::kNoKernel; };
     const auto is_here = [&](const SemaphoreDescriptor& semaphore) {
@@ -27,14 +40,7 @@ void Core::load() {
     for (std::optional<KernelRunner>& runner : runners_) {
         runner.reset();
     }
-    resources_ =
-        std::make_unique<CoreResources>(CoreResources{index_,
-                                                      *launch_,
-                                                      hardware_.memory,
-                                                      hardware_.memory.l1(index_),
-                                                      hardware_.firmware,
-                                                      {hardware_.endpoints, index_, hardware_.memory.dram_end()},
-                                                      {index_, launch_->observers}});
+    resources_.emplace(index_, *launch_, hardware_.memory, hardware_.firmware, decoder_);
 
     L1& l1 = resources_->l1;
     std::memset(l1.overwrite(abi::kZerosAddress, abi::kZerosBytes), 0, abi::kZerosBytes);
@@ -68,8 +74,8 @@ void Core::load() {
         if (processor == Processor::Compute && !engine_) {
             engine_ = ComputeEngine::create(hardware_.options);
         }
-        kernels_.push_back(
-            &runners_[slot].emplace(*resources_, processor, processor == Processor::Compute ? engine_.get() : nullptr));
+        kernels_.push_back(&runners_[slot].emplace(*resources_, processor, queues_[slot],
+                                                   processor == Processor::Compute ? engine_.get() : nullptr));
     }
     is_loaded_ = true;
 }
@@ -77,6 +83,14 @@ void Core::load() {
 void Core::run_round(std::uint64_t round, std::uint64_t quantum) {
     if (!is_loaded_) {
         load();
+    } else {
+        for (const KernelRunner* kernel : kernels_) {
+            prefetch(kernel, sizeof(*kernel));
+        }
+        prefetch(&*resources_, sizeof(*resources_) / 3);
+        for (const KernelRunner* kernel : kernels_) {
+            kernel->prefetch_memory();
+        }
     }
     for (const Arrival& arrival : inbox_) {
         arrival.outbox->land_in_l1(*arrival.command, index_, resources_->l1, resources_->events);
@@ -89,10 +103,31 @@ void Core::run_round(std::uint64_t round, std::uint64_t quantum) {
         kernel->start_round(outbox, quantum);
     }
     take_turns();
+    end_round();
+}
 
+void Core::end_round() {
     is_ready_ = false;
+    has_remote_reads_ = false;
+    activity_ = {};
     for (KernelRunner* kernel : kernels_) {
-        is_ready_ |= !fault_ && (kernel->end_round() || kernel->state() == KernelRunner::State::Ready);
+        const bool is_busy = kernel->state() == KernelRunner::State::Ready;
+        is_ready_ |= !fault_ && (kernel->end_round() || is_busy);
+        has_remote_reads_ |= kernel->noc().has_remote_reads();
+        activity_.add({.progress = kernel->progress(),
+                       .work = kernel->work(),
+                       .busy_kernels = is_busy ? 1U : 0U,
+                       .first_busy = is_busy ? kernel : nullptr,
+                       .hardest = kernel->state() != KernelRunner::State::Ended ? kernel : nullptr,
+                       .hardest_work = kernel->work()});
+    }
+}
+
+void Core::sample_remote_reads() {
+    for (KernelRunner* kernel : kernels_) {
+        if (kernel->noc().has_remote_reads()) {
+            kernel->noc().sample_remote_reads();
+        }
     }
 }
 

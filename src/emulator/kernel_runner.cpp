@@ -5,6 +5,8 @@
 #include <cstring>
 #include <new>
 
+#include "emulator/prefetch.h"
+
 namespace tilefuse::emulator {
 namespace {
 
@@ -15,14 +17,15 @@ std::uint32_t place_arguments(L1& l1, std::uint32_t address, std::span<const std
 
 }  // namespace
 
-KernelRunner::KernelRunner(CoreResources& core, Processor processor, ComputeEngine* engine)
+KernelRunner::KernelRunner(CoreResources& core, Processor processor, noc::Interface::Queues& queues,
+                           ComputeEngine* engine)
     : core_(core),
       processor_(processor),
       kernel_(core.launch.info.kernel_on[core.index][static_cast<std::size_t>(processor)]),
       firmware_(load_kernel()),
       hart_(hart_setup()),
       buffers_(core.buffers, firmware_, processor, core.events),
-      noc_(core.memory, core.decoder, core.events, core.index, processor),
+      noc_(core.memory, core.decoder, core.events, queues, core.index, processor),
       printer_(core.printed, core.launch.info.board.core_at(core.index), processor),
       engine_(engine) {
     if (engine_ != nullptr) {
@@ -75,6 +78,16 @@ rv32::HartSetup KernelRunner::hart_setup() const {
             .processor = processor_,
             .events = core_.events,
             .interest = core_.launch.interest};
+}
+
+void KernelRunner::prefetch_memory() const {
+    constexpr std::size_t kStackBytes = 512;
+    constexpr std::size_t kFirstBuffers = 16;
+    if (state_ != State::Ended) {
+        const std::span<const std::byte> stack = hart_.stack();
+        prefetch(stack.data(), std::min(stack.size(), kStackBytes));
+        prefetch(&firmware_.buffers, kFirstBuffers * sizeof(abi::BufferInterface));
+    }
 }
 
 void KernelRunner::start_round(noc::Outbox& outbox, std::uint64_t quantum) {

@@ -18,15 +18,25 @@ namespace tilefuse::emulator {
 
 /// What the processors of one core share during a launch.
 struct CoreResources {
+    CoreResources(std::uint32_t core, const LaunchSetup& setup, Memory& board_memory, const abi::Firmware& firmware,
+                  noc::CommandDecoder& core_decoder)
+        : index(core),
+          launch(setup),
+          memory(board_memory),
+          l1(board_memory.l1(core)),
+          board_firmware(firmware),
+          decoder(core_decoder),
+          events(core, setup.observers) {}
+
     std::uint32_t index;
     const LaunchSetup& launch;
     Memory& memory;
     L1& l1;
     const abi::Firmware& board_firmware;
-    noc::CommandDecoder decoder;
+    noc::CommandDecoder& decoder;
     EventSink events;
-    CircularBuffers buffers{};
-    std::vector<std::string> printed{};
+    std::vector<std::string> printed;
+    CircularBuffers buffers;
 };
 
 class KernelRunner {
@@ -38,8 +48,10 @@ public:
     };
 
     /// Loads the kernel. `engine` is null on a data-movement processor.
-    KernelRunner(CoreResources& core, Processor processor, ComputeEngine* engine);
+    KernelRunner(CoreResources& core, Processor processor, noc::Interface::Queues& queues, ComputeEngine* engine);
 
+    /// Asks the host for the parts of the processor's RAM that nearly every turn uses.
+    void prefetch_memory() const;
     void start_round(noc::Outbox& outbox, std::uint64_t quantum);
     /// Runs until the kernel must wait or has used its quantum. Returns whether it changed anything. Throws Fault.
     bool run();

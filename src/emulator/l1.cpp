@@ -20,16 +20,15 @@ void L1::refuse(std::uint64_t address, std::uint64_t bytes, const char* what) {
 }
 
 const std::byte* L1::view(std::uint32_t address, std::uint32_t bytes) {
-    if (!may_borrow(address, bytes)) {
-        return bytes_ + address;
+    const std::size_t index = may_borrow(address, bytes) ? first_loan_above(address) : loans_.size();
+    if (index < loans_.size() && loans_[index].begin < address + bytes) {
+        const Loan& loan = loans_[index];
+        if (loan.begin <= address && address + bytes <= loan.end) {
+            return loan.first + (address - loan.begin);
+        }
+        copy_in(address, address + bytes);
     }
-    const std::size_t index = first_loan_above(address);
-    if (index == loans_.size() || loans_[index].begin >= address + bytes) {
-        return bytes_ + address;
-    }
-    const Loan& loan = loans_[index];
-    return loan.begin <= address && address + bytes <= loan.end ? loan.first + (address - loan.begin)
-                                                                : at(address, bytes);
+    return bytes_ + address;
 }
 
 void L1::append_to(std::vector<std::byte>& out, std::uint32_t address, std::uint32_t bytes) const {
@@ -57,30 +56,32 @@ std::size_t L1::first_loan_above(std::uint32_t address) const {
     return std::ranges::upper_bound(loans_, address, {}, &Loan::end) - loans_.begin();
 }
 
+void L1::copy_in(std::uint32_t begin, std::uint32_t end) {
+    for (std::size_t index = first_loan_above(begin); index < loans_.size() && loans_[index].begin < end; ++index) {
+        const Loan& loan = loans_[index];
+        const std::uint32_t from = std::max(begin, loan.begin);
+        std::copy_n(loan.first + (from - loan.begin), std::min(end, loan.end) - from, bytes_ + from);
+    }
+}
+
 std::size_t L1::end_loans(std::uint32_t begin, std::uint32_t end, Content content) {
-    const auto copy_in = [this](const Loan& loan, std::uint32_t from, std::uint32_t to) {
-        std::copy_n(loan.first + (from - loan.begin), to - from, bytes_ + from);
-    };
+    auto first = loans_.begin() + static_cast<std::ptrdiff_t>(first_loan_above(begin));
+    auto last = std::find_if(first, loans_.end(), [end](const Loan& loan) { return loan.begin >= end; });
+    if (first == last) {
+        return first - loans_.begin();
+    }
+    if (content == Content::Keep) {
+        copy_in(begin, end);
+    }
+
     // Whether the loan's bytes from `from` to `to` stay borrowed.
-    const auto keeps = [&](const Loan& loan, std::uint32_t from, std::uint32_t to) {
+    const auto keeps = [this](const Loan& loan, std::uint32_t from, std::uint32_t to) {
         if (from < to && (to - from) * kLeastShareOfOwner < loan.owner->size()) {
-            copy_in(loan, from, to);
+            copy_in(from, to);
             return false;
         }
         return from < to;
     };
-
-    auto first = loans_.begin() + static_cast<std::ptrdiff_t>(first_loan_above(begin));
-    auto last = first;
-    for (; last != loans_.end() && last->begin < end; ++last) {
-        if (content == Content::Keep) {
-            copy_in(*last, std::max(begin, last->begin), std::min(end, last->end));
-        }
-    }
-    if (first == last) {
-        return first - loans_.begin();
-    }
-
     // The outer two loans, which may be one, can reach past the range.
     const bool keeps_below = keeps(*first, first->begin, begin);
     const bool keeps_above = keeps(last[-1], end, last[-1].end);

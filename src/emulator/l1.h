@@ -64,7 +64,7 @@ public:
         return bytes_ + address;
     }
 
-    /// To read, until the next call that is not const.
+    /// To read, until the next call of another member that is not const.
     const std::byte* view(std::uint32_t address, std::uint32_t bytes);
     void append_to(std::vector<std::byte>& out, std::uint32_t address, std::uint32_t bytes) const;
 
@@ -96,6 +96,8 @@ private:
 
     /// The index of the first loan that ends above `address`.
     std::size_t first_loan_above(std::uint32_t address) const;
+    /// Brings the borrowed bytes of a range into the L1's own, and leaves the loans as they are.
+    void copy_in(std::uint32_t begin, std::uint32_t end);
     /// Leaves no byte of a range borrowed. Returns the index at which a loan of that range belongs.
     std::size_t end_loans(std::uint32_t begin, std::uint32_t end, Content content);
     void end_loans_of_region(std::uint32_t region);

@@ -88,7 +88,7 @@ void Scheduler::poll() {
 
 void Scheduler::exchange() {
     std::size_t dram_bytes = 0;
-    std::vector<noc::Interface*> readers;
+    std::vector<Core*> readers;
     for (Core* core : running_) {
         const noc::Outbox& outbox = core->outbox(round_);
         dram_bytes += outbox.has_dram_writes ? outbox.payloads.size() + 1 : 0;
@@ -99,10 +99,8 @@ void Scheduler::exchange() {
                 cores_[receiver].receive(command, outbox);
             }
         }
-        for (KernelRunner* kernel : core->kernels()) {
-            if (kernel->noc().has_remote_reads()) {
-                readers.push_back(&kernel->noc());
-            }
+        if (core->has_remote_reads()) {
+            readers.push_back(core);
         }
     }
     // One task for each bank, so that racing writes still land in the order of their cores.
@@ -170,28 +168,15 @@ std::optional<Finding> Scheduler::first_fault() const {
 
 std::optional<Finding> Scheduler::watch_for_runaway() {
     const std::uint64_t limit = hardware_.options.spin_limit;
-    std::uint64_t progress = 0;
-    std::uint64_t work = 0;
-    std::uint64_t busy_kernels = 0;
-    const KernelRunner* first_busy = nullptr;
-    const KernelRunner* hardest = nullptr;
+    Activity all;
     for (const Core& core : cores_) {
-        for (const KernelRunner* kernel : core.kernels()) {
-            progress += kernel->progress();
-            work += kernel->work();
-            if (kernel->state() != KernelRunner::State::Ended &&
-                (hardest == nullptr || kernel->work() > hardest->work())) {
-                hardest = kernel;
-            }
-            if (kernel->state() == KernelRunner::State::Ready && busy_kernels++ == 0) {
-                first_busy = kernel;
-            }
-        }
+        all.add(core.activity());
     }
-    if (hardest != nullptr && (hardest->work() / kKernelWorkFactor > limit || work / kLaunchWorkFactor > limit)) {
+    const auto& [progress, work, busy_kernels, first_busy, hardest, hardest_work] = all;
+    if (hardest != nullptr && (hardest_work / kKernelWorkFactor > limit || work / kLaunchWorkFactor > limit)) {
         return runaway(
             *hardest, fmt::format("the kernel seems to loop forever: it has not ended after work worth {} instructions",
-                                  hardest->work()));
+                                  hardest_work));
     }
 
     // While nothing gets done, the first busy core runs as long as all the others together. If it is only slow it then

@@ -27,8 +27,9 @@ struct Target {
     /// Prepares in0 (SrcB) and in1 (SrcA, already transposed if need be) for products at one fidelity.
     void (*prepare_left)(MatmulOperand& left, MathFidelity fidelity);
     void (*prepare_right)(MatmulOperand& right, MathFidelity fidelity);
-    /// dest += left @ right, as `matmul_tiles` does it.
-    void (*matmul)(const MatmulOperand& left, const MatmulOperand& right, MatrixOptions options, Tile& dest);
+    /// dest = held + left @ right, as `matmul_tiles` adds to what DEST holds.
+    void (*matmul)(const MatmulOperand& left, const MatmulOperand& right, MatrixOptions options, const Tile& held,
+                   Tile& dest);
     void (*elementwise)(const Tile& src_a, const Tile& src_b, const ElementwiseOptions& options, Tile& dest);
     /// Folds one tile into the running result in `dest`, as `reduce_tile` does it.
     void (*reduce)(const Tile& data, const Tile& scaler, const ReduceOptions& options, Tile& dest);

@@ -90,17 +90,29 @@ struct ReduceOptions {
     bool dest_is_clear = false;
 };
 
-/// One side of a tile product. Unpack into `values`, prepare it once, then use it in any number of products.
+/// A tile of floats as the unpacker finds it.
+struct PackedTile {
+    const std::byte* bytes = nullptr;
+    UnpackOptions options;
+};
+
+/// Refers to a tile that is unpacked already.
+inline PackedTile as_packed(const Tile& tile) {
+    return {reinterpret_cast<const std::byte*>(tile.bits.data()),
+            {DataFormat::Float32, Precision::Tf32, kTileSide * sizeof(uint32_t)}};
+}
+
+/// One side of a tile product. Set its source, prepare it once, then use it in any number of products.
 struct MatmulOperand {
     static constexpr size_t kPreparedWords = size_t{5} * kTileElements / 2 + kFaceSide;
 
-    Tile values;
-    /// Derived from `values`, in a layout that is private to the target that prepared it.
+    /// Its bytes must stay as they are until the last product.
+    PackedTile source;
+    /// A hint: the host's address of a tile like the source that may come next, or 0. It need not exist. A product
+    /// brings it into the cache meanwhile.
+    uintptr_t next = 0;
+    /// Derived from the source, in a layout that is private to the target that prepared it.
     alignas(64) std::array<uint32_t, kPreparedWords> prepared;
-    /// A hint: the host's address of bytes that may be unpacked next, and how many. A product brings them into the
-    /// cache meanwhile. They need not exist.
-    uintptr_t ahead = 0;
-    size_t ahead_bytes = 0;
 };
 
 enum class SfpuFunction : uint8_t { Exp, Reciprocal, Rsqrt, Sqrt, Gelu, GeluTanh, Tanh, Sigmoid, Erf, Log };

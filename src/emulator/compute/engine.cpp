@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <cstdlib>
+#include <optional>
 
 #include "emulator/compute/matrix_unit.h"
 #include "emulator/compute/packer.h"
@@ -143,7 +144,7 @@ public:
 
     void start(const ComputeContext& context) override {
         dest_.reset(context.config.fp32_dest_acc_en, context.config.dst_full_sync_en);
-        units_ = std::make_unique<Units>(Machine(context, target_, dest_, computes_));
+        units_.emplace(Machine(context, target_, dest_, computes_));
     }
 
     bool serve(std::uint32_t trap, Arguments arguments) override {
@@ -154,7 +155,7 @@ private:
     const arithmetic::Target& target_;
     bool computes_;
     Dest dest_;
-    std::unique_ptr<Units> units_;
+    std::optional<Units> units_;
 };
 
 std::string_view chosen_target(const Options& options) {

@@ -281,23 +281,30 @@ void MatrixUnit::multiply_block(const TileInput& left, const TileInput& right, s
     constexpr std::size_t kMostHeld = 4;
     static_assert((kMostHeld + 1) * (kMostHeld + 1) > kDestSlots);
     const arithmetic::Target& target = machine_.arithmetic();
-    const arithmetic::MatrixOptions options = matrix_options();
-    const auto prepare = [&](const TileInput& side, std::uint32_t tile, MatmulOperand& operand) {
+    struct Operand {
+        MatmulOperand prepared;
+        Tile transposed;
+    };
+    const auto prepare = [&](const TileInput& side, std::uint32_t tile, Operand& operand) {
+        arithmetic::PackedTile& source = operand.prepared.source;
+        source = unpacker_.find(side, tile);
         // Kernels mostly go through a buffer in order, so the next call's tiles follow this one's.
-        operand.ahead = std::bit_cast<std::uintptr_t>(unpacker_.read(side, tile, operand.values)) +
-                        std::uintptr_t{side.tiles} * side.l1.tile_stride;
-        operand.ahead_bytes = side.l1.bytes;
+        operand.prepared.next =
+            std::bit_cast<std::uintptr_t>(source.bytes) + std::uintptr_t{side.tiles} * side.l1.tile_stride;
         if (side.reach == Reach::WholeRowOfColumn) {
-            transpose(operand.values, Transposition::Whole);
+            Tile values;
+            target.unpack(source.bytes, source.options, values);
+            target.transpose(values, arithmetic::Transpose::Whole, operand.transposed);
+            source = as_packed(operand.transposed);
         }
-        (side.route == Route::SrcB ? target.prepare_left : target.prepare_right)(operand, options.fidelity);
+        (side.route == Route::SrcB ? target.prepare_left : target.prepare_right)(operand.prepared, fidelity_);
     };
 
     const bool holds_left = left.tiles <= right.tiles;
     const TileInput& held_side = holds_left ? left : right;
     const TileInput& streamed_side = holds_left ? right : left;
-    std::array<MatmulOperand, kMostHeld> held;
-    MatmulOperand streamed;
+    std::array<Operand, kMostHeld> held;
+    Operand streamed;
     for (std::uint32_t i = 0; i < held_side.tiles; ++i) {
         prepare(held_side, i, held[i]);
     }
@@ -305,12 +312,20 @@ void MatrixUnit::multiply_block(const TileInput& left, const TileInput& right, s
         prepare(streamed_side, j, streamed);
         for (std::uint32_t i = 0; i < held_side.tiles; ++i) {
             if (holds_left) {
-                target.matmul(held[i], streamed, options, machine_.dest().update(slot + i * right.tiles + j));
+                add_product(held[i].prepared, streamed.prepared, slot + i * right.tiles + j);
             } else {
-                target.matmul(streamed, held[i], options, machine_.dest().update(slot + j * right.tiles + i));
+                add_product(streamed.prepared, held[i].prepared, slot + j * right.tiles + i);
             }
+            // Each has fetched its next tile now.
+            held[i].prepared.next = 0;
+            streamed.prepared.next = 0;
         }
     }
+}
+
+void MatrixUnit::add_product(const MatmulOperand& left, const MatmulOperand& right, std::uint32_t slot) {
+    const Tile& held = machine_.dest().read(slot);
+    machine_.arithmetic().matmul(left, right, matrix_options(), held, machine_.dest().overwrite(slot));
 }
 
 void MatrixUnit::load_operand(const TileInput& input, Route source, Tile& out) const {
@@ -325,16 +340,17 @@ void MatrixUnit::load_operand(const TileInput& input, Route source, Tile& out) c
 // then never leaves DEST, and keeps its precision.
 void MatrixUnit::sum_rows_by_product(const TileInput& data, const TileInput& scaler, std::uint32_t slot) {
     const arithmetic::Target& target = machine_.arithmetic();
-    const arithmetic::MatrixOptions options = matrix_options();
+    Tile weights;
+    unpacker_.read(scaler, 0, weights);
+    std::fill(&weights.at(kFaceSide, 0), weights.bits.data() + kTileElements, 0);
+    transpose(weights, Transposition::Whole);
     MatmulOperand left;
     MatmulOperand right;
-    unpacker_.read(data, 0, left.values);
-    unpacker_.read(scaler, 0, right.values);
-    std::fill(&right.values.at(kFaceSide, 0), right.values.bits.data() + kTileElements, 0);
-    transpose(right.values, Transposition::Whole);
-    target.prepare_left(left, options.fidelity);
-    target.prepare_right(right, options.fidelity);
-    target.matmul(left, right, options, machine_.dest().update(slot));
+    left.source = unpacker_.find(data, 0);
+    right.source = as_packed(weights);
+    target.prepare_left(left, fidelity_);
+    target.prepare_right(right, fidelity_);
+    add_product(left, right, slot);
 }
 
 }  // namespace tilefuse::emulator::compute

@@ -52,6 +52,7 @@ private:
     Tile& copy_in(const TileInput& input, std::uint32_t slot);
     void transpose(Tile& tile, abi::Transposition transposition) const;
     void multiply_block(const TileInput& left, const TileInput& right, std::uint32_t slot);
+    void add_product(const arithmetic::MatmulOperand& left, const arithmetic::MatmulOperand& right, std::uint32_t slot);
     void load_operand(const TileInput& input, Route source, Tile& out) const;
     void sum_rows_by_product(const TileInput& data, const TileInput& scaler, std::uint32_t slot);
 

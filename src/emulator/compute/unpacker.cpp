@@ -39,17 +39,19 @@ void Unpacker::check_bounds(const TileInput& input) const {
     Machine::range_of(input.l1, input.tiles - 1, kReads);
 }
 
-const std::byte* Unpacker::read(const TileInput& input, std::uint32_t tile, Tile& out) const {
+arithmetic::PackedTile Unpacker::find(const TileInput& input, std::uint32_t tile) const {
     const bool keeps_all =
         input.route == Route::UnpackedToDest && input.l1.configured.to_dest && machine_.dest().is_fp32();
     const L1Range range = Machine::range_of(input.l1, tile, kReads);
-    const std::byte* bytes = machine_.l1().view(range.address, range.bytes);
-    machine_.arithmetic().unpack(bytes,
-                                 {.format = input.l1.configured.data,
-                                  .precision = keeps_all ? arithmetic::Precision::Fp32 : precision_of(input.route),
-                                  .row_stride_bytes = input.l1.row_stride},
-                                 out);
-    return bytes;
+    return {machine_.l1().view(range.address, range.bytes),
+            {.format = input.l1.configured.data,
+             .precision = keeps_all ? arithmetic::Precision::Fp32 : precision_of(input.route),
+             .row_stride_bytes = input.l1.row_stride}};
+}
+
+void Unpacker::read(const TileInput& input, std::uint32_t tile, Tile& out) const {
+    const arithmetic::PackedTile packed = find(input, tile);
+    machine_.arithmetic().unpack(packed.bytes, packed.options, out);
 }
 
 }  // namespace tilefuse::emulator::compute

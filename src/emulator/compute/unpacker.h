@@ -32,8 +32,9 @@ public:
 
     /// Throws Fault unless all of an input's tiles lie in L1.
     void check_bounds(const TileInput& input) const;
-    /// Returns where the host had the tile.
-    const std::byte* read(const TileInput& input, std::uint32_t tile, Tile& out) const;
+    /// One of an input's tiles, which stays there until something writes to L1.
+    arithmetic::PackedTile find(const TileInput& input, std::uint32_t tile) const;
+    void read(const TileInput& input, std::uint32_t tile, Tile& out) const;
 
 private:
     static std::size_t unpacker_of(Route route) { return route == Route::SrcB ? 1 : 0; }

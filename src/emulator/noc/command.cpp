@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include "emulator/fault.h"
-#include "emulator/l1.h"
-#include "emulator/memory.h"
 
 namespace tilefuse::emulator::noc {
 namespace {
@@ -154,14 +152,14 @@ Place CommandDecoder::resolve(std::uint64_t noc_address, Transfer& transfer) con
         return l1_place(endpoint.bank, offset, transfer.bytes, reads ? "a NoC read takes" : "a NoC transfer writes");
     }
     const std::uint64_t end =
-        std::min<std::uint64_t>(std::uint64_t{dram_end_} + (reads ? kDramReadSlack : 0), chip::kDramBankBytes);
+        std::min<std::uint64_t>(std::uint64_t{memory_.dram_end()} + (reads ? kDramReadSlack : 0), chip::kDramBankBytes);
     if (offset < Memory::kFirstDramAddress || offset + transfer.bytes > end) [[unlikely]] {
         throw Fault{
             "bad-address",
             fmt::format("a {} of {} bytes at address {:#x} of DRAM bank {} is out of bounds: tensors lie between "
                         "{:#x} and {:#x}",
                         name_of(transfer.kind), transfer.bytes, offset, endpoint.bank, Memory::kFirstDramAddress,
-                        dram_end_),
+                        memory_.dram_end()),
             "check the page number, and the runtime argument that holds the tensor's address"};
     }
     transfer.dram_port = endpoint.dram_port;

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "emulator/memory.h"
 #include "emulator/metalium/abi/traps.h"
 #include "tilefuse/core/board.h"
 #include "tilefuse/emulator/events.h"
@@ -40,11 +41,11 @@ private:
     std::vector<Endpoint> table_;
 };
 
-/// One core's decoder, for one launch.
+/// One core's decoder.
 class CommandDecoder {
 public:
-    CommandDecoder(const Endpoints& endpoints, std::uint32_t core, std::uint32_t dram_end)
-        : endpoints_(endpoints), core_(static_cast<std::uint16_t>(core)), dram_end_(dram_end) {}
+    CommandDecoder(const Endpoints& endpoints, const Memory& memory, std::uint32_t core)
+        : endpoints_(endpoints), memory_(memory), core_(static_cast<std::uint16_t>(core)) {}
 
     /// Fills in all but the transfer's id, pc and processor. Throws Fault for a bad or misaligned address, and for a
     /// multicast whose count is not that of its receivers.
@@ -56,8 +57,8 @@ private:
     std::vector<std::uint16_t> receivers_of(std::uint32_t rectangle, bool against_noc0, bool loopback) const;
 
     const Endpoints& endpoints_;
+    const Memory& memory_;
     std::uint16_t core_;
-    std::uint32_t dram_end_;
     std::map<std::uint64_t, std::vector<std::uint16_t>> receivers_;  // by rectangle, NoC and loopback
 };
 

@@ -14,14 +14,19 @@ static_assert(static_cast<int>(abi::Barrier::Atomics) == static_cast<int>(Barrie
 static_assert(static_cast<int>(abi::Trap::NocAtomicAdd) - static_cast<int>(abi::Trap::NocRead) ==
               static_cast<int>(TransferKind::Atomic));
 
-Interface::Interface(Memory& memory, CommandDecoder& decoder, EventSink& events, std::uint32_t core,
+Interface::Interface(Memory& memory, CommandDecoder& decoder, EventSink& events, Queues& queues, std::uint32_t core,
                      Processor processor)
     : memory_(memory),
       decoder_(decoder),
       events_(events),
       l1_(memory.l1(core)),
       processor_(processor),
-      next_id_((std::uint64_t{core} * kProcessorCount + static_cast<std::uint32_t>(processor)) << 40) {}
+      next_id_((std::uint64_t{core} * kProcessorCount + static_cast<std::uint32_t>(processor)) << 40),
+      reads_(queues.reads),
+      writes_(queues.writes) {
+    reads_.clear();
+    writes_.clear();
+}
 
 void Interface::start_round(Outbox& outbox) {
     outbox_ = &outbox;

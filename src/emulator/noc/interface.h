@@ -15,8 +15,21 @@ namespace tilefuse::emulator::noc {
 /// Everything happens as late as the API allows, so that a missing barrier shows. A read lands at its barrier. A write
 /// takes its data at a flush or barrier, or else at the end of the core's round, and lands in the next round.
 class Interface {
+    enum class Stage : std::uint8_t { Issued, Requested, Sampled };
+    struct Read {
+        Command command;
+        Stage stage = Stage::Issued;
+    };
+
 public:
-    Interface(Memory& memory, CommandDecoder& decoder, EventSink& events, std::uint32_t core, Processor processor);
+    /// They outlive a launch, so that they need not grow again.
+    struct Queues {
+        std::vector<Read> reads;
+        std::vector<Command> writes;  ///< and atomics, that have not left
+    };
+
+    Interface(Memory& memory, CommandDecoder& decoder, EventSink& events, Queues& queues, std::uint32_t core,
+              Processor processor);
 
     /// Writes of earlier rounds have landed; this round's go into `outbox`.
     void start_round(Outbox& outbox);
@@ -36,11 +49,6 @@ public:
     bool has_remote_reads() const { return has_remote_reads_; }
 
 private:
-    enum class Stage : std::uint8_t { Issued, Requested, Sampled };
-    struct Read {
-        Command command;
-        Stage stage = Stage::Issued;
-    };
     static constexpr std::uint64_t kNoWrite = ~std::uint64_t{0};
 
     /// Lands the reads that `covers` picks, as far as it can. Returns whether none of them is left.
@@ -56,10 +64,10 @@ private:
     std::uint64_t next_id_;
     Outbox* outbox_ = nullptr;
 
-    std::vector<Read> reads_;
+    std::vector<Read>& reads_;
     std::vector<std::byte> sampled_;
     bool has_remote_reads_ = false;
-    std::vector<Command> writes_;  // and atomics, that have not left
+    std::vector<Command>& writes_;
     std::uint64_t oldest_write_in_flight_ = kNoWrite;
 };
 

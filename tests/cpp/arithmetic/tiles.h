@@ -42,11 +42,11 @@ inline void multiply_tiles(const Target& target, const Tile& left, const Tile& r
                            Tile& dest) {
     MatmulOperand left_operand;
     MatmulOperand right_operand;
-    left_operand.values = left;
-    right_operand.values = right;
+    left_operand.source = as_packed(left);
+    right_operand.source = as_packed(right);
     target.prepare_left(left_operand, options.fidelity);
     target.prepare_right(right_operand, options.fidelity);
-    target.matmul(left_operand, right_operand, options, dest);
+    target.matmul(left_operand, right_operand, options, dest, dest);
 }
 
 /// Draws tiles that differ in the ways that send the SIMD code down its different paths.

@@ -154,6 +154,35 @@ TEST(Twin, MatmulAtTheEndsOfTheFloats) {
     });
 }
 
+// Products read their operands where they lie, and leave what DEST held alone if it is another tile.
+TEST(Twin, MatmulFromL1) {
+    expect_agreement(200, [](TileSource& source) {
+        const MatrixOptions options = matrix_options(source);
+        std::array<Tile, 2> l1{};
+        std::array<UnpackOptions, 2> layouts;
+        for (size_t side = 0; side < l1.size(); ++side) {
+            const auto format = source.one_of({DataFormat::Float32, DataFormat::Float16_b, DataFormat::Bfp8_b});
+            layouts[side] = {format, source_precision(source), row_stride(source, format)};
+            const PackOptions packing{
+                .format = format, .dest = DestWidth::k32Bit, .row_stride_bytes = layouts[side].row_stride_bytes};
+            host_targets().back()->pack(source.floats(Precision::Fp32, kExponentBias), packing,
+                                        reinterpret_cast<std::byte*>(&l1[side]));
+        }
+        const Tile held = source.dest(options.dest, kExponentBias);
+        return [=](const Target& target) {
+            std::array<MatmulOperand, 2> operands;
+            for (size_t side = 0; side < l1.size(); ++side) {
+                operands[side].source = {reinterpret_cast<const std::byte*>(&l1[side]), layouts[side]};
+            }
+            target.prepare_left(operands[0], options.fidelity);
+            target.prepare_right(operands[1], options.fidelity);
+            Tile dest = filled(1);
+            target.matmul(operands[0], operands[1], options, held, dest);
+            return dest;
+        };
+    });
+}
+
 TEST(Twin, NarrowMatmul) {
     expect_agreement(150, [](TileSource& source) {
         const MatrixOptions options = matrix_options(source);

@@ -172,15 +172,21 @@ uint32_t column_maximum(uint32_t dest, const uint32_t* column, const uint32_t* s
 
 }  // namespace
 
-void matmul(const MatmulOperand& left, const MatmulOperand& right, MatrixOptions options, Tile& dest) {
+void matmul(const MatmulOperand& left, const MatmulOperand& right, MatrixOptions options, const Tile& held,
+            Tile& dest) {
+    Tile src_a;
+    Tile src_b;
+    unpack(right.source.bytes, right.source.options, src_a);
+    unpack(left.source.bytes, left.source.options, src_b);
+    dest = held;
     for (uint32_t phase = 0; phase < phase_count(options.fidelity); ++phase) {
         for (size_t inner = 0; inner < kTileSide; inner += kFaceSide) {
             std::array<Factors, kTileSide> columns;
             for (size_t column = 0; column < kTileSide; ++column) {
-                columns[column] = src_a_column(&right.values.bits[inner * kTileSide + column], phase);
+                columns[column] = src_a_column(&src_a.bits[inner * kTileSide + column], phase);
             }
             for (size_t row = 0; row < kTileSide; ++row) {
-                const Factors factors = src_b_row(&left.values.bits[row * kTileSide + inner], phase);
+                const Factors factors = src_b_row(&src_b.bits[row * kTileSide + inner], phase);
                 for (size_t column = 0; column < kTileSide; ++column) {
                     dest.at(row, column) = add_products(dest.at(row, column), columns[column], factors, options.dest);
                 }

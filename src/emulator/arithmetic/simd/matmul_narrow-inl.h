@@ -35,13 +35,13 @@ struct alignas(Tile) TileColumn {
     std::array<uint32_t, kTileSide> bits;
 };
 
-/// One column of dest + left @ right. `turned` is the left operand transposed.
+/// One column of held + left @ right. `turned` is the left operand transposed.
 inline TileColumn product_column(const Tile& turned, const Tile& right, size_t column, MatrixOptions options,
-                                 const Tile& dest) {
+                                 const Tile& held) {
     const uint32_t phases = phase_count(options.fidelity);
     TileColumn result;
     for (size_t row = 0; row < kTileSide; ++row) {
-        result.bits[row] = dest.at(row, column);
+        result.bits[row] = held.at(row, column);
     }
     std::array<PendingVector, kTileSide / kLanes> vectors;
     for (size_t row = 0; row < kTileSide; row += kLanes) {
@@ -58,13 +58,13 @@ inline TileColumn product_column(const Tile& turned, const Tile& right, size_t c
     return result;
 }
 
-/// The columns of `right`, and those of `dest`, must be alike after the first.
-inline void multiply_narrow(const Tile& left, const Tile& right, MatrixOptions options, Tile& dest) {
+/// The columns of `right`, and those of `held`, must be alike after the first.
+inline void multiply_narrow(const Tile& left, const Tile& right, MatrixOptions options, const Tile& held, Tile& dest) {
     Tile turned;
     transpose(left, Transpose::Whole, turned);
-    const TileColumn first = product_column(turned, right, 0, options, dest);
-    const bool all_alike = columns_are_alike(right, 0) && columns_are_alike(dest, 0);
-    const TileColumn rest = all_alike ? first : product_column(turned, right, 1, options, dest);
+    const TileColumn first = product_column(turned, right, 0, options, held);
+    const bool all_alike = columns_are_alike(right, 0) && columns_are_alike(held, 0);
+    const TileColumn rest = all_alike ? first : product_column(turned, right, 1, options, held);
     for (size_t row = 0; row < kTileSide; ++row) {
         HWY_UNROLL(8)
         for (size_t column = 0; column < kTileSide; column += kLanes) {

@@ -16,10 +16,11 @@ namespace tilefuse::arithmetic::simd::HWY_NAMESPACE {
 using VectorSet = uint32_t;
 inline constexpr VectorSet kAllVectors = (uint64_t{1} << kBlockVectors) - 1;
 
-/// Adds a block to DEST, and returns the vectors for which it cannot prove that nothing rounds. Those come out wrong:
-/// to keep what DEST held in `before` costs less than a branch.
+/// dest = before + sums for a block. Returns the vectors for which it cannot prove that nothing rounds. Those come out
+/// wrong, and `before` may be `dest`: to copy all of it to `saved` costs less than a branch.
 template <uint32_t kPhases>
-HWY_NOINLINE VectorSet add_plain_sums(const BlockSums<kPhases>& sums, uint32_t* dest, uint32_t* before) {
+HWY_NOINLINE VectorSet add_plain_sums(const BlockSums<kPhases>& sums, const uint32_t* before, uint32_t* dest,
+                                      uint32_t* saved) {
     static_assert(kPhases <= 2);
     // Times 2^(largest exponent), more than that and than all that phase 1 can have left to add.
     constexpr float kSlack = kPhases == 1 ? 1.0F : 4.0F;
@@ -44,13 +45,13 @@ HWY_NOINLINE VectorSet add_plain_sums(const BlockSums<kPhases>& sums, uint32_t* 
             const auto& groups = sums.vectors[vector].totals.back();
             const Floats first = groups[0] + groups[1];
             const Floats second = groups[2] + groups[3];
-            const Floats held = as_floats(load(dest + vector * kLanes));
+            const Floats held = as_floats(load(before + vector * kLanes));
             // No value along the way exceeds `top`. Within the limit the terms are multiples of its last bit, and
             // what DEST holds comes back out of it only if that is one too.
             const Floats terms = hn::Abs(first) + hn::Abs(second) + slacks[place];
             const Floats top = terms + hn::Abs(held);
             const Floats limited = as_floats(hn::Min(as_ints(top), as_ints(limits[place])));
-            store(as_ints(held), before + vector * kLanes);
+            store(as_ints(held), saved + vector * kLanes);
             store(as_ints(held + (first + second)), dest + vector * kLanes);
             left_over |= uint32_t{!hn::AllTrue(kFloats, limited - terms == hn::Abs(held))} << vector;
         }

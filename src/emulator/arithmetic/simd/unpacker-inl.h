@@ -104,6 +104,12 @@ inline void unpack(const std::byte* l1, const UnpackOptions& options, Tile& out)
     }
 }
 
+inline Tile unpacked(const PackedTile& source) {
+    Tile tile;
+    unpack(source.bytes, source.options, tile);
+    return tile;
+}
+
 /// Copies a block of 4x4 elements between tiles, transposed or not.
 HWY_INLINE void copy_block(const uint32_t* from, bool transposed, uint32_t* to) {
     constexpr hn::Full128<uint32_t> kRow;
