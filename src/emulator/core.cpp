@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "emulator/fault.h"
-#include "emulator/prefetch.h"
 
 namespace tilefuse::emulator {
 
@@ -83,14 +82,6 @@ void Core::load() {
 void Core::run_round(std::uint64_t round, std::uint64_t quantum) {
     if (!is_loaded_) {
         load();
-    } else {
-        for (const KernelRunner* kernel : kernels_) {
-            prefetch(kernel, sizeof(*kernel));
-        }
-        prefetch(&*resources_, sizeof(*resources_) / 3);
-        for (const KernelRunner* kernel : kernels_) {
-            kernel->prefetch_memory();
-        }
     }
     for (const Arrival& arrival : inbox_) {
         arrival.outbox->land_in_l1(*arrival.command, index_, resources_->l1, resources_->events);

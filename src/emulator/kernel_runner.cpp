@@ -5,8 +5,6 @@
 #include <cstring>
 #include <new>
 
-#include "emulator/prefetch.h"
-
 namespace tilefuse::emulator {
 namespace {
 
@@ -78,16 +76,6 @@ rv32::HartSetup KernelRunner::hart_setup() const {
             .processor = processor_,
             .events = core_.events,
             .interest = core_.launch.interest};
-}
-
-void KernelRunner::prefetch_memory() const {
-    constexpr std::size_t kStackBytes = 512;
-    constexpr std::size_t kFirstBuffers = 16;
-    if (state_ != State::Ended) {
-        const std::span<const std::byte> stack = hart_.stack();
-        prefetch(stack.data(), std::min(stack.size(), kStackBytes));
-        prefetch(&firmware_.buffers, kFirstBuffers * sizeof(abi::BufferInterface));
-    }
 }
 
 void KernelRunner::start_round(noc::Outbox& outbox, std::uint64_t quantum) {

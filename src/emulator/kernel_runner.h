@@ -50,8 +50,6 @@ public:
     /// Loads the kernel. `engine` is null on a data-movement processor.
     KernelRunner(CoreResources& core, Processor processor, noc::Interface::Queues& queues, ComputeEngine* engine);
 
-    /// Asks the host for the parts of the processor's RAM that nearly every turn uses.
-    void prefetch_memory() const;
     void start_round(noc::Outbox& outbox, std::uint64_t quantum);
     /// Runs until the kernel must wait or has used its quantum. Returns whether it changed anything. Throws Fault.
     bool run();

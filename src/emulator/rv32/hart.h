@@ -53,11 +53,6 @@ public:
 
     std::uint32_t pc() const { return address_of(next_); }
     const Registers& registers() const { return registers_; }
-    /// From the stack pointer up.
-    std::span<const std::byte> stack() const {
-        const std::uint32_t pointer = registers_[kStackPointer];
-        return setup_.local_ram.subspan(pointer - abi::kLocalRamAddress, setup_.stack_top - pointer);
-    }
     const InstructionCounts& counts() const { return counts_; }
     /// Whether a store has changed memory since the last call.
     bool take_changes() { return std::exchange(changed_bits_, 0) != 0; }
