@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bitset>
+#include <iterator>
 #include <vector>
 
 namespace tilefuse::check {
@@ -13,7 +14,6 @@ using emulator::StuckKernel;
 using Cause = StuckKernel::Cause;
 
 constexpr std::size_t kMaxStuck = 512;  // three for each core of the largest board, and then some
-constexpr std::size_t kMaxLines = 12;
 
 /// How likely a kernel is to be the one at fault, among those that wait for nobody but each other. Likeliest first.
 enum class Suspicion : std::uint8_t {
@@ -179,9 +179,8 @@ Finding explain_deadlock(const LaunchInfo& launch, std::span<const StuckKernel> 
     const WaitGraph graph(stuck, regions, buffers, semaphores);
     const std::vector<const Waiter*> order = graph.by_blame();
     const Waiter& root = *order.front();
-    const auto same_line = [&launch](const Waiter& one, const Waiter& other) {
-        return one.kernel.pc == other.kernel.pc && one.site().kernel(launch) == other.site().kernel(launch);
-    };
+    std::vector<StuckKernel> kernels;
+    std::ranges::transform(order, std::back_inserter(kernels), &Waiter::kernel);
 
     Finding finding{.kind = root.kind != nullptr ? std::string(root.kind->name) : "deadlock"};
     finding.fix = root.kind != nullptr ? root.kind->fix
@@ -189,16 +188,12 @@ Finding explain_deadlock(const LaunchInfo& launch, std::span<const StuckKernel> 
     finding.message = fmt::format("deadlock: {} of core {} {}{}{}", name_of(root.kernel.processor),
                                   to_string(launch.board.core_at(root.kernel.core)), describe(root.kernel),
                                   root.explanation.empty() ? "" : "; ", root.explanation);
-    for (auto waiter = order.begin(); waiter != order.end() && finding.locations.size() < kMaxLines; ++waiter) {
-        const auto is_twin = [&](const Waiter* other) { return same_line(**waiter, *other); };
-        if (std::any_of(order.begin(), waiter, is_twin)) {
-            continue;
-        }
-        const bool is_root = *waiter == &root;
-        finding.locations.push_back(locate(launch, {(*waiter)->site()}));
-        finding.locations.back().label = (is_root ? "root cause: " : "also stuck: ") + describe((*waiter)->kernel);
+    for (const auto [first, cores] : stuck_lines(launch, kernels)) {
+        const bool is_root = first == 0;
+        finding.locations.push_back(locate(launch, {order[first]->site()}));
+        finding.locations.back().label = (is_root ? "root cause: " : "also stuck: ") + describe(kernels[first]);
         if (is_root) {
-            finding.core_count = static_cast<std::uint32_t>(std::ranges::count_if(order, is_twin));
+            finding.core_count = cores;
         }
         if (is_root && root.counterpart) {
             finding.locations.push_back(locate(launch, *root.counterpart));

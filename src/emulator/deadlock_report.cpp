@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "emulator/metalium/abi/memory_map.h"
 
@@ -29,26 +30,34 @@ std::string describe(const StuckKernel& stuck) {
     }
 }
 
-Finding deadlock_finding(const LaunchInfo& launch, std::span<const StuckKernel> stuck) {
+std::vector<StuckLine> stuck_lines(const LaunchInfo& launch, std::span<const StuckKernel> stuck) {
     constexpr std::size_t kMaxLines = 12;
-    const auto same_line = [&launch](const StuckKernel& one, const StuckKernel& other) {
-        const auto slot = static_cast<std::size_t>(one.processor);
-        return one.processor == other.processor && one.pc == other.pc &&
-               launch.kernel_on[one.core][slot] == launch.kernel_on[other.core][slot];
+    const auto place_of = [&](std::size_t index) {
+        const StuckKernel& kernel = stuck[index];
+        return std::pair(launch.kernel_on[kernel.core][static_cast<std::size_t>(kernel.processor)], kernel.pc);
     };
-    Finding finding{.kind = "deadlock"};
-    for (auto kernel = stuck.begin(); kernel != stuck.end() && finding.locations.size() < kMaxLines; ++kernel) {
-        const auto is_twin = [&](const StuckKernel& other) { return same_line(*kernel, other); };
-        if (std::any_of(stuck.begin(), kernel, is_twin)) {
-            continue;
+    std::vector<StuckLine> lines;
+    for (std::size_t index = 0; index < stuck.size(); ++index) {
+        const auto is_here = [&](const StuckLine& line) { return place_of(line.first) == place_of(index); };
+        if (const auto line = std::ranges::find_if(lines, is_here); line != lines.end()) {
+            ++line->cores;
+        } else if (lines.size() < kMaxLines) {
+            lines.push_back({index, 1});
         }
-        const auto cores = static_cast<std::uint32_t>(std::ranges::count_if(stuck, is_twin));
-        Location& location = finding.locations.emplace_back(launch.locate(kernel->core, kernel->processor, kernel->pc));
-        location.label = describe(*kernel) + (cores > 1 ? fmt::format(" ({} cores are stuck here)", cores) : "");
+    }
+    return lines;
+}
+
+Finding deadlock_finding(const LaunchInfo& launch, std::span<const StuckKernel> stuck) {
+    Finding finding{.kind = "deadlock"};
+    for (const auto [first, cores] : stuck_lines(launch, stuck)) {
+        const StuckKernel& kernel = stuck[first];
+        Location& location = finding.locations.emplace_back(launch.locate(kernel.core, kernel.processor, kernel.pc));
+        location.label = describe(kernel) + (cores > 1 ? fmt::format(" ({} cores are stuck here)", cores) : "");
         if (finding.locations.size() == 1) {
             finding.core_count = cores;
             finding.message = fmt::format("deadlock: {} of core {} {}", location.processor,
-                                          to_string(launch.board.core_at(kernel->core)), describe(*kernel));
+                                          to_string(launch.board.core_at(kernel.core)), describe(kernel));
         }
     }
     return finding;

@@ -79,6 +79,15 @@ struct StuckKernel {
 /// "waits for 2 pages of circular buffer 3, which holds 1"
 std::string describe(const StuckKernel& stuck);
 
+/// The cores that are stuck at the same instruction of the same kernel.
+struct StuckLine {
+    std::size_t first = 0;  ///< the index of the first of them
+    std::uint32_t cores = 0;
+};
+
+/// The first dozen such lines, which is as many as a finding shows.
+std::vector<StuckLine> stuck_lines(const LaunchInfo& launch, std::span<const StuckKernel> stuck);
+
 struct LaunchOutcome {
     /// What ended the launch early. An observer may rewrite it, or set it to fail a launch that ran to its end. The
     /// emulator throws it as a KernelFault once every observer has seen it.
