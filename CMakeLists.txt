@@ -25,6 +25,7 @@ list(FILTER sources EXCLUDE REGEX "/src/(ops/.*/kernels|timing/.*kernels|emulato
 add_library(tilefuse SHARED ${sources})
 add_library(tilefuse::tilefuse ALIAS tilefuse)
 tilefuse_unite(tilefuse)
+include(cmake/simd.cmake)
 target_compile_features(tilefuse PUBLIC cxx_std_20)
 target_compile_options(tilefuse PRIVATE -fno-semantic-interposition)
 target_include_directories(tilefuse

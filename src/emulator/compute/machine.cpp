@@ -16,6 +16,11 @@ std::uint32_t saturated(std::uint64_t value) {
     return static_cast<std::uint32_t>(std::min<std::uint64_t>(value, std::numeric_limits<std::uint32_t>::max()));
 }
 
+[[noreturn, gnu::noinline]] void refuse_tiles(const TileDescriptor& tile, std::uint32_t buffer) {
+    refuse(fmt::format("computing on the {}{}x{} tiles of circular buffer {}", tile.transpose ? "transposed " : "",
+                       tile.height, tile.width, buffer));
+}
+
 template <class T>
 T by_axis(abi::Axis axis, const std::array<T, 4>& none_column_row_scalar) {
     return none_column_row_scalar[static_cast<std::size_t>(checked(axis, abi::Axis::Scalar))];
@@ -25,25 +30,25 @@ T by_axis(abi::Axis axis, const std::array<T, 4>& none_column_row_scalar) {
 
 std::optional<BufferFormat> Machine::format_of(std::uint32_t buffer) const {
     const CircularBuffer* found = buffers().find(buffer);
-    if (found == nullptr) {
-        return std::nullopt;
-    }
-    const auto& modes = config().unpack_to_dest_mode;
-    const bool marked = buffer < modes.size() && modes[buffer] == UnpackToDestMode::UnpackToDestFp32;
-    return BufferFormat{found->format, marked && found->format == DataFormat::Float32};
+    return found != nullptr ? std::optional(format_of(buffer, *found)) : std::nullopt;
 }
 
-TileAccess Machine::access(std::uint32_t buffer, std::uint64_t address, BufferFormat configured) const {
-    const TileDescriptor& tile = buffers().buffer(buffer).tile;
-    if (tile != TileDescriptor{}) [[unlikely]] {
-        refuse(fmt::format("computing on the {}{}x{} tiles of circular buffer {}", tile.transpose ? "transposed " : "",
-                           tile.height, tile.width, buffer));
+BufferFormat Machine::format_of(std::uint32_t index, const CircularBuffer& buffer) const {
+    const auto& modes = config().unpack_to_dest_mode;
+    return {buffer.format, buffer.format == DataFormat::Float32 && index < modes.size() &&
+                               modes[index] == UnpackToDestMode::UnpackToDestFp32};
+}
+
+TileAccess Machine::access(std::uint32_t index, std::uint64_t address, BufferFormat configured) const {
+    const CircularBuffer& buffer = buffers().buffer(index);
+    if (buffer.tile != TileDescriptor{}) [[unlikely]] {
+        refuse_tiles(buffer.tile, index);
     }
     return {.address = saturated(address),
-            .tile_stride = buffers().page_bytes(buffer),
+            .tile_stride = buffers().page_bytes(index),
             .bytes = static_cast<std::uint16_t>(tile_bytes(configured.data)),
-            .buffer = static_cast<std::uint8_t>(buffer),
-            .format = format_of(buffer).value_or(configured),
+            .buffer = static_cast<std::uint8_t>(index),
+            .format = format_of(index, buffer),
             .configured = configured};
 }
 

@@ -36,7 +36,7 @@ public:
 
     /// Describes tiles of a buffer from `address` on, as hardware that is set to `configured` sees them. Throws Fault
     /// for a tile shape that is not emulated.
-    TileAccess access(std::uint32_t buffer, std::uint64_t address, BufferFormat configured) const;
+    TileAccess access(std::uint32_t index, std::uint64_t address, BufferFormat configured) const;
 
     /// Makes an access row-major, in rows of `tiles_per_row` tiles, and moves it `column` tiles along.
     static void lay_out_in_rows(TileAccess& access, std::uint32_t tiles_per_row, std::uint32_t column);
@@ -57,6 +57,7 @@ public:
     bool holds_reduction(std::uint32_t slot) const { return (reduced_slots_ >> slot & 1U) != 0; }
 
 private:
+    BufferFormat format_of(std::uint32_t index, const CircularBuffer& buffer) const;
     void follow_reductions(const TileEvent& event);
 
     ComputeContext context_;

@@ -183,6 +183,20 @@ TEST(Twin, MatmulFromL1) {
     });
 }
 
+// As a bias is added: every row has the same sums, and few bits in the right operand leave some phases with zeros.
+TEST(Twin, MatmulOfEqualRows) {
+    expect_agreement(300, [](TileSource& source) {
+        const MatrixOptions options = matrix_options(source);
+        Tile left = source.one_in(2) ? filled(1) : source.activations(source_precision(source), 12);
+        host_targets().back()->broadcast(left, Broadcast::Row, left);
+        Tile right = source.one_in(4) ? source.floats(Precision::Tf32) : source.activations(Precision::Tf32, 24);
+        const uint32_t kept = source.one_of({~0U, leading_mask(kSrcASliceBits - 1)});
+        std::ranges::transform(right.bits, right.bits.begin(), [=](uint32_t bits) { return bits & kept; });
+        const int exponent = kExponentBias + static_cast<int>(source.below(24)) - 8;
+        return product_of(left, right, options, source.dest(options.dest, exponent));
+    });
+}
+
 TEST(Twin, NarrowMatmul) {
     expect_agreement(150, [](TileSource& source) {
         const MatrixOptions options = matrix_options(source);

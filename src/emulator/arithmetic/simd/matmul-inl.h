@@ -64,9 +64,14 @@ HWY_INLINE void fetch_next(const MatmulOperand& operand, size_t row) {
 template <DestWidth kWidth, MathFidelity kFidelity>
 void multiply_rows(const MatmulOperand& left, const MatmulOperand& right, uint32_t rows, const Tile& held, Tile& dest) {
     constexpr uint32_t kPhases = phase_count(kFidelity);
-    // A bias, for one, comes as a product with a tile of ones.
-    const bool all_rows_alike = left.prepared[kRepeatedRows] == ~1U;
     BlockSums<kPhases> sums;
+    // A bias, for one, comes as a product with a tile of ones.
+    if (left.prepared[kRepeatedRows] == ~1U && std::popcount(rows) > static_cast<int>(kBlockRows)) {
+        sum_block(left, right, 0, sums);
+        if (add_to_every_row<kWidth>(sums, held, dest)) {
+            return;
+        }
+    }
     alignas(Tile) std::array<uint32_t, kBlockRows * kTileSide> saved;
     RoundingQueue<kWidth, kPhases, Spread::Near> near;
     RoundingQueue<kWidth, kPhases, Spread::Any> apart;
@@ -77,9 +82,7 @@ void multiply_rows(const MatmulOperand& left, const MatmulOperand& right, uint32
         if ((rows >> row & ((1U << kBlockRows) - 1)) == 0) {
             continue;
         }
-        if (row == 0 || !all_rows_alike) {
-            sum_block(left, right, row, sums);
-        }
+        sum_block(left, right, row, sums);
         uint32_t* block = &dest.at(row, 0);
         const uint32_t* before = &held.bits[row * kTileSide];
         VectorSet vectors = kAllVectors;
@@ -92,7 +95,7 @@ void multiply_rows(const MatmulOperand& left, const MatmulOperand& right, uint32
             const VectorSums<kPhases>& own = sums.vectors[vector];
             const size_t offset = vector * kLanes;
             const Ints value = load(before + offset);
-            if (HWY_UNLIKELY(!suits_floats(own, value))) {
+            if (HWY_UNLIKELY(!none_negative(margins_of_groups(own) | margins_of_dest(value)))) {
                 in_integers.compute(row * kTileSide + offset, value, dest);
             } else if (groups_are_near(own)) {
                 near.add(own, value, block + offset);
