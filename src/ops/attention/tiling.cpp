@@ -14,6 +14,7 @@ using namespace contract::attention;
 constexpr DataFormat kBf16 = DataFormat::Float16_b;
 constexpr DataFormat kFp32 = DataFormat::Float32;
 
+constexpr std::uint32_t kWideTiles = 4 * kSliceTiles;
 constexpr std::array<std::uint32_t, 8> kChunkLimits = {32, 24, 20, 16, 8, 4, 2, 1};
 constexpr std::array<std::uint32_t, 3> kPassLimits = {16, 4, 1};
 
@@ -124,10 +125,12 @@ std::vector<TileBuffer> buffers_of(const AttentionProblem& problem, const Attent
     // What is read for one step only needs no second copy if there is no second step.
     const std::uint32_t depth = carries || tiling.most_rounds > 1 ? 2 : 1;
     const std::uint32_t shared_tiles = std::max(tiling.assistance.share_slots() * tiling.assistance.share_tiles, 1U);
+    // A wide head needs the room more than it needs slack before and after compute.
+    const bool is_wide = row > kWideTiles;
     const std::uint32_t terms = problem.split ? 2 : 1;
 
     std::vector<TileBuffer> buffers = {
-        {kQuery, format, (depth + 1) * row, scales},
+        {kQuery, format, (is_wide ? depth : depth + 1) * row, scales},
         {kKeys, format, depth * chunk * row},
         {kValues, format, depth * chunk * (row + sizes.slices())},
         {kValueOnes, format, 1},
@@ -144,7 +147,7 @@ std::vector<TileBuffer> buffers_of(const AttentionProblem& problem, const Attent
         {kOnes, scores, 1},  // a row reduction cuts its result to the format of this tile
         {kZeros, scores, 1},
         {kLeastSum, scores, 1},
-        {kOutput, sizes.output.format, 2 * round_up(row, kSliceTiles) * terms},
+        {kOutput, sizes.output.format, (is_wide ? kWideTiles : 2 * round_up(row, kSliceTiles)) * terms},
         // These are there even if unused, so that fewer variants of the reader and the writer need compiling.
         {kScaledQuery, is_fp32 ? kFp32 : kBf16, row},
         {kScale, kBf16, 1},

@@ -64,7 +64,7 @@ def test_several_rounds_against_several_chunks(check, dtype):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-@pytest.mark.parametrize(("keys", "head_size"), [(1, 64), (16384, 64), (1100, 96), (200, 512)])
+@pytest.mark.parametrize(("keys", "head_size"), [(1, 64), (16384, 64), (1100, 96), (200, 768)])
 def test_extreme_sizes(check, dtype, keys, head_size):
     check(gaussian_operands(1, 1, 40, keys, head_size), dtype)
 

@@ -29,7 +29,7 @@ void make_constants(uint32_t scale_bits) {
     }
 }
 
-/// The section after this empty one gets the half of DEST that the last one had, so the pack thread is done with that.
+/// An empty section. The next one gets the half of DEST that the last one had, and so waits for its exponentials.
 void skip_section() {
     tile_regs_acquire();
     hand_to_packer();
@@ -42,11 +42,11 @@ void run_step(const ComputeArgs& args, const Step& previous, const Step& step, c
     Weigher weigher(schedule, step);
     weigher.weigh_section();
     if (!step.is_first()) {
-        Summer summer(schedule, previous);
-        summer.sum_slice(schedule.chunk_tiles + weigher.pushed_pages());
-        while (!summer.is_done()) {
+        WeightedSum sum(schedule, previous);
+        sum.run_slice(schedule.chunk_tiles + weigher.pushed_pages());
+        while (!sum.is_done()) {
             weigher.weigh_section();
-            summer.sum_slice(schedule.chunk_tiles + weigher.pushed_pages());
+            sum.run_slice(schedule.chunk_tiles + weigher.pushed_pages());
         }
     } else if (kScoresUseSfpu && next.exists()) {
         skip_section();
@@ -73,8 +73,8 @@ void run_steps(const ComputeArgs& args, Step step) {
         previous = step;
         step = next;
     }
-    for (Summer summer(args.schedule, previous); !summer.is_done();) {
-        summer.sum_slice(args.schedule.chunk_tiles);
+    for (WeightedSum sum(args.schedule, previous); !sum.is_done();) {
+        sum.run_slice(args.schedule.chunk_tiles);
     }
 }
 

@@ -95,14 +95,14 @@ inline void finish_slice(uint32_t tiles, uint32_t pushed_weights) {
 }
 
 /// Takes one step from its weights to what it carries or to its result, a slice at a time.
-class Summer {
+class WeightedSum {
 public:
-    Summer(const Schedule& schedule, const Step& step) : schedule_(schedule), step_(step) {}
+    WeightedSum(const Schedule& schedule, const Step& step) : schedule_(schedule), step_(step) {}
 
     bool is_done() const { return first_column_ >= schedule_.head_tiles; }
 
     /// `pushed_weights` counts the pages of kWeights, of this step and the next, that the pack thread has been given.
-    [[gnu::noinline]] void sum_slice(uint32_t pushed_weights) {
+    [[gnu::noinline]] void run_slice(uint32_t pushed_weights) {
         const uint32_t tiles = least(kSliceTiles, schedule_.head_tiles - first_column_);
         cb_wait_front(kValues, schedule_.chunk_tiles * schedule_.value_pages());
         tile_regs_acquire();
