@@ -20,6 +20,14 @@ constexpr std::array<std::uint32_t, 3> kPassLimits = {16, 4, 1};
 
 std::uint32_t even_parts(std::uint32_t total, std::uint32_t limit) { return ceil_div(total, ceil_div(total, limit)); }
 
+/// Except in fp32, each chunk rounds what a round carries. Where that starts to show, a longer chunk is worth some
+/// time.
+double rounding_penalty(const AttentionProblem& problem, const AttentionSizes& sizes, const AttentionTiling& tiling) {
+    constexpr double kHarmlessChunks = 16;
+    const double chunks = ceil_div(sizes.key_tiles(), tiling.chunk_tiles);
+    return problem.query.format == kFp32 ? 1 : std::max(1.0, chunks / kHarmlessChunks);
+}
+
 bool can_share_mask(const AttentionSizes& sizes, const AttentionTiling& tiling, const Board& board) {
     const bool are_rows = tiling.group.y == 1 && 2 * tiling.group.x > board.grid.x;
     const bool are_columns = tiling.group.x == 1 && tiling.groups <= board.grid.x;
@@ -179,7 +187,10 @@ AttentionTiling choose_tiling(const AttentionProblem& problem, const AttentionSi
     }
     const std::uint64_t output_bytes = l1_bytes_of(sizes.output, board);
     return fastest_that_fits(
-        tilings, target, [](const AttentionTiling& tiling) { return tiling.estimated_cycles; },
+        tilings, target,
+        [&](const AttentionTiling& tiling) {
+            return tiling.estimated_cycles * rounding_penalty(problem, sizes, tiling);
+        },
         [&](const AttentionTiling& tiling) { return output_bytes + bytes_of(buffers_of(problem, sizes, tiling)); });
 }
 
