@@ -115,6 +115,37 @@ TEST_F(EmulatorTest, EvenARacyProgramGivesTheSameBitsOnAnyNumberOfThreads) {
     EXPECT_EQ(outputs[2], outputs[0]);
 }
 
+TEST_F(EmulatorTest, EachReceiverOfAMulticastHasItsOwnCopyInThisLaunchAndTheNext) {
+    const CoreRangeSet cores{{{0, 0}, {3, 0}}};
+    // Core 0 sends 2 KiB and then spoils its own. Core 1 changes a word, core 2 has one changed, and core 3 leaves its.
+    run(program(R"(
+        auto* arrived = (volatile uint32_t*)get_semaphore(0);
+        const uint32_t x = get_absolute_logical_x();
+        if (x == 0) {
+            for (uint32_t i = 0; i < 512; ++i) words[i] = 1000 + i;
+            *arrived = 1;
+            const uint64_t others = get_noc_multicast_addr(my_x[0] + 1, my_y[0], my_x[0] + 3, my_y[0], 0, 0);
+            noc_async_write_multicast(scratch, others | scratch, 2048, 3, false, 0);
+            noc_semaphore_set_multicast(get_semaphore(0), others | get_semaphore(0), 3, false, 0);
+            noc_async_write_barrier(0);
+            for (uint32_t i = 0; i < 512; ++i) words[i] = 0;
+        } else if (x == 1) {
+            noc_semaphore_wait(arrived, 1);
+            words[1] = words[511] + 1;
+            noc_semaphore_inc(get_noc_addr(my_x[0] + 1, my_y[0], scratch + 8), 7);
+            noc_async_atomic_barrier();
+        })",
+                0, cores));
+    const std::vector<std::uint32_t> heads = run(program(R"(
+        for (uint32_t x = 1; x <= 3; ++x) noc_async_read(get_noc_addr(my_x[0] + x, my_y[0], scratch), scratch + 16 * x, 16);
+        noc_async_read_barrier();
+        noc_async_write(scratch, row, 64);
+        noc_async_write_barrier();)"));
+    EXPECT_THAT(
+        std::vector(heads.begin(), heads.begin() + 16),
+        testing::ElementsAre(0, 0, 0, 0, 1000, 1512, 1002, 1003, 1000, 1001, 1009, 1003, 1000, 1001, 1002, 1003));
+}
+
 TEST_F(EmulatorTest, HandWrittenPollsAndSlowKernelsAreNotHangs) {
     open({.spin_limit = 3'000'000});
     // Together the cores run far more than the limit before any of them does anything.
