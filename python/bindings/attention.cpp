@@ -34,7 +34,7 @@ void bind_norms(nb::module_& module) {
     module.def(
         "layernorm",
         [](const Tensor& x, const Parameter& weight, const Parameter& bias, const ops::LayerNormOptions& options) {
-            return weight && bias ? ops::layernorm(x, *weight, *bias, options) : ops::layernorm(x, options);
+            return weight && bias ? ops::layernorm(x, *weight, *bias, options) : ops::plain_layernorm(x, options);
         },
         "x"_a, "weight"_a.none(), "bias"_a.none(), "options"_a, ReleaseGil());
     module.def(
@@ -42,7 +42,7 @@ void bind_norms(nb::module_& module) {
         [](const Tensor& x, const Tensor& residual, const Parameter& weight, const Parameter& bias,
            const ops::LayerNormOptions& options) {
             const auto [sum, norm] = weight && bias ? ops::add_layernorm(x, residual, *weight, *bias, options)
-                                                    : ops::add_layernorm(x, residual, options);
+                                                    : ops::add_plain_layernorm(x, residual, options);
             return std::pair(sum, norm);
         },
         "x"_a, "residual"_a, "weight"_a.none(), "bias"_a.none(), "options"_a, ReleaseGil());

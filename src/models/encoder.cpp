@@ -110,7 +110,7 @@ private:
 
     /// The linear that follows has the norm's scale and shift.
     ops::SumAndNorm add_and_norm(const Tensor& x, const Tensor& residual) const {
-        return ops::add_layernorm(x, residual, {.eps = config_.layernorm_eps, .memory = memory_});
+        return ops::add_plain_layernorm(x, residual, {.eps = config_.layernorm_eps, .memory = memory_});
     }
 
     ops::SumAndNorm final_norm(const Tensor& x, const Tensor& residual) const {

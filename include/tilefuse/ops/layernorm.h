@@ -32,7 +32,7 @@ SumAndNorm add_layernorm(const Tensor& x, const Tensor& residual, const Tensor& 
 
 // Without a weight and a bias, which is faster. A linear that follows can take them into its own.
 
-Tensor layernorm(const Tensor& x, const LayerNormOptions& options = {});
-SumAndNorm add_layernorm(const Tensor& x, const Tensor& residual, const LayerNormOptions& options = {});
+Tensor plain_layernorm(const Tensor& x, const LayerNormOptions& options = {});
+SumAndNorm add_plain_layernorm(const Tensor& x, const Tensor& residual, const LayerNormOptions& options = {});
 
 }  // namespace tilefuse::ops

@@ -37,7 +37,7 @@ Tensor layernorm(const Tensor& x, const Tensor& weight, const Tensor& bias, cons
     return launch(x, std::nullopt, {weight, bias}, options).front();
 }
 
-Tensor layernorm(const Tensor& x, const LayerNormOptions& options) {
+Tensor plain_layernorm(const Tensor& x, const LayerNormOptions& options) {
     return launch(x, std::nullopt, {}, options).front();
 }
 
@@ -46,7 +46,7 @@ SumAndNorm add_layernorm(const Tensor& x, const Tensor& residual, const Tensor& 
     return sum_and_norm(launch(x, residual, {weight, bias}, options));
 }
 
-SumAndNorm add_layernorm(const Tensor& x, const Tensor& residual, const LayerNormOptions& options) {
+SumAndNorm add_plain_layernorm(const Tensor& x, const Tensor& residual, const LayerNormOptions& options) {
     return sum_and_norm(launch(x, residual, {}, options));
 }
 
