@@ -57,7 +57,11 @@ void kernel_main() {
     } else {
         Feed feed(args, args.rows, args.holds_input, split::kOperand, linear::kInputRoom, linear::kInputArrived);
         move_operand(args, feed, [&](const linear::Step& step) {
-            feed.deliver(step, step.rows, kTerms, start_strip, clear_strip_padding);
+            // Passed as functions, these would be called through pointers, and the stack's depth could not be checked.
+            feed.deliver(
+                step, step.rows, kTerms,
+                [](uint32_t address, Span rows, Span k) { return start_strip(address, rows, k); },
+                [](uint32_t address, Span rows, Span k) { clear_strip_padding(address, rows, k); });
         });
     }
 }
