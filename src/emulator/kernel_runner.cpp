@@ -9,7 +9,8 @@ namespace tilefuse::emulator {
 namespace {
 
 std::uint32_t place_arguments(L1& l1, std::uint32_t address, std::span<const std::uint32_t> values) {
-    std::ranges::copy(std::as_bytes(values), l1.overwrite(address, static_cast<std::uint32_t>(values.size_bytes())));
+    const auto bytes = static_cast<std::uint32_t>(values.size_bytes());
+    std::copy_n(std::as_bytes(values).data(), bytes, l1.overwrite(address, bytes));
     return address;
 }
 
@@ -37,7 +38,7 @@ abi::Firmware& KernelRunner::load_kernel() {
     const KernelDescriptor& kernel = core_.launch.info.program.kernels[kernel_];
     const std::span<std::byte> ram = core_.memory.local_ram(core_.index, processor_);
     std::ranges::fill(ram.first(image.globals_bytes()), std::byte{0});
-    std::ranges::copy(image.data(), ram.begin());
+    std::copy_n(image.data().data(), image.data().size(), ram.data());
 
     abi::Firmware& firmware =
         *new (&ram[abi::kFirmwareAddress - abi::kLocalRamAddress]) abi::Firmware(core_.board_firmware);

@@ -11,11 +11,14 @@ namespace {
 constexpr std::int32_t as_signed(std::uint32_t value) { return static_cast<std::int32_t>(value); }
 constexpr std::uint32_t high_word(std::int64_t product) { return static_cast<std::uint32_t>(product >> 32); }
 
-// RISC-V defines division by zero and its one overflow, which 64 bits absorb.
-constexpr std::uint32_t quotient(std::int64_t left, std::int64_t right) {
-    return static_cast<std::uint32_t>(right == 0 ? -1 : left / right);
+// RISC-V defines division by zero and its one overflow, which 64 bits absorb. Unsigned words stay 32 bits wide, as
+// some hosts divide those several times faster.
+template <class Integer>
+constexpr std::uint32_t quotient(Integer left, Integer right) {
+    return right == 0 ? ~0U : static_cast<std::uint32_t>(left / right);
 }
-constexpr std::uint32_t remainder(std::int64_t left, std::int64_t right) {
+template <class Integer>
+constexpr std::uint32_t remainder(Integer left, Integer right) {
     return static_cast<std::uint32_t>(right == 0 ? left : left % right);
 }
 
@@ -236,9 +239,9 @@ Hart::Stop Hart::interpret(std::uint32_t budget) {
     TILEFUSE_SLOW_RESULT(mulh, count_interlock, high_word(std::int64_t{as_signed(left())} * as_signed(right())));
     TILEFUSE_SLOW_RESULT(mulhsu, count_interlock, high_word(as_signed(left()) * std::int64_t{right()}));
     TILEFUSE_SLOW_RESULT(mulhu, count_interlock, std::uint64_t{left()} * right() >> 32);
-    TILEFUSE_SLOW_RESULT(div, count_division, quotient(as_signed(left()), as_signed(right())));
+    TILEFUSE_SLOW_RESULT(div, count_division, quotient<std::int64_t>(as_signed(left()), as_signed(right())));
     TILEFUSE_SLOW_RESULT(divu, count_division, quotient(left(), right()));
-    TILEFUSE_SLOW_RESULT(rem, count_division, remainder(as_signed(left()), as_signed(right())));
+    TILEFUSE_SLOW_RESULT(rem, count_division, remainder<std::int64_t>(as_signed(left()), as_signed(right())));
     TILEFUSE_SLOW_RESULT(remu, count_division, remainder(left(), right()));
 
     TILEFUSE_BRANCH(beq, left() == right());
