@@ -20,11 +20,23 @@ void apply(AccessMap::State& state, const Access& access) {
 
 }  // namespace
 
+AccessMap::Stretches::iterator AccessMap::insert_before(Stretches::iterator next, std::uint32_t end,
+                                                        const Stretch& stretch) {
+    if (spare_.empty()) {
+        return stretches_.emplace_hint(next, end, stretch);
+    }
+    Stretches::node_type node = std::move(spare_.back());
+    spare_.pop_back();
+    node.key() = end;
+    node.mapped() = stretch;
+    return stretches_.insert(next, std::move(node));
+}
+
 AccessMap::Stretches::iterator AccessMap::split(Stretches::iterator stretch, std::uint32_t address) {
     if (stretch->second.begin >= address || stretch->first <= address) {
         return stretch;
     }
-    const auto before = stretches_.emplace_hint(stretch, address, stretch->second);
+    const auto before = insert_before(stretch, address, stretch->second);
     stretch->second.begin = address;
     return before;
 }
@@ -36,19 +48,18 @@ void AccessMap::merge_into(Stretches::iterator stretch) {
     const auto before = std::prev(stretch);
     if (before->first == stretch->second.begin && before->second.state == stretch->second.state) {
         stretch->second.begin = before->second.begin;
-        stretches_.erase(before);
+        spare_.push_back(stretches_.extract(before));
     }
 }
 
-void AccessMap::record(std::uint32_t begin, std::uint32_t end, const Access& access) {
-    auto stretch = stretches_.upper_bound(begin);
+void AccessMap::record_from(Stretches::iterator stretch, std::uint32_t begin, std::uint32_t end, const Access& access) {
     if (stretch != stretches_.end()) {
         split(stretch, begin);
     }
     for (std::uint32_t done = begin; done < end; done = (stretch++)->first) {
         if (stretch == stretches_.end() || stretch->second.begin > done) {
             const std::uint32_t gap_end = stretch == stretches_.end() ? end : std::min(end, stretch->second.begin);
-            stretch = stretches_.emplace_hint(stretch, gap_end, Stretch{done, {}});
+            stretch = insert_before(stretch, gap_end, Stretch{done, {}});
         } else {
             stretch = split(stretch, end);
         }
@@ -56,6 +67,8 @@ void AccessMap::record(std::uint32_t begin, std::uint32_t end, const Access& acc
         merge_into(stretch);
     }
     merge_into(stretch);
+    last_end_ = end;
+    following_ = stretch;
 }
 
 }  // namespace tilefuse::check

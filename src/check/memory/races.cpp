@@ -33,16 +33,14 @@ Unfinished unfinished(AccessKind access) {
 
 Races::Races(const LaunchInfo& launch, const Regions& regions, const Ordering& ordering, const Semaphores& semaphores,
              FindingLog& log)
-    : launch_(launch),
-      regions_(regions),
-      ordering_(ordering),
-      semaphores_(semaphores),
-      log_(log),
-      maps_(launch.board.core_count() + launch.board.dram_banks) {}
+    : launch_(launch), regions_(regions), ordering_(ordering), semaphores_(semaphores), log_(log) {
+    while (maps_.size() < launch.board.core_count() + launch.board.dram_banks) {
+        maps_.emplace_back(&map_memory_);
+    }
+}
 
 void Races::access(const Access& access, Place place, std::uint32_t bytes, std::optional<WordWrite> word) {
-    AccessMap& map = maps_[index_of(place)];
-    map.for_each(place.address, place.address + bytes, [&](std::uint32_t address, const AccessMap::State& state) {
+    const auto compare_with = [&](std::uint32_t address, const AccessMap::State& state) {
         const Place at{place.memory, place.bank, address};
         if (state.write) {
             compare(*state.write, access, at, word);
@@ -54,8 +52,8 @@ void Races::access(const Access& access, Place place, std::uint32_t bytes, std::
                 }
             }
         }
-    });
-    map.record(place.address, place.address + bytes, access);
+    };
+    maps_[index_of(place)].record(place.address, place.address + bytes, access, compare_with);
 }
 
 void Races::compare(const Access& earlier, const Access& later, Place place, std::optional<WordWrite> word) {

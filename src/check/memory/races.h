@@ -2,9 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
+#include <memory_resource>
 #include <set>
-#include <vector>
 
 #include "check/finding_log.h"
 #include "check/memory/access_map.h"
@@ -65,7 +66,8 @@ private:
     const Ordering& ordering_;
     const Semaphores& semaphores_;
     FindingLog& log_;
-    std::vector<AccessMap> maps_;  // L1 by core, then DRAM by bank
+    std::pmr::monotonic_buffer_resource map_memory_;
+    std::deque<AccessMap> maps_;  // L1 by core, then DRAM by bank
     /// Transfers that were reported at a push or pop. The races that follow from that would only repeat it.
     std::set<std::tuple<std::uint32_t, std::uint32_t, AccessKind>> blamed_;
     std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> word_targets_;  // by core and source address

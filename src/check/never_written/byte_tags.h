@@ -22,9 +22,10 @@ public:
 private:
     static constexpr std::uint32_t kWordBits = 64;
 
-    /// Calls `visit(word index, mask)` over the part of the range that takes room. Returns whether any call did.
-    template <class Visit>
-    bool find_word(std::uint32_t address, std::uint32_t bytes, Visit visit) const;
+    /// Goes over the part of the range that takes room: `edge(word index, mask)` for its first and last words, and
+    /// `middle(first index, count)` for those between. Returns whether any call did.
+    template <class Edge, class Middle>
+    bool find_word(std::uint32_t address, std::uint32_t bytes, Edge edge, Middle middle) const;
     void extend(std::uint64_t end);
 
     std::vector<std::uint64_t> words_;
