@@ -39,7 +39,11 @@ namespace {
 /// Everything that lasts for one launch.
 struct LaunchChecks {
     LaunchChecks(const LaunchInfo& launch, const LiveTensors& live, MemoryTags& tags)
-        : regions(launch, live), log(launch), replay(launch, regions, log), never_written(launch, regions, tags, log) {
+        : regions(launch, live),
+          log(launch),
+          replay_log(launch),
+          replay(launch, regions, replay_log),
+          never_written(launch, regions, tags, log) {
         for (std::uint32_t core = 0; core < launch.board.core_count(); ++core) {
             compute.emplace_back(core, launch, log);
         }
@@ -47,6 +51,7 @@ struct LaunchChecks {
 
     Regions regions;
     FindingLog log;
+    FindingLog replay_log;  // written at the same time, a round behind
     Replay replay;
     NeverWrittenTracker never_written;
     std::vector<ComputeRules> compute;
@@ -77,6 +82,7 @@ public:
     void launch_started(const LaunchInfo& launch) override {
         launch_ = std::make_unique<LaunchChecks>(launch, live_, tags_of(launch.board));
         queues_.resize(launch.board.core_count());
+        backlog_.resize(queues_.size());
     }
 
     void observe(std::uint32_t core, const emulator::Event& event) override {
@@ -90,26 +96,39 @@ public:
     }
 
     void round_ended() override {
-        for (std::uint32_t core = 0; core < queues_.size(); ++core) {
-            launch_->replay.run(core, queues_[core]);
-            queues_[core].clear();
-        }
+        std::swap(queues_, backlog_);
+        has_backlog_ = true;
         launch_->never_written.end_round();
         launch_->log.end_round();
     }
 
+    void catch_up() override {
+        if (std::exchange(has_backlog_, false)) {
+            for (std::uint32_t core = 0; core < backlog_.size(); ++core) {
+                launch_->replay.run(core, backlog_[core]);
+                backlog_[core].clear();
+            }
+            launch_->replay_log.end_round();
+        }
+    }
+
     void launch_ended(const LaunchInfo& launch, emulator::LaunchOutcome& outcome) override {
-        const std::unique_ptr<LaunchChecks> checks = std::move(launch_);
         if (outcome.interrupted) {
+            launch_.reset();
             queues_.clear();
+            backlog_.clear();
+            has_backlog_ = false;
             return;
         }
+        catch_up();
+        const std::unique_ptr<LaunchChecks> checks = std::move(launch_);
         checks->replay.finish();
         checks->never_written.finish();
         if (!outcome.stuck.empty()) {
             outcome.fault = explain_deadlock(launch, outcome.stuck, checks->regions, checks->replay.buffers(),
                                              checks->replay.semaphores());
         }
+        checks->log.add(checks->replay_log);
         std::vector<Finding> found = checks->log.findings();
         if (std::ranges::any_of(found, spoils_data)) {
             std::erase_if(found, [](const Finding& finding) { return finding.kind == kind::kNeverWritten.name; });
@@ -129,7 +148,9 @@ private:
 
     LiveTensors live_;
     std::optional<MemoryTags> tags_;
-    std::vector<StepQueue> queues_;
+    std::vector<StepQueue> queues_;   // by core, of this round
+    std::vector<StepQueue> backlog_;  // of the round before
+    bool has_backlog_ = false;
     std::unique_ptr<LaunchChecks> launch_;
     std::shared_ptr<Checker::Findings> findings_;
 };

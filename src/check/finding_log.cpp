@@ -44,6 +44,16 @@ FindingLog::Key FindingLog::key_of(const Kind& kind, std::initializer_list<Role>
     return {&kind, instruction(roles.begin()->site), instruction(std::prev(roles.end())->site)};
 }
 
+void FindingLog::add(const FindingLog& other) {
+    for (std::size_t core = 0; core < lists_.size(); ++core) {
+        const std::size_t own = lists_[core].size();
+        for (auto [key, entry] : other.lists_[core]) {
+            entry.sequence += own;
+            lists_[core].try_emplace(key, std::move(entry));
+        }
+    }
+}
+
 Finding FindingLog::resolve(const Entry& entry) const {
     Finding finding{.kind = std::string(entry.kind->name),
                     .severity = entry.kind->severity,

@@ -45,6 +45,8 @@ public:
     }
 
     void end_round() { ++round_; }
+    /// Within a round and a core, the other's findings come after these.
+    void add(const FindingLog& other);
 
     /// In the order in which they first happened.
     std::vector<Finding> findings() const;

@@ -15,8 +15,8 @@
 
 namespace tilefuse::check {
 
-/// Runs on one thread, between rounds. Within a round cores cannot affect each other, so taking them one after another
-/// agrees with happens-before.
+/// Runs on one thread, a round behind the cores. Within a round cores cannot affect each other, so taking them one
+/// after another agrees with happens-before.
 class Replay {
 public:
     Replay(const LaunchInfo& launch, const Regions& regions, FindingLog& log);

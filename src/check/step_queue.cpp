@@ -29,6 +29,10 @@ void StepQueue::add(const emulator::Event& event) {
                 if (body.place.memory == BufferType::L1) {
                     push(unit, event.pc, body);
                 }
+            } else if constexpr (std::is_same_v<Kind, emulator::ArgumentRead>) {
+                if (body.index >= body.count) {
+                    push(unit, event.pc, body);
+                }
             } else if constexpr (std::is_constructible_v<Body, Kind>) {
                 push(unit, event.pc, body);
             }

@@ -71,8 +71,14 @@ LaunchOutcome Scheduler::run() {
 }
 
 void Scheduler::run_cores() {
-    workers_.for_each(running_.size(), [this](std::size_t i) {
-        running_[i]->run_round(round_, i == 0 ? first_quantum_ : kQuantum);
+    // The observers come first, as theirs may be the longest tasks.
+    const std::size_t observers = launch_.observers.size();
+    workers_.for_each(observers + running_.size(), [this, observers](std::size_t i) {
+        if (i < observers) {
+            launch_.observers[i]->catch_up();
+        } else {
+            running_[i - observers]->run_round(round_, i == observers ? first_quantum_ : kQuantum);
+        }
         if (hardware_.options.poll && std::this_thread::get_id() == launching_thread_) {
             poll();
         }

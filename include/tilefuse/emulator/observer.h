@@ -142,6 +142,9 @@ public:
     virtual void observe(std::uint32_t /*core*/, const Event& /*event*/) {}
     /// No core is running.
     virtual void round_ended() {}
+    /// Called once in each round, on one of the host's threads while the others run cores: a time for work that is left
+    /// from the round before and shares nothing with `observe`.
+    virtual void catch_up() {}
     /// Follows every `launch_started`, however the launch ended.
     virtual void launch_ended(const LaunchInfo& /*launch*/, LaunchOutcome& /*outcome*/) {}
 };
