@@ -12,7 +12,7 @@ import sys
 import tempfile
 import time
 
-from encoder_runs import PHOTO, THREAD_COUNTS, ForwardPass, Seconds, best_times, parse_options
+from encoder_runs import PHOTO, THREAD_COUNTS, ForwardPass, Seconds, Work, best_times, parse_options
 
 from tilefuse import _core
 from tilefuse.session import Session
@@ -32,20 +32,24 @@ def first_run(arguments: argparse.Namespace) -> tuple[Seconds, int]:
         return Seconds(time.perf_counter() - started, usage.ru_utime + usage.ru_stime), usage.ru_maxrss * 1024
 
 
-def warm_passes(arguments: argparse.Namespace, threads: int) -> list[Seconds]:
+def forward_passes(arguments: argparse.Namespace, threads: int) -> tuple[Work, Work]:
     """Ours and PyTorch's."""
     import torch
     import transformers
 
     ours = ForwardPass(arguments, Session(threads=threads).open_emulator())
 
-    torch.set_num_threads(threads)
     torch.set_grad_enabled(False)
     transformers.logging.disable_progress_bar()
     network = transformers.AutoModel.from_pretrained(arguments.model, dtype=torch.float32)
     batch = torch.from_numpy(ours.pixels).permute(2, 0, 1)[None].contiguous() / 255
     options = {"interpolate_pos_encoding": True} if network.config.model_type == "vit" else {}
-    return best_times([ours, lambda: network(batch, **options)], arguments.repeats)
+
+    def theirs() -> None:
+        torch.set_num_threads(threads)
+        network(batch, **options)
+
+    return ours, theirs
 
 
 def main() -> None:
@@ -56,12 +60,12 @@ def main() -> None:
     cold, peak_bytes = first_run(arguments)
     print(f"first run, empty kernel cache: {cold}, peak {peak_bytes / 1e9:.2f} GB")
 
-    wall_seconds = []
-    for threads in THREAD_COUNTS:
-        ours, theirs = warm_passes(arguments, threads)
-        wall_seconds.append(ours.wall)
+    works = [work for threads in THREAD_COUNTS for work in forward_passes(arguments, threads)]
+    times = best_times(works, arguments.repeats)
+    for threads, ours, theirs in zip(THREAD_COUNTS, times[::2], times[1::2], strict=True):
         print(f"warm pass, {threads} thread(s): {ours} against PyTorch's {theirs}: {ours.times(theirs)}")
-    print(f"two threads against one: {wall_seconds[0] / wall_seconds[1]:.2f} times as fast")
+    ours_gain, their_gain = (one.wall / two.wall for one, two in zip(times[:2], times[2:], strict=True))
+    print(f"two threads against one: {ours_gain:.2f} times as fast, and PyTorch {their_gain:.2f}")
 
 
 if __name__ == "__main__":
