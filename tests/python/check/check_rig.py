@@ -71,10 +71,10 @@ class Scenario:
 
 
 class Rig:
-    def __init__(self, scenarios):
+    def __init__(self, scenarios, **options):
         self.scenarios = scenarios
         self.sources = {role: self._source(role) for role in ROLES}
-        self.session = Session()
+        self.session = Session(**options)
         self.session.add(Checking())
         self.device = ttnn.MeshDevice(self.session.open_emulator())
 

@@ -1,4 +1,5 @@
 import re
+import signal
 
 import pytest
 from check_rig import Rig, Scenario
@@ -10,11 +11,16 @@ from tilefuse.session import is_error
 
 FAULTS = REPORTED_FAULTS + OTHER_FAULTS
 EVERYWHERE = Scenario("everywhere", grid=(11, 10), reader="fetch(0, scratch);")
+ENDLESS = Scenario(
+    "endless",
+    reader="for (uint32_t i = 0; broken; ++i) { fetch(0, scratch); word(scratch) = i; noc_async_read_barrier(); }",
+)
+SCENARIOS = [*FAULTS, *LEGAL_IDIOMS, UNWRITTEN_PADDING, EVERYWHERE, ENDLESS]
 
 
 @pytest.fixture(scope="module")
 def rig():
-    return Rig([*FAULTS, *LEGAL_IDIOMS, UNWRITTEN_PADDING, EVERYWHERE])
+    return Rig(SCENARIOS)
 
 
 def listing(findings):
@@ -57,6 +63,24 @@ def test_the_same_fault_on_every_core_is_one_finding(rig):
     assert finding.core_count == 110
     assert "fetch(0, scratch);" in str(finding)
     assert "fix: end with noc_async_read_barrier" in str(finding)
+
+
+def test_findings_do_not_depend_on_the_threads():
+    one, two = (Rig(SCENARIOS, threads=threads) for threads in (1, 2))
+    for fault in FAULTS:
+        assert listing(one.run(fault, broken=True)) == listing(two.run(fault, broken=True))
+
+
+def test_an_interrupted_launch_leaves_no_findings_for_the_next(rig):
+    assert not rig.run(ENDLESS)
+    previous = signal.signal(signal.SIGVTALRM, lambda *_: 1 / 0)
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.1)
+        with pytest.raises(ZeroDivisionError):
+            rig.run(ENDLESS, broken=True)
+    finally:
+        signal.signal(signal.SIGVTALRM, previous)
+    assert not listing(rig.run(ENDLESS))
 
 
 def test_every_kind_has_a_scenario_and_an_example_in_the_manual(checkout):
