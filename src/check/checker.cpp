@@ -97,18 +97,15 @@ public:
 
     void round_ended() override {
         std::swap(queues_, backlog_);
-        has_backlog_ = true;
+        launch_->replay_log.take_round_of(launch_->log);
         launch_->never_written.end_round();
         launch_->log.end_round();
     }
 
     void catch_up() override {
-        if (std::exchange(has_backlog_, false)) {
-            for (std::uint32_t core = 0; core < backlog_.size(); ++core) {
-                launch_->replay.run(core, backlog_[core]);
-                backlog_[core].clear();
-            }
-            launch_->replay_log.end_round();
+        for (std::uint32_t core = 0; core < backlog_.size(); ++core) {
+            launch_->replay.run(core, backlog_[core]);
+            backlog_[core].clear();
         }
     }
 
@@ -117,7 +114,6 @@ public:
             launch_.reset();
             queues_.clear();
             backlog_.clear();
-            has_backlog_ = false;
             return;
         }
         catch_up();
@@ -150,7 +146,6 @@ private:
     std::optional<MemoryTags> tags_;
     std::vector<StepQueue> queues_;   // by core, of this round
     std::vector<StepQueue> backlog_;  // of the round before
-    bool has_backlog_ = false;
     std::unique_ptr<LaunchChecks> launch_;
     std::shared_ptr<Checker::Findings> findings_;
 };

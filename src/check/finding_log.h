@@ -45,6 +45,7 @@ public:
     }
 
     void end_round() { ++round_; }
+    void take_round_of(const FindingLog& other) { round_ = other.round_; }
     /// Within a round and a core, the other's findings come after these.
     void add(const FindingLog& other);
 
