@@ -65,6 +65,7 @@ CASES: dict[str, Callable[[Make], float]] = {
     "attention, 564 keys": partial(attention_error, keys=564),
     "attention, 564 keys, Gaussian mask": partial(attention_error, keys=564, masked=True),
     "attention, 16,384 keys": partial(attention_error, keys=16384),
+    "attention, 16,384 keys, Gaussian mask": partial(attention_error, keys=16384, masked=True),
     "attention, 564 keys, approximate": partial(attention_error, keys=564, approximate=True),
 }
 
@@ -73,10 +74,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--board", default="p150")
     device = ttnn.MeshDevice(Session.current().open_emulator(board=_core.board_named(parser.parse_args().board)))
-    print(f"{'':36}{'bf16':>9}{'fp32':>9}")
+    print(f"{'':40}{'bf16':>9}{'fp32':>9}")
     for name, error_of in CASES.items():
         errors = (error_of(partial(make, device, dtype)) for dtype in (ttnn.bfloat16, ttnn.float32))
-        print(f"{name:36}" + "".join(f"{error:9.1e}" for error in errors), flush=True)
+        print(f"{name:40}" + "".join(f"{error:9.1e}" for error in errors), flush=True)
 
 
 if __name__ == "__main__":
