@@ -1,8 +1,7 @@
-// The linear family and image ingest. tilefuse.ops wraps these for the tensors of either ttnn.
+// The linear family. tilefuse.ops wraps these for the tensors of either ttnn.
 #include "tilefuse/ops/linear.h"
 
 #include "bindings.h"
-#include "tilefuse/ops/image.h"
 
 namespace tilefuse::python {
 namespace {
@@ -10,7 +9,6 @@ namespace {
 using OptionalMemory = std::optional<MemoryConfig>;
 /// Each part with its skip.
 using Parts = std::vector<std::pair<Tensor, std::optional<Tensor>>>;
-using Channels = std::array<double, ops::kRgbChannels>;
 
 std::vector<ops::InputPart> input_parts(const Parts& parts) {
     std::vector<ops::InputPart> result;
@@ -80,30 +78,12 @@ void bind_product(nb::module_& module) {
         "operand"_a, "weight"_a, "options"_a, ReleaseGil());
 }
 
-void bind_images(nb::module_& module) {
-    module.def(
-        "expand_image",
-        [](const Tensor& rows, std::uint32_t channels, Channels mean, Channels deviation, DataFormat format,
-           OptionalMemory memory) {
-            return ops::expand_image(rows, {channels, {mean, deviation}, format, std::move(memory)});
-        },
-        "rows"_a, "channels"_a, "mean"_a, "deviation"_a, "format"_a, "memory"_a.none(), ReleaseGil());
-    module.def(
-        "image_to_patches",
-        [](const Tensor& rows, std::uint32_t patch_size, std::uint32_t leading_rows, Channels mean, Channels deviation,
-           OptionalMemory memory) {
-            return ops::image_to_patches(rows, {patch_size, leading_rows, {mean, deviation}, std::move(memory)});
-        },
-        "rows"_a, "patch_size"_a, "leading_rows"_a, "mean"_a, "deviation"_a, "memory"_a.none(), ReleaseGil());
-}
-
 }  // namespace
 
 void bind_linear(nb::module_& module) {
     bind_operand(module);
     bind_weight(module);
     bind_product(module);
-    bind_images(module);
 }
 
 }  // namespace tilefuse::python

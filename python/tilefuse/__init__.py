@@ -1,6 +1,20 @@
 """Fused kernels for perception models on Tenstorrent Blackhole, and an emulator that runs any Metalium kernel."""
 
+from typing import TYPE_CHECKING, Any
+
 from tilefuse.errors import Error, InvalidInput, KernelFault, NotEmulated
 
+if TYPE_CHECKING:
+    from tilefuse.network import Network, compile
+
 __version__ = "0.1.0"
-__all__ = ["Error", "InvalidInput", "KernelFault", "NotEmulated", "__version__"]
+__all__ = ["Error", "InvalidInput", "KernelFault", "Network", "NotEmulated", "__version__", "compile"]
+
+
+def __getattr__(name: str) -> Any:
+    """Importing ONNX takes a while, so only those who compile a network wait for it."""
+    if name not in ("Network", "compile"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from tilefuse import network
+
+    return getattr(network, name)

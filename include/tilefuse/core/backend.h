@@ -35,7 +35,11 @@ public:
     /// The lowest L1 address that a tensor takes, or the end of L1. Circular buffers must end at or below it.
     virtual std::uint32_t l1_limit() const = 0;
 
-    /// Where the operations keep their plans, which so last as long as the backend. `create` runs on first use.
+    /// Whether `launch` takes this tensor.
+    virtual bool can_launch_with(const Tensor& tensor) const { return &tensor.backend() == this; }
+
+    /// A place for a caller's own object that lasts as long as the backend. `create` runs on first use. tilefuse itself
+    /// keeps nothing here.
     void* plan_cache(std::shared_ptr<void> (*create)()) {
         std::call_once(plan_cache_created_, [&] { plan_cache_ = create(); });
         return plan_cache_.get();

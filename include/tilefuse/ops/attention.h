@@ -22,6 +22,8 @@ struct AttentionOptions {
     /// By default HiFi4 for fp32, and otherwise HiFi2.
     std::optional<MathFidelity> fidelity = std::nullopt;
     std::optional<MemoryConfig> memory = std::nullopt;  ///< of the output; by default, where Q is
+    /// Lets the planner give exponentials to cores that have no queries left.
+    bool shares_exponentials = true;
 };
 
 /// softmax(Q K^T * scale + mask) V with the heads merged: Q [B, H, S, D], and K and V [B, H, keys, D], give

@@ -25,6 +25,7 @@ public:
     /// Throws InvalidInput: nothing was computed.
     void read(const Tensor& tensor, std::span<std::byte> pages) override;
     void launch(const Program& program, std::span<const Tensor> tensors) override;
+    bool can_launch_with(const Tensor& /*tensor*/) const override { return true; }
     std::uint32_t l1_limit() const override { return l1_.lowest_address(); }
 
 private:

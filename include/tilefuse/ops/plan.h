@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
+#include <variant>
 #include <vector>
 
 #include "tilefuse/core/backend.h"
@@ -15,7 +17,9 @@ struct Target {
     /// Bytes of each core's L1 that the circular buffers and the outputs in L1 may take together.
     std::uint32_t l1_bytes = chip::kL1Bytes - board.l1_user_base;
 
-    bool operator==(const Target& other) const { return board.name == other.board.name && l1_bytes == other.l1_bytes; }
+    bool operator==(const Target& other) const {
+        return board.name == other.board.name && board.grid == other.board.grid && l1_bytes == other.l1_bytes;
+    }
 };
 
 /// The backend's board, and the L1 below the tensors that it holds now.
@@ -36,6 +40,31 @@ struct Plan {
     /// The planner's rough figure, by which it ranked its candidates. The timing model does not use it.
     double estimated_cycles = 0;
 };
+
+/// A sound problem for which the target has too little L1.
+struct DoesNotFit {
+    std::string reason;
+};
+
+/// What a planner returns. It throws InvalidInput only for a problem that is wrong on any target.
+class Planned {
+public:
+    Planned(Plan plan) : outcome_(std::move(plan)) {}
+    Planned(DoesNotFit refusal) : outcome_(std::move(refusal)) {}
+
+    bool fits() const { return std::holds_alternative<Plan>(outcome_); }
+    /// Throws InvalidInput, with the reason, unless it fits.
+    const Plan& plan() const;
+    /// Infinity unless it fits.
+    double estimated_cycles() const;
+
+private:
+    std::variant<Plan, DoesNotFit> outcome_;
+};
+
+/// The plan's program with the addresses of `tensors`: its inputs, and then its outputs, which the caller has placed.
+/// Throws InvalidInput unless `backend` takes them and they have the specs that the plan was made for.
+Program bind(const Plan& plan, const Backend& backend, std::span<const Tensor> tensors);
 
 /// Allocates the outputs on the first input's backend, launches the program and returns them. Throws InvalidInput
 /// unless the inputs are on one backend and have the specs that the plan was made for.

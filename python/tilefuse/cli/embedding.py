@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
 import functools
 import itertools
 import time
@@ -14,25 +13,25 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from tilefuse import _core
+from tilefuse.cli.model_options import describe_backend, open_backend
 from tilefuse.cli.progress import Progress
 from tilefuse.cli.status import Status
 from tilefuse.files import replacing
 from tilefuse.session import Session
 from tilefuse.vision.checkpoint import Checkpoint
-from tilefuse.vision.photo import Size, load_photo
-from tilefuse.vision.picture import draw_beside
+from tilefuse.vision.photo import Size, allow_large_photos, load_photo
+from tilefuse.vision.picture import draw_beside, save_picture
 
-MAX_PHOTO_PIXELS = 256_000_000
 _PICTURE_SIDE_PIXELS = 448  # a smaller image is magnified towards it
 
 
 def embed(arguments: argparse.Namespace, session: Session) -> Status:
-    Image.MAX_IMAGE_PIXELS = MAX_PHOTO_PIXELS // 2  # Pillow refuses at twice its setting
+    allow_large_photos()
     photo = load_photo(arguments.image)
     checkpoint = Checkpoint(arguments.model)
     size = Size(*arguments.size) if arguments.size else checkpoint.size
 
-    with _open_backend(arguments.backend, session) as backend, Progress() as progress:
+    with open_backend(arguments.backend, session) as backend, Progress() as progress:
         encoder = _load_encoder(backend, checkpoint, size, arguments.precise, progress)
         pixels = np.asarray(checkpoint.framing.apply(photo, size))
         programs = encoder.programs()
@@ -45,7 +44,7 @@ def embed(arguments: argparse.Namespace, session: Session) -> Status:
         started = time.perf_counter()
         features = encoder.forward(pixels, functools.partial(progress.log, "Layer"))
         session.fields["forward_seconds"] = seconds = time.perf_counter() - started
-        where = f"the emulated {session.board.name}" if isinstance(backend, _core.Emulator) else "ttnn"
+        where = describe_backend(backend)
         del encoder  # its tensors must go before their device does
 
     if arguments.out:
@@ -56,14 +55,6 @@ def embed(arguments: argparse.Namespace, session: Session) -> Status:
     tokens, width = features.shape
     print(f"{tokens} tokens of width {width} from {size} pixels: {len(programs)} programs on {where}, {seconds:.2f} s")
     return Status.FINE
-
-
-def _open_backend(name: str, session: Session) -> contextlib.AbstractContextManager[_core.Backend]:
-    if name == "emulator":
-        return contextlib.nullcontext(session.open_emulator())
-    from tilefuse.backends.ttnn import open_backend
-
-    return open_backend()
 
 
 def _load_encoder(
@@ -88,5 +79,4 @@ def _write_picture(
     patch = checkpoint.patch_size
     shown = checkpoint.framing.apply(photo, size, magnification)
     picture = draw_beside(shown, features[1:], Size(size.height // patch, size.width // patch), patch * magnification)
-    with replacing(path) as file:
-        picture.save(file, "JPEG" if path.suffix.lower() in (".jpg", ".jpeg") else "PNG")
+    save_picture(picture, path)

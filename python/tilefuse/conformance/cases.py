@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -10,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tilefuse import _core, ops
-from tilefuse.conformance.inputs import BF16, BFP8, DRAM, FP32, L1, Inputs, download
+from tilefuse import _core, interop, ops
+from tilefuse.conformance.inputs import BF16, BFP8, DRAM, FP32, L1, Builder, Inputs, download
 
 Format = _core.DataFormat
 Memory = _core.BufferType
@@ -30,24 +31,29 @@ class Case:
         return [download(each) for each in (result if isinstance(result, tuple) else [result])]
 
 
-def _heads(tokens: int, heads: int, head_size: int, data_format: Format, inputs: Inputs) -> Any:
-    q, k, v = ops.split_heads(inputs.gaussian([2, tokens, 3 * heads * head_size], data_format), heads)
-    return q, k, v, ops.merge_heads(k)
+def _example(signature: _core.Signature, example: _core.Example, inputs: Inputs) -> Any:
+    """One of the calls that an operation's definition lists."""
+    kinds = [parameter.kind for parameter in signature.parameters if parameter.is_operand]
+    operands: list[Any] = []
+    for shape, kind in zip(example.operands, kinds + kinds[-1:] * len(example.operands), strict=False):
+        if kind == _core.ParameterKind.Weight:
+            operands.append(inputs.values(shape, math.prod(shape[1:]) ** -0.5))
+        elif example.format == Format.UInt8:
+            operands.append(interop.unwrap(inputs.image_rows(shape[0], shape[1] // 3)))
+        else:
+            operands.append(interop.unwrap(inputs.gaussian(shape, example.format)))
+    return tuple(interop.wrap(each, inputs.device) for each in _core.call(signature.name, operands, example.options))
 
 
-def _layernorm(
-    rows: int, width: int, data_format: Format, inputs: Inputs, *, add: bool = True, affine: bool = True, **options: Any
-) -> Any:
+def _layernorm(rows: int, width: int, data_format: Format, inputs: Inputs, **options: Any) -> Any:
     x = inputs.gaussian([rows, width], data_format)
-    weight, bias = (inputs.gaussian([1, width], data_format) if affine else None for _ in range(2))
-    if add:
-        return ops.add_layernorm(x, inputs.gaussian([rows, width], data_format, L1), weight, bias, **options)
-    return ops.layernorm(x, weight, bias, **options)
+    weight, bias = (inputs.gaussian([1, width], data_format) for _ in range(2))
+    return ops.add_layernorm(x, inputs.gaussian([rows, width], data_format, L1), weight, bias, **options)
 
 
-def _softmax(rows: int, width: int, data_format: Format, inputs: Inputs, *, masked: bool) -> Any:
-    mask = inputs.mask([rows, width], data_format) if masked else None
-    return ops.softmax(inputs.gaussian([2, rows, width], data_format), 0.7 if masked else 1.0, mask)
+def _softmax(rows: int, width: int, data_format: Format, inputs: Inputs) -> Any:
+    mask = inputs.mask([rows, width], data_format)
+    return ops.softmax(inputs.gaussian([2, rows, width], data_format), 0.7, mask)
 
 
 def _attention(
@@ -105,17 +111,46 @@ def _encoder(inputs: Inputs, *, precise: bool = False, fast: bool = False) -> An
     return encoder.forward(inputs.random.integers(0, 256, (side, side, 3), np.uint8))
 
 
+def _network(build: Callable[[Builder], _core.Value], inputs: Inputs, precision: str = "default") -> Any:
+    """For what only the graph's passes put together."""
+    builder = Builder(inputs)
+    builder.graph.output("y", build(builder))
+    network = _core.Network(inputs.backend, builder.graph, precision)
+    network.write_inputs(builder.arrays)
+    network.launch()
+    return network.read_outputs()[0]
+
+
+def _residual_block(builder: Builder) -> _core.Value:
+    x = builder.add("relu", builder.conv(builder.input(1, 24, 13, 14), 64, 1))
+    y = builder.conv(builder.add("relu", builder.conv(x, 48, 3)), 64, 3)
+    return builder.add("max_pool2d", builder.add("relu", builder.add("add", y, x)), kernel_size=2)
+
+
+def _mobile_block(builder: Builder) -> _core.Value:
+    x = builder.add("hardswish", builder.conv(builder.input(2, 16, 9, 10), 72, 1))
+    x = builder.add("hardswish", builder.conv(x, 72, 3, groups=72))
+    gate = builder.add("hardsigmoid", builder.conv(builder.add("mean", x, dim=[2, 3], keepdim=True), 72, 1))
+    return builder.add("add", builder.add("mul", x, gate), builder.add("abs", x))
+
+
+def _transposed_product(builder: Builder) -> _core.Value:
+    keys = builder.add("relu", builder.input(3, 50, 72))
+    return builder.add("matmul", builder.input(3, 40, 72), builder.add("permute", keys, dims=[0, 2, 1]))
+
+
 CASES = {
-    "heads-bf16": Case(partial(_heads, 40, 2, 64, BF16)),
-    "heads-fp32-odd": Case(partial(_heads, 40, 3, 24, FP32)),
-    "heads-bfp8-odd": Case(partial(_heads, 33, 2, 80, BFP8)),
-    "layernorm-bf16": Case(partial(_layernorm, 37, 72, BF16, add=False), 5e-3),
+    **{
+        f"{signature.name}-{example.name}": Case(partial(_example, signature, example), example.tolerance)
+        for signature in _core.signatures()
+        for example in signature.examples
+    },
+    "network-residual": Case(partial(_network, _residual_block)),
+    "network-mobile": Case(partial(_network, _mobile_block), 8e-3),
+    "network-transposed-product": Case(partial(_network, _transposed_product)),
     "layernorm-add-bf16-partners": Case(partial(_layernorm, 70, 384, BF16, cores_per_row=3), 5e-3),
-    "layernorm-add-fp32": Case(partial(_layernorm, 40, 200, FP32), 1e-5),
-    "layernorm-fp32-no-weights": Case(partial(_layernorm, 40, 72, FP32, add=False, affine=False), 1e-5),
     "layernorm-moge2": Case(partial(_layernorm, 1825, 1024, BF16), 5e-3, is_large=True),
-    "softmax-bf16": Case(partial(_softmax, 40, 70, BF16, masked=False), 1e-2),
-    "softmax-fp32-masked": Case(partial(_softmax, 40, 200, FP32, masked=True), 3e-3),
+    "softmax-fp32-masked": Case(partial(_softmax, 40, 200, FP32), 3e-3),
     "attention-bf16": Case(partial(_attention, (2, 70, 300, 64), BF16), 1.5e-2),
     "attention-bfp8-approximate": Case(partial(_attention, (2, 40, 70, 32), BFP8, approximate=True), 5e-2),
     "attention-fp32-masked": Case(partial(_attention, (2, 40, 70, 24), FP32, masked=True, truncate_scores=True), 3e-3),
@@ -145,9 +180,6 @@ CASES = {
     "linear-frnet": Case(partial(_linear, (80_000, 64, 256), "block", FP32, DRAM), is_large=True),
     "operand-hilo": Case(partial(_split_operand, "hilo")),
     "operand-block": Case(partial(_split_operand, "block")),
-    "ingest": Case(lambda inputs: ops.expand_image(inputs.image_rows(9, 50))),
-    "ingest-normalised": Case(lambda inputs: ops.expand_image(inputs.image_rows(5, 70), 8, (120, 110, 100), 58)),
-    "patches": Case(lambda inputs: ops.image_to_patches(inputs.image_rows(45, 60), 14, 120, 58, leading_rows=1)),
     "encoder": Case(_encoder, 1.5e-2),
     "encoder-precise": Case(partial(_encoder, precise=True), 3e-3),
     "encoder-fast": Case(partial(_encoder, fast=True), 5e-2),

@@ -58,6 +58,28 @@ class Inputs:
         return interop.wrap(tensor, self.device)
 
 
+class Builder:
+    """A graph with seeded inputs and weights."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self.graph = _core.Graph()
+        self.arrays: list[NDArray[np.float32]] = []
+        self._inputs = inputs
+
+    def input(self, *shape: int) -> _core.Value:
+        self.arrays.append(self._inputs.values(shape))
+        return self.graph.input(f"x{len(self.arrays)}", shape)
+
+    def add(self, operation: str, *operands: _core.Value, **options: Any) -> _core.Value:
+        return self.graph.add(operation, operands, options)[0]
+
+    def conv(self, x: _core.Value, outputs: int, size: int, groups: int = 1) -> _core.Value:
+        channels = self.graph.shape(x)[1] // groups
+        weight = self.graph.constant(self._inputs.values([outputs, channels, size, size], channels**-0.5 / size))
+        bias = self.graph.constant(self._inputs.values([outputs]))
+        return self.add("conv2d", x, weight, bias, padding=size // 2, groups=groups)
+
+
 def download(result: Any) -> NDArray[Any]:
     """The values of whatever a case returns one of: a tensor, a split operand or an array."""
     if isinstance(result, np.ndarray):

@@ -1,25 +1,23 @@
 """Fused operations on the tensors of either ttnn, the stand-in or the real one."""
 
+from collections.abc import Callable
+from typing import Any
+
 from tilefuse._core import PreparedWeight
 from tilefuse.ops._attention import attention, attention_from_qkv
-from tilefuse.ops._heads import merge_heads, split_heads
-from tilefuse.ops._image import expand_image, image_to_patches
+from tilefuse.ops._catalogue import FUNCTIONS as _FUNCTIONS
 from tilefuse.ops._linear import SplitOperand, linear, prepare_weight, split_operand
-from tilefuse.ops._norms import add_layernorm, layernorm, softmax
 
-__all__ = [
-    "PreparedWeight",
-    "SplitOperand",
-    "add_layernorm",
-    "attention",
-    "attention_from_qkv",
-    "expand_image",
-    "image_to_patches",
-    "layernorm",
-    "linear",
-    "merge_heads",
-    "prepare_weight",
-    "softmax",
-    "split_heads",
-    "split_operand",
-]
+# These take or give prepared weights and split operands. All others are made from their C++ definitions.
+__all__ = ["PreparedWeight", "SplitOperand", "attention", "attention_from_qkv", "linear", "prepare_weight", "split_operand"]
+__all__ += list(_FUNCTIONS)
+
+
+def __getattr__(name: str) -> Callable[..., Any]:
+    if name not in _FUNCTIONS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _FUNCTIONS[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -23,6 +23,7 @@ def attention(
         split: "hilo" or "block" gives the result as the `SplitOperand` of a linear of that precision.
         truncate_scores: cuts the scaled scores to TF32 before the mask is added.
         approximate: uses the SFPU's approximate exponential and keeps the scores in bf16.
+        share_exponentials: lets the planner give exponentials to cores that have no queries left; on by default.
         math_fidelity: by default HiFi4 for fp32, and otherwise HiFi2.
         memory_config: of the result; by default as `q`.
     """
@@ -50,10 +51,11 @@ def _options(
     *,
     truncate_scores: bool = False,
     approximate: bool = False,
+    share_exponentials: bool = True,
     math_fidelity: Any = None,
     memory_config: Any = None,
 ) -> _core.AttentionOptions:
     fidelity = None if math_fidelity is None else core_fidelity(math_fidelity)
     return _core.AttentionOptions(
-        optional_tensor(mask), scale, truncate_scores, approximate, fidelity, memory_of(memory_config)
+        optional_tensor(mask), scale, truncate_scores, approximate, fidelity, memory_of(memory_config), share_exponentials
     )

@@ -13,6 +13,8 @@ from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from tilefuse.errors import InvalidInput
 
+MAX_PHOTO_PIXELS = 256_000_000
+
 
 class Size(NamedTuple):
     height: int
@@ -20,6 +22,11 @@ class Size(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.height}x{self.width}"
+
+
+def allow_large_photos() -> None:
+    """For a command: it changes a setting of the whole process."""
+    Image.MAX_IMAGE_PIXELS = MAX_PHOTO_PIXELS // 2  # Pillow refuses at twice its setting
 
 
 def load_photo(path: Path) -> Image.Image:

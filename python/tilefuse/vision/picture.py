@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from tilefuse.files import replacing
 from tilefuse.vision.photo import Size
 
 _CHANNELS = 3
@@ -37,3 +40,8 @@ def draw_beside(photo: Image.Image, patch_features: NDArray[np.float32], grid: S
     picture.paste(photo.crop((0, 0, width, height)))
     picture.paste(colours.resize((width, height), Image.Resampling.NEAREST), (width + _GAP_PIXELS, 0))
     return picture
+
+
+def save_picture(picture: Image.Image, path: Path) -> None:
+    with replacing(path) as file:
+        picture.save(file, "JPEG" if path.suffix.lower() in (".jpg", ".jpeg") else "PNG")

@@ -11,32 +11,37 @@ namespace tilefuse::ops {
 namespace {
 
 /// Q, K and V, which are one tensor if `fused_heads` is set.
-struct Operands {
+struct HeadTensors {
     QueryKeyValue tensors;
     std::optional<std::uint32_t> fused_heads = std::nullopt;
 
     bool has_whole_tiles() const { return fused_heads || tensors.query.spec().columns() % kTileSide == 0; }
 };
 
-Operands operands_of(const Tensor& qkv, std::uint32_t num_heads) {
+HeadTensors operands_of(const Tensor& qkv, std::uint32_t num_heads) {
     if (fused_head_size(Checks("attention"), qkv.spec(), num_heads) % kTileSide == 0) {
         return {{qkv, qkv, qkv}, num_heads};
     }
     return {split_heads(qkv, num_heads)};
 }
 
-Tensor launch(const Operands& operands, const AttentionOptions& options, std::optional<Precision> split) {
+Tensor launch(const HeadTensors& operands, const AttentionOptions& options, std::optional<Precision> split) {
     const auto& [query, key, value] = operands.tensors;
     AttentionProblem problem{.query = query.spec(),
                              .key = key.spec(),
                              .value = value.spec(),
-                             .fused_heads = operands.fused_heads,
                              .scale = options.scale,
                              .truncate_scores = options.truncate_scores,
                              .approximate = options.approximate,
+                             .shares_exponentials = options.shares_exponentials,
                              .fidelity = options.fidelity,
                              .split = split,
                              .memory = output_memory(options.memory, query.spec())};
+    if (operands.fused_heads) {
+        const std::uint32_t tiles = query.spec().columns() / 3 / kTileSide;
+        problem.first_tiles = {0, tiles, 2 * tiles};
+        problem.heads = {*operands.fused_heads, tiles * kTileSide / *operands.fused_heads};
+    }
     std::vector<Tensor> inputs = {query, key, value};
     if (options.mask) {
         problem.mask = options.mask->spec();
@@ -46,7 +51,7 @@ Tensor launch(const Operands& operands, const AttentionOptions& options, std::op
 }
 
 /// Heads that end inside a tile are merged by a second program.
-Tensor attend(const Operands& operands, AttentionOptions options) {
+Tensor attend(const HeadTensors& operands, AttentionOptions options) {
     if (operands.has_whole_tiles()) {
         return launch(operands, options, std::nullopt);
     }
@@ -54,7 +59,7 @@ Tensor attend(const Operands& operands, AttentionOptions options) {
     return merge_heads(launch(operands, options, std::nullopt), {memory});
 }
 
-SplitOperand attend_and_split(const Operands& operands, Precision precision, const AttentionOptions& options) {
+SplitOperand attend_and_split(const HeadTensors& operands, Precision precision, const AttentionOptions& options) {
     const Checks checks("attention");
     checks.that(precision == Precision::HiLo || precision == Precision::Block,
                 "the output can be split for hilo or block, not for {}", name_of(precision));

@@ -2,19 +2,14 @@
 
 #include <algorithm>
 
+#include "ops/common/senders.h"
+
 namespace tilefuse::ops {
 namespace {
 
 using namespace contract::attention;
 
 Sharers alone(CoreCoord core) { return {{core.x, core.y, 1, 1}, core.x, core.y}; }
-
-/// Returns the partner's seat.
-std::uint32_t add_partner(Partners& partners, CoreCoord core) {
-    partners.x[partners.count] = core.x;
-    partners.y[partners.count] = core.y;
-    return partners.count++;
-}
 
 }  // namespace
 
@@ -27,7 +22,7 @@ AttentionPlacement::AttentionPlacement(const AttentionSizes& sizes, const Attent
         work_.push_back(own_work(board.core_at(index)));
     }
     if (tiling.assistance.clients > 0) {
-        pair_up();
+        pair_up(tiling, board, work_);
     }
 }
 
@@ -42,7 +37,7 @@ CoreRangeSet AttentionPlacement::cores() const {
     return {{{0, 0}, last}};
 }
 
-// Senders lie along diagonals, so that their reads share few links.
+// As far as is safe, senders lie along diagonals, so that their reads share few links.
 Work AttentionPlacement::own_work(CoreCoord core) const {
     const CoreCoord size = tiling_.group;
     const CoreCoord place{core.x / size.x, core.y / size.y};
@@ -54,10 +49,14 @@ Work AttentionPlacement::own_work(CoreCoord core) const {
     const std::uint32_t member = (core.y - group.y) * size.x + core.x - group.x;
     const contract::Span run = contract::share_of(rounds_, tiling_.groups, number);
     const std::uint32_t later = rounds_to_put_off(run);
+    const Neighbours neighbours{.beside = groups_across_ > 1 && tiling_.groups > 1,
+                                .above_or_below = tiling_.groups > groups_across_};
+    const CoreCoord sender =
+        safe_sender(group, kReaderConfig.noc, neighbours, {group.x + place.y % size.x, group.y + place.x % size.y});
     return {.rounds = {run.first + later, run.count - later},
             .later_rounds = {run.first, later},
             .member = member,
-            .group = {group, group.x + place.y % size.x, group.y + place.x % size.y},
+            .group = {group, sender.x, sender.y},
             .mask = mask_sharers(core, member)};
 }
 
@@ -67,6 +66,7 @@ std::uint32_t AttentionPlacement::rounds_to_put_off(contract::Span run) const {
     return 2 * in_first_head < run.count ? in_first_head : 0;
 }
 
+// Each row or column of the grid has one set of sharers, so any of them may send.
 Sharers AttentionPlacement::mask_sharers(CoreCoord core, std::uint32_t member) const {
     const std::uint32_t sender = (member + 1) % tiling_.groups;
     if (!tiling_.shares_mask) {
@@ -76,30 +76,6 @@ Sharers AttentionPlacement::mask_sharers(CoreCoord core, std::uint32_t member) c
         return {{core.x, 0, 1, tiling_.groups}, core.x, sender};
     }
     return {{0, core.y, tiling_.groups, 1}, sender, core.y};
-}
-
-void AttentionPlacement::pair_up() {
-    const Assistance& assistance = tiling_.assistance;
-    std::vector<std::uint32_t> clients;
-    std::vector<std::uint32_t> others;
-    for (std::uint32_t index = 0; index < work_.size(); ++index) {
-        const Work& work = work_[index];
-        (work.rounds.count + work.later_rounds.count == tiling_.most_rounds ? clients : others).push_back(index);
-    }
-    const auto for_each_pair = [&](const auto& visit) {
-        for (std::uint32_t pair = 0; pair < std::max(assistance.clients, assistance.assistants); ++pair) {
-            visit(clients.at(pair % assistance.clients), others.at(pair % assistance.assistants));
-        }
-    };
-    for_each_pair([&](std::uint32_t client, std::uint32_t assistant) {
-        work_[client].partners.seat = add_partner(work_[assistant].partners, board_.core_at(client));
-        work_[assistant].partners.seat = add_partner(work_[client].partners, board_.core_at(assistant));
-        work_[client].delegated_tiles += assistance.share_tiles;
-    });
-    for_each_pair([&](std::uint32_t client, std::uint32_t assistant) {
-        work_[client].partners.seats = work_[assistant].partners.count;
-        work_[assistant].partners.seats = work_[client].partners.count;
-    });
 }
 
 }  // namespace tilefuse::ops

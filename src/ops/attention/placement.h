@@ -19,7 +19,6 @@ private:
     contract::attention::Work own_work(CoreCoord core) const;
     std::uint32_t rounds_to_put_off(contract::Span run) const;
     contract::attention::Sharers mask_sharers(CoreCoord core, std::uint32_t member) const;
-    void pair_up();
 
     const AttentionTiling& tiling_;
     const Board& board_;

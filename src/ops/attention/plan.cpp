@@ -16,10 +16,10 @@ HeadLayout separate_heads(const TensorSpec& spec, const AttentionSizes& sizes) {
     return {.batch_stride = sizes.heads * head_pages, .head_stride = head_pages, .row_stride = sizes.head_tiles()};
 }
 
-/// The layout of the `part`-th H*D columns of `[B, S, columns]`.
-HeadLayout merged_heads(const TensorSpec& spec, const AttentionSizes& sizes, std::uint32_t part) {
+/// The layout of H*D columns of `[B, S, columns]`.
+HeadLayout merged_heads(const TensorSpec& spec, const AttentionSizes& sizes, std::uint32_t first_tile) {
     const std::uint32_t row_pages = spec.page_grid()[1];
-    return {.first_page = part * sizes.heads * sizes.head_tiles(),
+    return {.first_page = first_tile,
             .batch_stride = ceil_div(spec.rows(), kTileSide) * row_pages,
             .head_stride = sizes.head_tiles(),
             .row_stride = row_pages};
@@ -27,7 +27,8 @@ HeadLayout merged_heads(const TensorSpec& spec, const AttentionSizes& sizes, std
 
 ReaderArgs reader_args(const AttentionProblem& problem, const AttentionSizes& sizes, const Schedule& schedule) {
     const auto layout_of = [&](const TensorSpec& spec, std::uint32_t part) {
-        return problem.fused_heads ? merged_heads(spec, sizes, part) : separate_heads(spec, sizes);
+        const std::optional<std::uint32_t> first_tile = problem.first_tiles.at(part);
+        return first_tile ? merged_heads(spec, sizes, *first_tile) : separate_heads(spec, sizes);
     };
     return {.schedule = schedule,
             .tail_columns = sizes.head_size % kTileSide,
@@ -52,11 +53,9 @@ WriterArgs writer_args(const AttentionProblem& problem, const AttentionSizes& si
     return args;
 }
 
-constexpr std::uint32_t flag(bool value) { return value ? 1 : 0; }
-
 }  // namespace
 
-Plan plan_attention(const AttentionProblem& problem, const Target& target) {
+Planned plan_attention(const AttentionProblem& problem, const Target& target) {
     const AttentionSizes sizes(problem);
     const AttentionTiling tiling = choose_tiling(problem, sizes, target);
     const AttentionPlacement placement(sizes, tiling, target.board);

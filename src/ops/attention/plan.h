@@ -7,6 +7,6 @@
 namespace tilefuse::ops {
 
 /// The inputs are Q, K, V and any mask.
-Plan plan_attention(const AttentionProblem& problem, const Target& target);
+Planned plan_attention(const AttentionProblem& problem, const Target& target);
 
 }  // namespace tilefuse::ops

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "ops/common/checks.h"
-#include "ops/heads/plan.h"
 #include "ops/softmax/mask.h"
 #include "ops/split_operand/layout.h"
 
@@ -47,10 +46,10 @@ AttentionSizes::AttentionSizes(const AttentionProblem& problem)
     const Checks checks("attention");
     const TensorSpec& query = problem.query;
     checks.tiled("Q", query, {DataFormat::Float16_b, DataFormat::Float32, DataFormat::Bfp8_b});
-    if (problem.fused_heads) {
-        batches = query.batches();
-        heads = *problem.fused_heads;
-        head_size = fused_head_size(checks, query, heads);
+    if (problem.heads) {
+        batches = problem.first_tiles.front() ? query.batches() : query.shape[kBatchAxis];
+        heads = problem.heads->front();
+        head_size = problem.heads->back();
     } else {
         check_separate_operands(checks, problem);
         batches = query.shape[kBatchAxis];
@@ -73,7 +72,7 @@ AttentionSizes::AttentionSizes(const AttentionProblem& problem)
     if (problem.split) {
         output = OperandLayout(*problem.split, {{merged.back(), true}}).spec(merged, problem.memory);
     } else {
-        output = {merges_heads() ? merged : query.shape, query.format, Layout::Tile, problem.memory};
+        output = {merges_heads() ? merged : Shape{batches, heads, queries, head_size}, query.format, Layout::Tile, problem.memory};
     }
 }
 

@@ -1,6 +1,7 @@
 // What attention is asked to do, and the sizes that follow from it.
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "ops/attention/contract.h"
@@ -13,12 +14,15 @@ struct AttentionProblem {
     TensorSpec query;
     TensorSpec key;
     TensorSpec value;
-    /// If set, all three are the same `[B, S, 3*H*D]` with that many heads, and D is a multiple of 32.
-    std::optional<std::uint32_t> fused_heads;
+    /// For each of the three: unless it is `[B, H, S, D]`, the tile at which its heads start in the rows of `[B, S, ...]`.
+    std::array<std::optional<std::uint32_t>, 3> first_tiles = {};
+    /// H and D, which must be given if any of those is. D is then a multiple of 32.
+    std::optional<std::array<std::uint32_t, 2>> heads = std::nullopt;
     std::optional<TensorSpec> mask;
     std::optional<float> scale;
     bool truncate_scores = false;
     bool approximate = false;
+    bool shares_exponentials = true;
     std::optional<MathFidelity> fidelity;
     /// If set, the output is that split operand. D is then a multiple of 32.
     std::optional<Precision> split;

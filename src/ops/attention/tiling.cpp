@@ -34,34 +34,6 @@ bool can_share_mask(const AttentionSizes& sizes, const AttentionTiling& tiling, 
     return sizes.mask.axes == 0 && sizes.matrices() % tiling.groups == 0 && (are_rows || are_columns);
 }
 
-/// The assistance that shortens the clients' rounds the most, if any does.
-Assistance assistance_for(const AttentionSizes& sizes, const AttentionTiling& tiling, const Board& board,
-                          const AttentionEstimator& estimator) {
-    const std::uint32_t longer_groups = sizes.matrices() * tiling.head_rounds % tiling.groups;
-    const std::uint32_t clients = (longer_groups == 0 ? tiling.groups : longer_groups) * tiling.members();
-    const std::uint32_t spare_cores = board.core_count() - clients;
-    // A client keeps at least one key of the shortest chunk.
-    const std::uint32_t most_delegated = (sizes.key_tiles() - 1) % tiling.chunk_tiles;
-    if (most_delegated == 0 || spare_cores * kMostPartners < clients) {
-        return {};
-    }
-    const std::uint32_t assistants_each = std::min({spare_cores / clients, kMostPartners, most_delegated});
-    Assistance trial{.clients = clients,
-                     .assistants = assistants_each == 0 ? spare_cores : assistants_each * clients,
-                     .rounds = longer_groups == 0 ? tiling.most_rounds : 1};
-    Assistance best;
-    double best_cycles = estimator.round_cycles(tiling, best);
-    while (++trial.share_tiles * trial.assistants_of_a_client() <= most_delegated) {
-        const double cycles = estimator.round_cycles(tiling, trial);
-        if (cycles >= best_cycles) {
-            break;
-        }
-        best = trial;
-        best_cycles = cycles;
-    }
-    return best;
-}
-
 /// Adds the ways to cut the keys and the passes, for groups that are set.
 void add_tilings(const AttentionSizes& sizes, AttentionTiling tiling, std::vector<AttentionTiling>& tilings) {
     const std::uint32_t longest_pass = std::min(tiling.head_rounds, tiling.most_rounds);
@@ -179,7 +151,7 @@ AttentionTiling choose_tiling(const AttentionProblem& problem, const AttentionSi
     for (AttentionTiling tiling : unassisted_tilings(problem, sizes, board)) {
         tiling.estimated_cycles = estimator.cycles(tiling);
         tilings.push_back(tiling);
-        tiling.assistance = assistance_for(sizes, tiling, board, estimator);
+        tiling.assistance = problem.shares_exponentials ? assistance_for(sizes, tiling, board, estimator) : Assistance{};
         if (tiling.assistance.clients > 0) {
             tiling.estimated_cycles = estimator.cycles(tiling);
             tilings.push_back(tiling);

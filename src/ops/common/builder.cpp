@@ -35,36 +35,24 @@ void PlanBuilder::output(std::uint32_t slot, const TensorSpec& spec) {
     spec.validate(target_.board);
     operands_[slot] = {true, static_cast<std::uint32_t>(plan_.outputs.size())};
     plan_.outputs.push_back(spec);
+    l1_bytes_ += l1_bytes_of(spec, target_.board);
 }
 
 void PlanBuilder::tiles(std::uint32_t buffer, DataFormat format, std::uint32_t count) {
     pages(buffer, tile_bytes(format), count, format);
 }
 
-void PlanBuilder::exact_tiles(std::uint32_t buffer, std::uint32_t count) {
-    tiles(buffer, DataFormat::Float32, count);
-    exact_buffers_.push_back(buffer);
+void PlanBuilder::exact_tiles(std::uint32_t buffer, DataFormat format, std::uint32_t count) {
+    tiles(buffer, format, count);
+    if (format == DataFormat::Float32) {
+        exact_buffers_.push_back(buffer);
+    }
 }
 
 void PlanBuilder::pages(std::uint32_t buffer, std::uint32_t page_bytes, std::uint32_t count, DataFormat format) {
     const std::uint64_t bytes = std::uint64_t{page_bytes} * count;
-    Checks(plan_.program.name)
-        .that(bytes <= chip::kL1Bytes, "the problem is too large: it needs a buffer of {} bytes, and L1 has {}", bytes,
-              chip::kL1Bytes);
+    l1_bytes_ += round_up<std::uint64_t>(bytes, chip::kDramAlignment);
     plan_.program.cbs.push_back({static_cast<std::uint32_t>(bytes), cores_, {{buffer, format, page_bytes}}});
-}
-
-void PlanBuilder::alias(std::uint32_t buffer, std::uint32_t original, bool exact) {
-    for (CbDescriptor& allocation : plan_.program.cbs) {
-        CbFormatDescriptor format = allocation.format_descriptors.front();
-        if (format.buffer_index == original) {
-            format.buffer_index = buffer;
-            allocation.format_descriptors.push_back(format);
-        }
-    }
-    if (exact) {
-        exact_buffers_.push_back(buffer);
-    }
 }
 
 void PlanBuilder::semaphore(std::uint32_t id, std::uint32_t initial_value) {
@@ -83,8 +71,12 @@ KernelBuilder& PlanBuilder::compute(std::string_view file, ComputeConfig config)
     return kernel;
 }
 
-Plan PlanBuilder::finish(double estimated_cycles) && {
-    check_l1();
+Planned PlanBuilder::finish(double estimated_cycles) && {
+    if (l1_bytes_ > target_.l1_bytes) {
+        return DoesNotFit{fmt::format(
+            "{}: the problem is too large: its buffers and outputs need {} bytes of each core's L1, and {} are free",
+            plan_.program.name, l1_bytes_, target_.l1_bytes)};
+    }
     for (KernelBuilder& kernel : kernels_) {
         emit(kernel);
     }
@@ -108,6 +100,9 @@ void PlanBuilder::emit(KernelBuilder& kernel) {
     std::vector<std::uint32_t>& words = descriptor.compile_time_args;
     words.resize(contract::kFirstAccessorOffsetArg + slot_count);
     words[contract::kSlotCountArg] = slot_count;
+    if (std::holds_alternative<ComputeConfig>(descriptor.config)) {
+        emit_tile_kinds(words);
+    }
     words.insert(words.end(), kernel.constants_.begin(), kernel.constants_.end());
     for (const std::uint32_t slot : kernel.slots_) {
         // An empty slot still needs an accessor that compiles.
@@ -136,18 +131,19 @@ void PlanBuilder::emit(KernelBuilder& kernel) {
     plan_.program.kernels.push_back(std::move(descriptor));
 }
 
-void PlanBuilder::check_l1() const {
-    std::uint64_t bytes = 0;
-    for (const CbDescriptor& buffer : plan_.program.cbs) {
-        bytes += round_up(buffer.total_size, chip::kDramAlignment);
+void PlanBuilder::emit_tile_kinds(std::vector<std::uint32_t>& words) const {
+    using contract::TileKind;
+    for (const CbDescriptor& allocation : plan_.program.cbs) {
+        const CbFormatDescriptor& buffer = allocation.format_descriptors.front();
+        Checks(plan_.program.name)
+            .that(buffer.buffer_index < contract::kMostBuffers, "buffer {} has no tile kind", buffer.buffer_index);
+        TileKind kind = buffer.data_format == DataFormat::Bfp8_b ? TileKind::Bfp8 : TileKind::Bf16;
+        if (buffer.data_format == DataFormat::Float32) {
+            kind = std::ranges::count(exact_buffers_, buffer.buffer_index) > 0 ? TileKind::ExactFp32 : TileKind::Fp32;
+        }
+        words[contract::kTileKindArgs] |= (static_cast<std::uint32_t>(kind) & 1) << buffer.buffer_index;
+        words[contract::kTileKindArgs + 1] |= (static_cast<std::uint32_t>(kind) >> 1) << buffer.buffer_index;
     }
-    for (const TensorSpec& spec : plan_.outputs) {
-        bytes += l1_bytes_of(spec, target_.board);
-    }
-    Checks(plan_.program.name)
-        .that(bytes <= target_.l1_bytes,
-              "the problem is too large: its buffers and outputs need {} bytes of each core's L1, and {} are free",
-              bytes, target_.l1_bytes);
 }
 
 }  // namespace tilefuse::ops

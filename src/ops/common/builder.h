@@ -25,6 +25,9 @@ std::vector<std::uint32_t> words_of(const Struct& value) {
     return {words.begin(), words.end()};
 }
 
+/// A truth value as an argument.
+constexpr std::uint32_t flag(bool value) { return value ? 1 : 0; }
+
 /// Bytes of each core's L1 that a tensor takes: none if it is in DRAM.
 std::uint32_t l1_bytes_of(const TensorSpec& spec, const Board& board);
 
@@ -58,9 +61,16 @@ public:
     KernelBuilder& common_args(const Struct& value, const std::vector<Item>& items) {
         common_args(value);
         for (const Item& item : items) {
-            const std::vector<std::uint32_t> words = words_of(item);
-            common_args_.insert(common_args_.end(), words.begin(), words.end());
+            more_common_args(item);
         }
+        return *this;
+    }
+
+    /// One more struct after those.
+    template <class Struct>
+    KernelBuilder& more_common_args(const Struct& value) {
+        const std::vector<std::uint32_t> words = words_of(value);
+        common_args_.insert(common_args_.end(), words.begin(), words.end());
         return *this;
     }
 
@@ -99,13 +109,11 @@ public:
 
     /// A circular buffer of whole tiles.
     void tiles(std::uint32_t buffer, DataFormat format, std::uint32_t count);
-    /// The same in fp32, which `copy_tile` brings to DEST with all its bits. It cannot feed the matrix unit.
-    void exact_tiles(std::uint32_t buffer, std::uint32_t count);
+    /// The same, to be loaded into DEST with all its bits. In fp32 it cannot then feed the matrix unit.
+    void exact_tiles(std::uint32_t buffer, DataFormat format, std::uint32_t count);
     /// A circular buffer of other pages, or scratch memory. It starts at a multiple of the DRAM alignment.
     void pages(std::uint32_t buffer, std::uint32_t page_bytes, std::uint32_t count,
                DataFormat format = DataFormat::Float16_b);
-    /// A second index over the memory of `original`, with the same pages. `exact` is as for `exact_tiles`.
-    void alias(std::uint32_t buffer, std::uint32_t original, bool exact);
     void semaphore(std::uint32_t id, std::uint32_t initial_value = 0);
 
     /// `file` is named from src/ops: "linear/kernels/compute.cpp".
@@ -114,8 +122,8 @@ public:
     KernelBuilder& writer(std::string_view file) { return data_movement(file, kWriterConfig); }
     KernelBuilder& compute(std::string_view file, ComputeConfig config);
 
-    /// Throws InvalidInput if the buffers and the outputs do not fit the target's L1.
-    Plan finish(double estimated_cycles) &&;
+    /// DoesNotFit if the buffers and the outputs are too large for the target's L1.
+    Planned finish(double estimated_cycles) &&;
 
 private:
     struct Operand {
@@ -125,12 +133,13 @@ private:
 
     KernelBuilder& add_kernel(std::string_view file);
     void emit(KernelBuilder& kernel);
-    void check_l1() const;
+    void emit_tile_kinds(std::vector<std::uint32_t>& words) const;
 
     Target target_;
     CoreRangeSet cores_;
     Plan plan_;
     std::map<std::uint32_t, Operand> operands_;  // by slot
+    std::uint64_t l1_bytes_ = 0;
     std::vector<std::uint32_t> exact_buffers_;
     std::deque<KernelBuilder> kernels_;
 };

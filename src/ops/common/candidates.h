@@ -29,8 +29,8 @@ inline std::uint64_t bytes_of(std::span<const TileBuffer> buffers) {
 
 inline void declare(PlanBuilder& plan, std::span<const TileBuffer> buffers) {
     for (const TileBuffer& buffer : buffers) {
-        if (buffer.exact && buffer.format == DataFormat::Float32) {
-            plan.exact_tiles(buffer.id, buffer.tiles);
+        if (buffer.exact) {
+            plan.exact_tiles(buffer.id, buffer.format, buffer.tiles);
         } else {
             plan.tiles(buffer.id, buffer.format, buffer.tiles);
         }
@@ -38,7 +38,7 @@ inline void declare(PlanBuilder& plan, std::span<const TileBuffer> buffers) {
 }
 
 /// The first of the fastest candidates that fit the target's L1. If none fits, the smallest, which the plan's builder
-/// then refuses with its size.
+/// then reports as not fitting.
 template <class Candidate, class Cycles, class Bytes>
 Candidate fastest_that_fits(const std::vector<Candidate>& candidates, const Target& target, const Cycles& cycles_of,
                             const Bytes& l1_bytes_needed) {

@@ -3,7 +3,7 @@
 // An operation's contract names its tensors (an enum of slots), its circular buffers and semaphores, and its
 // arguments, as structs of 32-bit integers and enums. A kernel's argument lists are laid out so:
 //
-//   compile time:    slot count | for each slot, where its accessor's arguments start | constants | accessor arguments
+//   compile time:    tile kinds | slot count | where each slot's accessor arguments start | constants | those arguments
 //   common runtime:  for each slot, the tensor's address | common arguments
 //   per core:        core arguments
 //
@@ -15,8 +15,22 @@
 
 namespace tilefuse::contract {
 
-constexpr std::uint32_t kSlotCountArg = 0;
-constexpr std::uint32_t kFirstAccessorOffsetArg = 1;
+/// What a compute kernel knows of a circular buffer: its format and, for fp32, its role.
+enum class TileKind : std::uint32_t {
+    Bf16,
+    Bfp8,
+    Fp32,      ///< feeds the matrix unit, as TF32
+    ExactFp32  ///< is loaded into DEST with all its bits, and cannot feed the matrix unit
+};
+constexpr std::uint32_t kMostBuffers = 32;
+
+/// Two words, with the low and the high bit of each buffer's kind.
+constexpr std::uint32_t kTileKindArgs = 0;
+constexpr std::uint32_t kSlotCountArg = 2;
+constexpr std::uint32_t kFirstAccessorOffsetArg = 3;
+
+/// Of a kernel's TileCache. A prime, so that few strides meet in one slot.
+constexpr std::uint32_t kMostCacheSlots = 97;
 
 /// The items from `first` up to, but without, `end()`.
 struct Span {
@@ -54,6 +68,12 @@ constexpr void for_each_chunk(Span items, std::uint32_t size, const Visit& visit
     for (std::uint32_t first = items.first; first < items.end(); first += size) {
         visit(Span{first, least(size, items.end() - first)});
     }
+}
+
+constexpr Span overlap(Span a, Span b) {
+    const std::uint32_t first = a.first > b.first ? a.first : b.first;
+    const std::uint32_t end = least(a.end(), b.end());
+    return {first, end > first ? end - first : 0};
 }
 
 /// The position by which NoC calls name a logical core, as `Board::noc_position` gives it. Two columns without workers

@@ -1,7 +1,9 @@
 #include "tilefuse/ops/plan.h"
 
+#include <limits>
+
 #include "ops/common/checks.h"
-#include "tilefuse/ops/dry_run.h"
+#include "tilefuse/core/error.h"
 
 namespace tilefuse::ops {
 
@@ -10,30 +12,49 @@ Target target_of(const Backend& backend) {
     return {board, backend.l1_limit() - board.l1_user_base};
 }
 
-std::vector<Tensor> run(const Plan& plan, std::span<const Tensor> inputs) {
-    const Checks check(plan.program.name);
-    check.that(!inputs.empty() && inputs.size() == plan.inputs.size(), "the plan takes {} tensors, but got {}",
-               plan.inputs.size(), inputs.size());
-    Backend& backend = inputs.front().backend();
-    const bool is_dry_run = dynamic_cast<const DryRun*>(&backend) != nullptr;
-    for (std::size_t index = 0; index < inputs.size(); ++index) {
-        const Tensor& input = inputs[index];
-        check.that(input.spec() == plan.inputs[index], "input {} must be {} as planned, but is {}", index,
-                   plan.inputs[index], input.spec());
-        check.that(input.buffer()->is_allocated(), "the tensor of {} has been deallocated", input.spec());
-        check.that(is_dry_run || &input.backend() == &backend,
-                   "all tensors must be on one device, but the one of {} is on another", input.spec());
+const Plan& Planned::plan() const {
+    if (!fits()) {
+        throw InvalidInput(std::get<DoesNotFit>(outcome_).reason);
     }
+    return std::get<Plan>(outcome_);
+}
 
-    std::vector<Tensor> tensors(inputs.begin(), inputs.end());
-    for (const TensorSpec& spec : plan.outputs) {
-        tensors.push_back(backend.allocate(spec));
+double Planned::estimated_cycles() const {
+    return fits() ? plan().estimated_cycles : std::numeric_limits<double>::infinity();
+}
+
+Program bind(const Plan& plan, const Backend& backend, std::span<const Tensor> tensors) {
+    const Checks check(plan.program.name);
+    const std::size_t inputs = plan.inputs.size();
+    check.that(tensors.size() == inputs + plan.outputs.size(), "the plan takes {} tensors, but got {}",
+               inputs + plan.outputs.size(), tensors.size());
+    for (std::size_t index = 0; index < tensors.size(); ++index) {
+        const Tensor& tensor = tensors[index];
+        const bool is_input = index < inputs;
+        const TensorSpec& planned = is_input ? plan.inputs[index] : plan.outputs[index - inputs];
+        check.that(tensor.spec() == planned, "{} {} must be {} as planned, but is {}", is_input ? "input" : "output",
+                   is_input ? index : index - inputs, planned, tensor.spec());
+        check.that(tensor.buffer()->is_allocated(), "the tensor of {} has been deallocated", tensor.spec());
+        check.that(backend.can_launch_with(tensor),
+                   "all tensors must be on one device, but the one of {} is on another", tensor.spec());
     }
     Program program = plan.program;
     for (const Plan::AddressArg& arg : plan.address_args) {
         program.kernels[arg.kernel].common_runtime_args[arg.position] = tensors[arg.tensor].address();
     }
-    backend.launch(program, tensors);
+    return program;
+}
+
+std::vector<Tensor> run(const Plan& plan, std::span<const Tensor> inputs) {
+    Checks(plan.program.name)
+        .that(!inputs.empty() && inputs.size() == plan.inputs.size(), "the plan takes {} tensors, but got {}",
+              plan.inputs.size(), inputs.size());
+    Backend& backend = inputs.front().backend();
+    std::vector<Tensor> tensors(inputs.begin(), inputs.end());
+    for (const TensorSpec& spec : plan.outputs) {
+        tensors.push_back(backend.allocate(spec));
+    }
+    backend.launch(ops::bind(plan, backend, tensors), tensors);
     return {tensors.end() - std::ssize(plan.outputs), tensors.end()};
 }
 

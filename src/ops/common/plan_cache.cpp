@@ -10,21 +10,20 @@ constexpr std::size_t kCapacity = 256;
 
 }  // namespace
 
-PlanCache& PlanCache::of(Backend& backend) {
-    return *static_cast<PlanCache*>(
-        backend.plan_cache([]() -> std::shared_ptr<void> { return std::make_shared<PlanCache>(); }));
+PlanCache& PlanCache::shared() {
+    static PlanCache cache;
+    return cache;
 }
 
-std::shared_ptr<const Plan> PlanCache::find(const std::any& problem,
-                                            const std::function<bool(const std::any&)>& matches, const Target& target,
-                                            const std::function<Plan()>& plan) {
+SharedPlan PlanCache::find(const std::any& problem, const std::function<bool(const std::any&)>& matches,
+                           const Target& target, const std::function<Planned()>& plan) {
     const std::scoped_lock lock(mutex_);
     const auto found = std::ranges::find_if(
         entries_, [&](const Entry& entry) { return entry.target == target && matches(entry.problem); });
     if (found != entries_.end()) {
         entries_.splice(entries_.begin(), entries_, found);
     } else {
-        entries_.push_front({problem, target, std::make_shared<const Plan>(plan())});
+        entries_.push_front({problem, target, std::make_shared<const Planned>(plan())});
         if (entries_.size() > kCapacity) {
             entries_.pop_back();
         }

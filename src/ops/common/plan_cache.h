@@ -1,4 +1,4 @@
-// How an operation runs: plan once for each problem and target, then launch.
+// The owner of all plans. A planner is a pure function of its problem and target, so they serve every backend.
 #pragma once
 
 #include <any>
@@ -11,20 +11,22 @@
 
 namespace tilefuse::ops {
 
-/// The plans that a backend ran last.
+using SharedPlan = std::shared_ptr<const Planned>;
+
+/// The plans that were asked for last.
 class PlanCache {
 public:
-    static PlanCache& of(Backend& backend);
+    static PlanCache& shared();
 
     /// The plan of the newest entry for `target` whose problem `matches`; if there is none, what `plan` returns.
-    std::shared_ptr<const Plan> find(const std::any& problem, const std::function<bool(const std::any&)>& matches,
-                                     const Target& target, const std::function<Plan()>& plan);
+    SharedPlan find(const std::any& problem, const std::function<bool(const std::any&)>& matches, const Target& target,
+                    const std::function<Planned()>& plan);
 
 private:
     struct Entry {
         std::any problem;
         Target target;
-        std::shared_ptr<const Plan> plan;
+        SharedPlan plan;
     };
 
     std::mutex mutex_;
@@ -33,20 +35,19 @@ private:
 
 /// `Problem` holds all that the planner reads (specs and options), has `==`, and belongs to that planner alone.
 template <class Problem>
-std::shared_ptr<const Plan> cached_plan(Plan (*planner)(const Problem&, const Target&), const Problem& problem,
-                                        Backend& backend, const Target& target) {
+SharedPlan cached_plan(Planned (*planner)(const Problem&, const Target&), const Problem& problem, const Target& target) {
     const auto matches = [&](const std::any& other) {
         const auto* same_kind = std::any_cast<Problem>(&other);
         return same_kind != nullptr && *same_kind == problem;
     };
-    return PlanCache::of(backend).find(problem, matches, target, [&] { return planner(problem, target); });
+    return PlanCache::shared().find(problem, matches, target, [&] { return planner(problem, target); });
 }
 
+/// For the L1 that the inputs' backend has free.
 template <class Problem>
-std::vector<Tensor> plan_and_run(Plan (*planner)(const Problem&, const Target&), const Problem& problem,
+std::vector<Tensor> plan_and_run(Planned (*planner)(const Problem&, const Target&), const Problem& problem,
                                  const std::vector<Tensor>& inputs) {
-    Backend& backend = inputs.front().backend();
-    return run(*cached_plan(planner, problem, backend, target_of(backend)), inputs);
+    return run(cached_plan(planner, problem, target_of(inputs.front().backend()))->plan(), inputs);
 }
 
 }  // namespace tilefuse::ops

@@ -44,7 +44,7 @@ std::uint32_t fused_head_size(const Checks& checks, const TensorSpec& qkv, std::
     return qkv.columns() / (kSplitParts * heads);
 }
 
-Plan plan_heads(const HeadsProblem& problem, const Target& target) {
+Planned plan_heads(const HeadsProblem& problem, const Target& target) {
     const bool splits = problem.split_heads.has_value();
     const char* name = splits ? "split_heads" : "merge_heads";
     const TensorSpec narrow{narrow_shape(Checks(name), problem)};

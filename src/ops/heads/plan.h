@@ -20,6 +20,6 @@ struct HeadsProblem {
 /// D of a tiled `[B, S, 3*H*D]`. Throws InvalidInput if `qkv` is not one.
 std::uint32_t fused_head_size(const Checks& checks, const TensorSpec& qkv, std::uint32_t heads);
 
-Plan plan_heads(const HeadsProblem& problem, const Target& target);
+Planned plan_heads(const HeadsProblem& problem, const Target& target);
 
 }  // namespace tilefuse::ops

@@ -24,17 +24,14 @@ struct ExpandProblem {
     bool operator==(const ExpandProblem&) const = default;
 };
 
-Plan plan_expand_image(const ExpandProblem& problem, const Target& target) {
+Planned plan_expand_image(const ExpandProblem& problem, const Target& target) {
     const Checks check("expand_image");
     const auto& [image, options] = problem;
     const Board& board = target.board;
     const std::uint32_t width = checked_image_width(check, image);
     const std::uint32_t rows = image.page_count();
-    check.that(options.channels >= kRgbChannels && options.channels <= kMaxChannels,
-               "channels must be from {} to {}, but is {}", kRgbChannels, kMaxChannels, options.channels);
     const TensorSpec output{
         {rows * width, options.channels}, options.format, Layout::RowMajor, output_memory(options.memory, image)};
-    check.format("the output", output, {DataFormat::Float16_b, DataFormat::Float32});
     check.that(!output.memory.is_sharded(), "the output must be interleaved, but is to be sharded");
     output.validate(board);
 
@@ -67,10 +64,49 @@ Plan plan_expand_image(const ExpandProblem& problem, const Target& target) {
         std::max(cost::write(output.memory, pixels * args.page_stride, board), pixels * kPixelCycles / args.cores));
 }
 
+std::vector<Shape> pixels_shape(const Use& use) {
+    const TensorSpec rows{use.shape(0), DataFormat::UInt8, Layout::RowMajor};
+    const std::uint32_t channels = use.count("channels", 0);
+    use.check().that(channels >= kRgbChannels && channels <= kMaxChannels, "channels must be from {} to {}, but is {}",
+                     kRgbChannels, kMaxChannels, channels);
+    return {{rows.page_count() * checked_image_width(use.check(), rows), channels}};
+}
+
+std::vector<Operand> lower_expansion(Lowering& lowering, Operands x, const Use& use) {
+    const ExpandImageOptions options{use.count("channels"), normalisation_of(use),
+                                     use.find<DataFormat>("dtype").value_or(DataFormat::Float16_b)};
+    const TensorSpec output{pixels_shape(use).front(), options.format, Layout::RowMajor};
+    use.check().format("the output", output, {DataFormat::Float16_b, DataFormat::Float32});
+    return lowering.add_plain_step(lowering.place(*x[0]), {output},
+                                   [=](const TensorSpec& rows, const MemoryConfig& memory, const Target& target) {
+                                       ExpandProblem problem{rows, options};
+                                       problem.options.memory = memory;
+                                       return cached_plan(plan_expand_image, problem, target);
+                                   });
+}
+
 }  // namespace
 
+std::vector<Definition> define_ingest() {
+    return {{{"expand_image",
+              "Row-major uint8 `[..., W*3]` to row-major `[rows*W, channels]`, one page a pixel, in bf16 or the `dtype` "
+              "fp32. The channels after R, G and B are zero. With `mean` and `std`, one value or three, a byte v becomes "
+              "`(v - mean) / std`, rounded to the nearest.",
+              {{"rows"},
+               {"channels", Kind::Integer, 16},
+               {"mean", Kind::Numbers, 0},
+               {"std", Kind::Numbers, 1},
+               {"dtype", Kind::Format, kOptional, Access::Keyword}},
+              {{"plain", {{9, 150}}, {}, {}, DataFormat::UInt8},
+               {"normalised", {{5, 210}}, {{"channels", 8}, {"mean", {120, 110, 100}}, {"std", 58}}, {}, DataFormat::UInt8}}},
+             pixels_shape,
+             lower_expansion}};
+}
+
 Tensor expand_image(const Tensor& rows, const ExpandImageOptions& options) {
-    return plan_and_run(plan_expand_image, ExpandProblem{rows.spec(), options}, {rows}).front();
+    Options named = options_of(options.normalisation, options.memory);
+    named.insert({{"channels", options.channels}, {"dtype", options.format}});
+    return call("expand_image", {rows}, named).front();
 }
 
 }  // namespace tilefuse::ops

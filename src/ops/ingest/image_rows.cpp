@@ -45,4 +45,21 @@ ingest::Ramps ramps_of(const Checks& check, const Normalisation& normalisation) 
             ramp_of(check, mean[2], deviation[2]), is_flat(mean) && is_flat(deviation) ? 1U : 0U};
 }
 
+Options options_of(const Normalisation& normalisation, const std::optional<MemoryConfig>& memory) {
+    const auto& [mean, deviation] = normalisation;
+    return {{"mean", std::vector(mean.begin(), mean.end())},
+            {"std", std::vector(deviation.begin(), deviation.end())},
+            {"memory_config", memory}};
+}
+
+Normalisation normalisation_of(const Use& use) {
+    const auto channels = [&](std::string_view name) {
+        const std::vector<double>& values = use.numbers(name);
+        use.check().that(values.size() == 1 || values.size() == kRgbChannels, "{} must have 1 or 3 values, but has {}",
+                         name, values.size());
+        return std::array{values.front(), values[values.size() / 2], values.back()};
+    };
+    return {channels("mean"), channels("std")};
+}
+
 }  // namespace tilefuse::ops

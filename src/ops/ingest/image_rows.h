@@ -1,8 +1,8 @@
 // What the operations on uint8 image rows share.
 #pragma once
 
-#include "ops/common/checks.h"
 #include "ops/ingest/contract.h"
+#include "ops/lowering/definition.h"
 #include "tilefuse/ops/image.h"
 
 namespace tilefuse::ops {
@@ -11,5 +11,9 @@ namespace tilefuse::ops {
 std::uint32_t checked_image_width(const Checks& check, const TensorSpec& rows);
 
 contract::ingest::Ramps ramps_of(const Checks& check, const Normalisation& normalisation);
+
+/// To and from the options `mean` and `std`.
+Options options_of(const Normalisation& normalisation, const std::optional<MemoryConfig>& memory);
+Normalisation normalisation_of(const Use& use);
 
 }  // namespace tilefuse::ops

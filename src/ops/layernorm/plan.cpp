@@ -15,8 +15,6 @@ namespace {
 
 using namespace contract::layernorm;
 
-constexpr std::uint32_t kMaxWidth = 16'384;
-
 const char* name_of(const LayerNormProblem& problem) { return problem.residual ? "add_layernorm" : "layernorm"; }
 bool is_fp32(const LayerNormProblem& problem) { return problem.input.format == DataFormat::Float32; }
 
@@ -30,7 +28,6 @@ void check(const LayerNormProblem& problem, const Board& board) {
     const Checks checks(name_of(problem));
     const TensorSpec& input = problem.input;
     checks.tiled("x", input, {DataFormat::Float16_b, DataFormat::Float32});
-    checks.that(input.columns() <= kMaxWidth, "x may be at most {} wide, but its shape is {}", kMaxWidth, input.shape);
     if (problem.residual) {
         checks.tiled("the residual", *problem.residual, {input.format});
         checks.shape("the residual", *problem.residual, input.shape);
@@ -183,7 +180,7 @@ std::vector<Candidate> candidates_for(const LayerNormProblem& problem, const Boa
 
 }  // namespace
 
-Plan plan_layernorm(const LayerNormProblem& problem, const Target& target) {
+Planned plan_layernorm(const LayerNormProblem& problem, const Target& target) {
     check(problem, target.board);
     const TensorSpec sum = output_spec(problem, problem.sum_memory);
     const TensorSpec norm = output_spec(problem, problem.norm_memory);

@@ -22,6 +22,6 @@ struct LayerNormProblem {
 };
 
 /// The inputs are x, any weight and bias, and any residual. The outputs are the sum, if any, and the norm.
-Plan plan_layernorm(const LayerNormProblem& problem, const Target& target);
+Planned plan_layernorm(const LayerNormProblem& problem, const Target& target);
 
 }  // namespace tilefuse::ops

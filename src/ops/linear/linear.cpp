@@ -5,12 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "ops/common/cost.h"
-#include "ops/common/plan_cache.h"
-#include "ops/linear/plan.h"
+#include "ops/linear/route.h"
 #include "ops/linear/scheme.h"
-#include "ops/split_operand/layout.h"
-#include "ops/split_operand/plan.h"
 #include "tilefuse/core/error.h"
 
 namespace tilefuse::ops {
@@ -18,13 +14,24 @@ namespace {
 
 using FeatureList = std::vector<PreparedWeight::Features>;
 
-constexpr std::array<std::pair<std::string_view, Activation>, 5> kActivations{{
-    {"relu", Activation::Relu},
-    {"silu", Activation::Silu},
-    {"gelu", Activation::Gelu},
-    {"gelu_tanh", Activation::GeluTanh},
-    {"gelu_approximate", Activation::GeluApproximate},
+struct NamedActivation {
+    std::string_view name;
+    Activation activation;
+    Function function;
+};
+
+constexpr std::array<NamedActivation, 5> kActivations{{
+    {"relu", Activation::Relu, Function::MaximumScalar},
+    {"silu", Activation::Silu, Function::Silu},
+    {"gelu", Activation::Gelu, Function::Gelu},
+    {"gelu_tanh", Activation::GeluTanh, Function::GeluTanh},
+    {"gelu_approximate", Activation::GeluApproximate, Function::GeluApproximate},
 }};
+
+Formula formula_of(Activation activation) {
+    const auto found = std::ranges::find(kActivations, activation, &NamedActivation::activation);
+    return found == kActivations.end() ? operand(0) : term(found->function, {operand(0)});
+}
 
 /// The weight's input features for parts that lie side by side.
 FeatureList features_of(const Checks& check, std::span<const PartSpec> parts, const PreparedWeight& weight) {
@@ -48,7 +55,7 @@ DataFormat plain_format_of(const PartSpecs& parts) {
 }
 
 /// The problem for parts that hold the terms as the matrix unit takes them.
-LinearProblem problem_of(const Checks& check, const PartSpecs& parts, const PreparedWeight& weight, const Tensor& tiles,
+MatmulProblem problem_of(const Checks& check, const PartSpecs& parts, const PreparedWeight& weight, const Tensor& tiles,
                          const LinearOptions& options) {
     const Scheme scheme = scheme_of(weight.precision());
     const DataFormat plain_format = plain_format_of(parts);
@@ -61,65 +68,35 @@ LinearProblem problem_of(const Checks& check, const PartSpecs& parts, const Prep
                       output_memory(options.memory, parts.front().x)};
     output.shape.back() = weight.out_features();
     check.format("the output", output, {DataFormat::Float16_b, DataFormat::Float32, DataFormat::Bfp8_b});
-    return {.parts = parts,
+    return {.name = "linear",
+            .parts = parts,
             .term_format = plain_format,
-            .weights = tiles.spec(),
-            .weight_terms = scheme.weight_terms,
+            .right = tiles.spec(),
+            .right_terms = scheme.weight_terms,
             .has_bias = weight.has_bias(),
             .fidelity = scheme.fidelity.value_or(options.fidelity.value_or(plain_fidelity)),
-            .activation = options.activation,
+            .epilogue = compile_epilogue(formula_of(options.activation), output.format),
             .output = output};
 }
 
-Tensor multiply(const LinearProblem& problem, std::vector<Tensor> inputs, const Tensor& tiles) {
+Tensor multiply(const MatmulProblem& problem, std::vector<Tensor> inputs, const Tensor& tiles) {
     inputs.push_back(tiles);
-    return plan_and_run(plan_linear, problem, inputs).front();
+    return plan_and_run(plan_matmul, problem, inputs).front();
 }
 
-/// The estimated cycles of a plan, or infinity if L1 is too small for it.
-template <class Problem>
-double cycles_of(Plan (*planner)(const Problem&, const Target&), const Problem& problem, Backend& backend,
-                 const Target& target) {
-    try {
-        return cached_plan(planner, problem, backend, target)->estimated_cycles;
-    } catch (const InvalidInput&) {
-        return std::numeric_limits<double>::infinity();
+Tensor build_and_multiply(const MatmulProblem& problem, const Input& input, Precision precision, const Tensor& tiles) {
+    const Route route = route_terms(problem, precision, target_of(input.tensors.front().backend()));
+    if (!route.building) {
+        return multiply(route.product, input.tensors, tiles);
     }
-}
-
-/// Building inside the linear saves a trip through memory, but each core of a team builds the same terms again.
-Tensor build_and_multiply(LinearProblem fused, const Input& input, Precision precision, const Tensor& tiles) {
-    Backend& backend = input.tensors.front().backend();
-    const SplitProblem building{input.specs, precision, fused.term_format, output_memory({}, input.specs.front().x)};
-    const OperandLayout layout(precision, building.operand_parts(), building.plain_format);
-    const TensorSpec operand = layout.spec(input.specs.front().x.shape, building.memory);
-    fused.term_format = layout.format;
-    fused.input_terms = building.terms();
-
-    LinearProblem apart = fused;
-    for (std::size_t index = 0; index < apart.parts.size(); ++index) {
-        // The padding of built terms is zero already.
-        apart.parts[index] = {operand, input.specs[index].tiles() * kTileSide, layout.columns[index]};
-    }
-    fused.builds_terms = true;
-
-    const Target target = target_of(backend);
-    double apart_cycles = cycles_of(plan_split_operand, building, backend, target) + cost::kLaunch;
-    if (apart_cycles < std::numeric_limits<double>::infinity()) {
-        apart_cycles += cycles_of(plan_linear, apart, backend,
-                                  {target.board, target.l1_bytes - l1_bytes_of(operand, target.board)});
-    }
-    if (cycles_of(plan_linear, fused, backend, target) <= apart_cycles) {
-        return multiply(fused, input.tensors, tiles);
-    }
-    const Tensor terms = plan_and_run(plan_split_operand, building, input.tensors).front();
-    return multiply(apart, std::vector(apart.parts.size(), terms), tiles);
+    const Tensor terms = plan_and_run(plan_split_operand, *route.building, input.tensors).front();
+    return multiply(route.product, std::vector(route.product.parts.size(), terms), tiles);
 }
 
 }  // namespace
 
 Activation activation_named(std::string_view name) {
-    for (const auto& [known, activation] : kActivations) {
+    for (const auto& [known, activation, function] : kActivations) {
         if (known == name) {
             return activation;
         }
@@ -158,7 +135,7 @@ Tensor linear(const std::vector<InputPart>& parts, const PreparedWeight& weight,
                    "a Bfp8_b input needs a bf16 or bfp8 weight, no skip, and every part in that format");
     }
     const Tensor tiles = weight.tiles_for(features);
-    const LinearProblem problem = problem_of(check, input.specs, weight, tiles, options);
+    const MatmulProblem problem = problem_of(check, input.specs, weight, tiles, options);
     return is_direct ? multiply(problem, input.tensors, tiles) : build_and_multiply(problem, input, precision, tiles);
 }
 
@@ -169,8 +146,8 @@ Tensor linear(const SplitOperand& operand, const PreparedWeight& weight, const L
                name_of(operand.precision), name_of(weight.precision()));
     const Input input(check, operand);
     const Tensor tiles = weight.tiles_for(features_of(check, input.specs, weight));
-    LinearProblem problem = problem_of(check, input.specs, weight, tiles, options);
-    problem.input_terms = std::ranges::any_of(operand.parts, &SplitOperand::Part::has_low_term) ? 2 : 1;
+    MatmulProblem problem = problem_of(check, input.specs, weight, tiles, options);
+    problem.left_terms = std::ranges::any_of(operand.parts, &SplitOperand::Part::has_low_term) ? 2 : 1;
     return multiply(problem, input.tensors, tiles);
 }
 

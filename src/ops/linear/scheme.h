@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "tilefuse/core/format.h"
+#include "tilefuse/core/tensor_spec.h"
 #include "tilefuse/ops/split_operand.h"
 
 namespace tilefuse::ops {
@@ -29,5 +29,13 @@ constexpr Scheme scheme_of(Precision precision) {
             return {DataFormat::Float16_b, 1, std::nullopt};
     }
 }
+
+/// Of a prepared weight. `padded_features` has each part of the input rounded up to whole tiles.
+inline TensorSpec weight_spec(Precision precision, std::uint32_t padded_features, std::uint32_t out_features, bool has_bias) {
+    const Scheme scheme = scheme_of(precision);
+    return {{scheme.weight_terms * padded_features + (has_bias ? kTileSide : 0), out_features}, scheme.weight_format};
+}
+
+inline constexpr std::uint32_t kMaxFeatures = 1U << 20;
 
 }  // namespace tilefuse::ops

@@ -18,7 +18,6 @@ using Parts = std::vector<Features>;
 constexpr std::uint32_t kProductGroup = 8;
 /// The bits of a weight that its first phase multiplies.
 constexpr int kFirstPhaseBits = 5;
-constexpr std::uint32_t kMaxFeatures = 1U << 20;
 
 /// A row-major matrix, or some of its rows.
 struct Rows {
@@ -134,11 +133,8 @@ Tensor upload_terms(Backend& backend, const HostWeight& weight, const Parts& par
                     const MemoryConfig& memory) {
     const Scheme scheme = scheme_of(precision);
     const std::size_t k = padded_features(parts);
-    const TensorSpec spec{{static_cast<std::uint32_t>(scheme.weight_terms * k) + (weight.bias.empty() ? 0 : kTileSide),
-                           weight.out_features},
-                          scheme.weight_format,
-                          Layout::Tile,
-                          memory};
+    TensorSpec spec = weight_spec(precision, padded_features(parts), weight.out_features, !weight.bias.empty());
+    spec.memory = memory;
     spec.validate(backend.board());
     std::vector<float> values(spec.element_count());
     const Rows rows{values, weight.out_features};

@@ -19,10 +19,7 @@ struct PatchProblem {
     bool operator==(const PatchProblem&) const = default;
 };
 
-Plan plan_image_to_patches(const PatchProblem& problem, const Target& target) {
-    const Checks check("image_to_patches");
-    const auto& [image, options] = problem;
-    const Board& board = target.board;
+Shape patches_shape(const Checks& check, const TensorSpec& image, const PatchOptions& options) {
     check.rank("the image", image, 2, 3);
     const std::uint32_t width = checked_image_width(check, image);
     const std::uint32_t size = options.patch_size;
@@ -30,11 +27,15 @@ Plan plan_image_to_patches(const PatchProblem& problem, const Target& target) {
                "the patch size must be from 1 to the sides of the {}x{} image, but is {}", image.rows(), width, size);
     check.that(options.leading_rows <= kMaxLeadingRows, "there may be at most {} leading rows, but {} were asked for",
                kMaxLeadingRows, options.leading_rows);
+    return {image.batches(), options.leading_rows + (image.rows() / size) * (width / size), size * size * kRgbChannels};
+}
 
-    const std::uint32_t patch_count = (image.rows() / size) * (width / size);
-    const TensorSpec output{{image.batches(), options.leading_rows + patch_count, size * size * kRgbChannels},
-                            DataFormat::Float16_b,
-                            Layout::Tile,
+Planned plan_image_to_patches(const PatchProblem& problem, const Target& target) {
+    const Checks check("image_to_patches");
+    const auto& [image, options] = problem;
+    const Board& board = target.board;
+    const std::uint32_t size = options.patch_size;
+    const TensorSpec output{patches_shape(check, image, options), DataFormat::Float16_b, Layout::Tile,
                             output_memory(options.memory, image)};
     output.validate(board);
     const patches::Args args{.grid_width = board.grid.x,
@@ -44,8 +45,8 @@ Plan plan_image_to_patches(const PatchProblem& problem, const Target& target) {
                              .tile_rows_per_image = ceil_div(output.rows(), kTileSide),
                              .image_height = image.rows(),
                              .patch_size = size,
-                             .patches_across = width / size,
-                             .patch_rows = {options.leading_rows, patch_count},
+                             .patches_across = image.columns() / kRgbChannels / size,
+                             .patch_rows = {options.leading_rows, output.rows() - options.leading_rows},
                              .ramps = ramps_of(check, options.normalisation)};
 
     PlanBuilder builder("image_to_patches", target, first_cores(args.cores, board.grid));
@@ -64,10 +65,46 @@ Plan plan_image_to_patches(const PatchProblem& problem, const Target& target) {
     return std::move(builder).finish(kTileCycles * ceil_div(args.tiles, patches::kProcessors * args.cores));
 }
 
+PatchOptions patch_options(const Use& use) {
+    return {use.count("patch_size", 0), use.count("leading_rows", 0), normalisation_of(use)};
+}
+
+std::vector<Shape> infer_patches(const Use& use) {
+    return {patches_shape(use.check(), {use.shape(0), DataFormat::UInt8, Layout::RowMajor}, patch_options(use))};
+}
+
+std::vector<Operand> lower_patches(Lowering& lowering, Operands x, const Use& use) {
+    return lowering.add_plain_step(
+        lowering.place(*x[0]), {{infer_patches(use).front()}},
+        [options = patch_options(use)](const TensorSpec& rows, const MemoryConfig& memory, const Target& target) {
+            PatchProblem problem{rows, options};
+            problem.options.memory = memory;
+            return cached_plan(plan_image_to_patches, problem, target);
+        });
+}
+
 }  // namespace
 
+std::vector<Definition> define_patches() {
+    return {{{"image_to_patches",
+              "Row-major uint8 `[H, W*3]` or `[B, H, W*3]` to tiled bf16 `[B, leading_rows + patches, patch_size**2 * 3]`. "
+              "Patches go row by row, and so do the pixels of each, with R, G and B together. Pixels past the last whole "
+              "patch are left out. The leading rows, such as one for a class token, are zero. `mean` and `std` are as for "
+              "`expand_image`.",
+              {{"rows"},
+               {"patch_size", Kind::Integer},
+               {"mean", Kind::Numbers, 0},
+               {"std", Kind::Numbers, 1},
+               {"leading_rows", Kind::Integer, 0, Access::Keyword}},
+              {{"ragged", {{45, 180}}, {{"patch_size", 14}, {"mean", 120}, {"std", 58}, {"leading_rows", 1}}, {}, DataFormat::UInt8}}},
+             infer_patches,
+             lower_patches}};
+}
+
 Tensor image_to_patches(const Tensor& rows, const PatchOptions& options) {
-    return plan_and_run(plan_image_to_patches, PatchProblem{rows.spec(), options}, {rows}).front();
+    Options named = options_of(options.normalisation, options.memory);
+    named.insert({{"patch_size", options.patch_size}, {"leading_rows", options.leading_rows}});
+    return call("image_to_patches", {rows}, named).front();
 }
 
 }  // namespace tilefuse::ops

@@ -42,7 +42,7 @@ double estimate_cycles(const SoftmaxProblem& problem, const Args& args, KeptRows
 
 }  // namespace
 
-Plan plan_softmax(const SoftmaxProblem& problem, const Target& target) {
+Planned plan_softmax(const SoftmaxProblem& problem, const Target& target) {
     const Checks checks("softmax");
     const TensorSpec& input = problem.input;
     checks.tiled("x", input, {DataFormat::Float16_b, DataFormat::Float32});

@@ -17,6 +17,6 @@ struct SoftmaxProblem {
 };
 
 /// The inputs are x and any mask.
-Plan plan_softmax(const SoftmaxProblem& problem, const Target& target);
+Planned plan_softmax(const SoftmaxProblem& problem, const Target& target);
 
 }  // namespace tilefuse::ops

@@ -1,4 +1,4 @@
-// An input in parts along K, and the terms that are built from it. Shared with the linear, which builds them too.
+// An input in parts along K, and the terms that are built from it. The matmul engine builds them too.
 //
 // Terms are built a strip at a time: a few rows of tiles by a range of K. A strip lies in the operand buffer by K,
 // then by term, then by row. Its input arrives in runs, each from one part, by K and then by row.
@@ -10,20 +10,22 @@ namespace tilefuse::contract::split {
 
 constexpr std::uint32_t kMaxParts = 8;
 
-/// Tensor slots. Part i is in slot `kFirstPart + 2 i`, and its skip in the next.
-enum Slot : std::uint32_t { kOutput, kWeight, kFirstPart };
+/// Tensor slots. Part i is in slot `kFirstPart + 2 i`, and its skip in the next. Those below are the program's own.
+enum Slot : std::uint32_t { kOutput, kFirstPart = 3 };
 constexpr std::uint32_t slot_of_part(std::uint32_t part) { return kFirstPart + 2 * part; }
 constexpr std::uint32_t slot_of_skip(std::uint32_t part) { return slot_of_part(part) + 1; }
 
 enum Buffer : std::uint32_t {
-    kOperand,  ///< the strips of terms
+    // Of any program that builds terms.
     kRounded,  ///< the high terms of a run, on their way back to DEST
     kBf16Input,
     kFp32Input,
     kBf16Skip,
     kFp32Skip,
+    kFirstOwnBuffer,
+    // Of the program that does nothing else.
+    kOperand = kFirstOwnBuffer,  ///< the strips of terms
     kOnes,
-    kFirstFreeBuffer,
     kNoBuffer = ~0U,
 };
 
@@ -63,12 +65,6 @@ struct Part {
 
     constexpr bool has_skip() const { return skip.buffer != kNoBuffer; }
 };
-
-constexpr Span overlap(Span a, Span b) {
-    const std::uint32_t first = a.first > b.first ? a.first : b.first;
-    const std::uint32_t end = least(a.end(), b.end());
-    return {first, end > first ? end - first : 0};
-}
 
 /// Calls `visit(k)` for each run of a strip that comes from `part`.
 template <class Visit>

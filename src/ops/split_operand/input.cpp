@@ -155,11 +155,7 @@ std::vector<split::Part> declare_parts(PlanBuilder& builder, const PartSpecs& pa
 void declare_term_building(PlanBuilder& builder, const PartSpecs& parts, DataFormat term_format) {
     builder.tiles(split::kRounded, term_format, split::kRunTiles);
     for (const auto& [buffer, format] : landing_buffers(parts)) {
-        if (format == DataFormat::Float32) {
-            builder.exact_tiles(buffer, kLandingTiles);
-        } else {
-            builder.tiles(buffer, format, kLandingTiles);
-        }
+        builder.exact_tiles(buffer, format, kLandingTiles);
     }
 }
 

@@ -48,7 +48,7 @@ double row_building_cycles(const PartSpecs& parts, std::uint32_t terms) {
     return cycles;
 }
 
-Plan plan_split_operand(const SplitProblem& problem, const Target& target) {
+Planned plan_split_operand(const SplitProblem& problem, const Target& target) {
     const Checks check("split_operand");
     for (const PartSpec& part : problem.parts) {
         check.format("x", part.x, {DataFormat::Float16_b, DataFormat::Float32});

@@ -21,6 +21,6 @@ struct SplitProblem {
 /// Compute's time to make the terms of one row of tiles.
 double row_building_cycles(const PartSpecs& parts, std::uint32_t terms);
 
-Plan plan_split_operand(const SplitProblem& problem, const Target& target);
+Planned plan_split_operand(const SplitProblem& problem, const Target& target);
 
 }  // namespace tilefuse::ops

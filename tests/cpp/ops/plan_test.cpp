@@ -19,18 +19,17 @@ struct CountedProblem {
     bool operator==(const CountedProblem&) const = default;
 };
 
-Plan plan_counted(const CountedProblem& problem, const Target& /*target*/) {
+Planned plan_counted(const CountedProblem& problem, const Target& /*target*/) {
     ++*problem.plannings;
-    return {};
+    return Plan{};
 }
 
 TEST(PlanCache, PlansOnceForEachProblemAndTarget) {
-    const auto backend = emulator::Emulator::create();
     int plannings = 0;
     for (int round = 0; round < 2; ++round) {
-        cached_plan(plan_counted, {1, &plannings}, *backend, {});
-        cached_plan(plan_counted, {2, &plannings}, *backend, {});
-        cached_plan(plan_counted, {2, &plannings}, *backend, {.l1_bytes = 1024});
+        cached_plan(plan_counted, {1, &plannings}, {});
+        cached_plan(plan_counted, {2, &plannings}, {});
+        cached_plan(plan_counted, {2, &plannings}, {.l1_bytes = 1024});
     }
     EXPECT_EQ(plannings, 3);
 }

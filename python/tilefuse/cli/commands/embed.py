@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
 import re
 from pathlib import Path
 
-from tilefuse.checking import Checking
-from tilefuse.cli.profile_options import add_picture_arguments, profiled
-from tilefuse.errors import InvalidInput
+from tilefuse.cli.model_options import add_model_arguments, instrumented
 from tilefuse.files import output_path
 from tilefuse.session import Session
 
@@ -39,21 +36,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--precise", action="store_true", help="fp32 activations and high-precision linears")
     parser.add_argument("--out", metavar="F.npy", type=output_path, help="float32 [tokens, width], class token first")
     parser.add_argument("--picture", metavar="F.png", type=output_path, help="the patch features beside the photo")
-    parser.add_argument(
-        "--backend", choices=["emulator", "ttnn"], default="emulator", help="what runs the kernels (default: emulator)"
-    )
-    parser.add_argument("--check", action="store_true", help="also look for races in the kernels")
-    parser.add_argument("--profile", action="store_true", help="also print each program's modelled time on a card")
-    add_picture_arguments(parser)
+    add_model_arguments(parser)
 
 
 def run(arguments: argparse.Namespace, session: Session) -> int:
     from tilefuse.cli.embedding import embed
 
-    profiling = arguments.profile or arguments.trace or arguments.heat_map
-    if arguments.backend != "emulator" and (profiling or arguments.check):
-        raise InvalidInput("checking and modelled time need the emulator: leave out --backend ttnn")
-    if arguments.check:
-        session.add(Checking())
-    with profiled(arguments, session) if profiling else contextlib.nullcontext():
+    with instrumented(arguments, session):
         return embed(arguments, session)

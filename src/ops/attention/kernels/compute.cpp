@@ -18,23 +18,19 @@ namespace {
 static_assert(DST_ACCUM_MODE);
 
 void make_constants(uint32_t scale_bits) {
-    make_constant(kOnes, 1.0F);
-    make_constant(kZeros, 0.0F);
-    make_constant(kLeastSum, __builtin_bit_cast(float, tilefuse::contract::kLeastSumBits));
+    make_constant(kOnes, scalar_of(1.0F));
+    make_constant(kZeros, scalar_of(0.0F));
+    make_constant(kLeastSum, {tilefuse::contract::kLeastSumBits});
     if constexpr (kConstants.scaling == Scaling::PowerOfTwo) {
-        make_constant(kScale, __builtin_bit_cast(float, scale_bits));
+        make_constant(kScale, {scale_bits});
     }
     if constexpr (kConstants.has_mask) {
-        make_constant(kLowest, tilefuse::contract::kLowestScore);
+        make_constant(kLowest, scalar_of(tilefuse::contract::kLowestScore));
     }
 }
 
 /// An empty section. The next one gets the half of DEST that the last one had, and so waits for its exponentials.
-void skip_section() {
-    tile_regs_acquire();
-    hand_to_packer();
-    tile_regs_release();
-}
+void skip_section() { Section().hand_over(); }
 
 /// Finds a step's weights, and behind them ends the step before and begins the step after.
 void run_step(const ComputeArgs& args, const Step& previous, const Step& step, const Step& next) {
@@ -83,11 +79,12 @@ void run_steps(const ComputeArgs& args, Step step) {
 void kernel_main() {
     const auto args = common_args<ComputeArgs>();
     const auto work = core_args<Work>();
-    compute_kernel_hw_startup(kKeys, kQuery, kOnes);
+    start_compute(kKeys, kOnes);
     if (const Step first(args.schedule, work); first.exists()) {
         run_steps(args, first);
     }
     if (work.is_assistant()) {
         assist(args.schedule, work.partners.count);
     }
+    finish_compute(kOutput);
 }

@@ -14,7 +14,7 @@ public:
         : schedule_(schedule),
           layout_(layout),
           step_(schedule, work),
-          sharers_(work.mask.cores, work.mask.sender_x, work.mask.sender_y, kMaskDelivered) {}
+          sharers_(work.mask, kMaskRequested, kMaskDelivered) {}
 
     /// Pushes the tiles of the next step, if there is one.
     [[gnu::noinline]] void bring_next() {
@@ -27,7 +27,7 @@ public:
         step_.advance();
     }
 
-    void finish() const { sharers_.finish(); }
+    void finish() { sharers_.finish(); }
 
 private:
     struct Row {
@@ -46,7 +46,7 @@ private:
     const Schedule& schedule_;
     const contract::MaskLayout& layout_;
     Step step_;
-    Broadcast sharers_;
+    SharedStream sharers_;
 };
 
 }  // namespace tilefuse::kernel

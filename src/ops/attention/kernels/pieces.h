@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "ops/attention/contract.h"
-#include "ops/common/kernels/broadcast.h"
+#include "ops/device/multicast.h"
 
 namespace tilefuse::kernel {
 
@@ -18,6 +18,19 @@ constexpr uint32_t kPieceTransactions = 8;
 constexpr uint32_t kMostReadsAhead = 20;
 static_assert(kMostReadsAhead <= kPieceTransactions * kSectionTiles);
 
+/// A multicast stream whose sender never changes.
+struct SharedStream : Multicast {
+    SharedStream(const Sharers& sharers, uint32_t room_semaphore, uint32_t arrived_semaphore)
+        : Multicast(sharers.cores, room_semaphore, arrived_semaphore),
+          sender_x(sharers.sender_x),
+          sender_y(sharers.sender_y),
+          is_sender(is_this_core(sender_x, sender_y)) {}
+
+    const uint32_t sender_x;
+    const uint32_t sender_y;
+    const bool is_sender;
+};
+
 /// A chunk's width of pages for one buffer. If compute is waiting for them already, they come a section of keys at a
 /// time, so that reading, multicasting and multiplying overlap. Otherwise they are one piece.
 ///
@@ -27,7 +40,7 @@ template <uint32_t Buffer, class Source>
 class Pieces {
 public:
     /// Makes room, and starts the first reads.
-    Pieces(const Schedule& schedule, const Step& step, uint32_t key_pages, Broadcast& sharers, const Source& source)
+    Pieces(const Schedule& schedule, const Step& step, uint32_t key_pages, SharedStream& sharers, const Source& source)
         : schedule_(schedule),
           sharers_(sharers),
           source_(source),
@@ -37,16 +50,16 @@ public:
           piece_keys_(Buffer != kValues && step.is_first() ? kSectionTiles : keys_) {
         cb_reserve_back(Buffer, schedule.chunk_tiles * key_pages);
         address_ = get_write_ptr(Buffer);
-        if (sharers.is_sender()) {
+        if (sharers.is_sender) {
             read_ahead_of(0);
         } else {
-            sharers.request(kRequested);
+            sharers.offer_room(sharers.sender_x, sharers.sender_y);
         }
     }
 
     void push_all() {
         for_each_chunk({0, keys_}, piece_keys_, [&](Span piece) {
-            if (sharers_.is_sender()) {
+            if (sharers_.is_sender) {
                 send(piece);
             } else {
                 sharers_.receive();
@@ -56,8 +69,6 @@ public:
     }
 
 private:
-    static constexpr uint32_t kRequested = Buffer == kMask ? kMaskRequested : kChunkRequested;
-
     static uint32_t transaction_of(uint32_t key) {
         return kFirstPieceTransaction + key / kSectionTiles % kPieceTransactions;
     }
@@ -82,15 +93,12 @@ private:
         source_.tidy(piece, piece.end() == keys_ ? tail_keys_ : 0, address);
         if (sharers_.has_receivers()) {
             if (piece.first == 0) {
-                sharers_.await_requests(kRequested);
+                sharers_.await_room();
             }
-            sharers_.send_and_deliver(address, bytes_of(piece.count));
+            sharers_.send({{address, bytes_of(piece.count)}});
         }
         push(piece);
         read_ahead_of(piece.end());
-        if (sharers_.has_receivers()) {
-            noc_async_writes_flushed();
-        }
     }
 
     void push(Span piece) const {
@@ -99,7 +107,7 @@ private:
     }
 
     const Schedule& schedule_;
-    Broadcast& sharers_;
+    SharedStream& sharers_;
     const Source source_;
     const uint32_t key_pages_;
     const uint32_t keys_;

@@ -74,7 +74,7 @@ struct HeadRows {
 };
 
 template <uint32_t Slot, uint32_t Buffer>
-auto start_chunk(const ReaderArgs& args, const Step& step, Broadcast& group, bool needs_ones = false) {
+auto start_chunk(const ReaderArgs& args, const Step& step, SharedStream& group, bool needs_ones = false) {
     using Rows = HeadRows<Slot, Buffer>;
     const HeadLayout& layout = Buffer == kKeys ? args.key : args.value;
     const uint32_t key_pages = Buffer == kKeys ? args.schedule.head_tiles : args.schedule.value_pages();
@@ -83,7 +83,7 @@ auto start_chunk(const ReaderArgs& args, const Step& step, Broadcast& group, boo
 }
 
 /// The keys set out before the queries have landed.
-[[gnu::noinline]] void bring_queries_and_keys(const ReaderArgs& args, const Step& step, Broadcast& group) {
+[[gnu::noinline]] void bring_queries_and_keys(const ReaderArgs& args, const Step& step, SharedStream& group) {
     const HeadRows<kQuerySlot, kQuery> queries{args, args.query.page(step.batch(), step.head(), 0),
                                                args.query.row_stride, false};
     const Span row{step.row_to_read(), 1};
@@ -107,8 +107,8 @@ auto start_chunk(const ReaderArgs& args, const Step& step, Broadcast& group, boo
 
 /// The buffer holds two chunks. The ones of the first two stay in place for all later chunks. Only a head's last
 /// chunk is short, so if that is the second, it is every second.
-void bring_values(const ReaderArgs& args, const Step& step, Broadcast& group, uint32_t earlier_chunks) {
-    if (earlier_chunks == 0 && group.is_sender()) {
+void bring_values(const ReaderArgs& args, const Step& step, SharedStream& group, uint32_t earlier_chunks) {
+    if (earlier_chunks == 0 && group.is_sender) {
         fill_with_ones<kTileBytes>(get_write_ptr(kValueOnes));
     }
     start_chunk<kValueSlot, kValues>(args, step, group, /*needs_ones=*/earlier_chunks < 2).push_all();
@@ -119,7 +119,7 @@ void bring_values(const ReaderArgs& args, const Step& step, Broadcast& group, ui
 void kernel_main() {
     const auto args = common_args<ReaderArgs>();
     const auto work = core_args<Work>();
-    Broadcast group(work.group.cores, work.group.sender_x, work.group.sender_y, kChunkDelivered);
+    SharedStream group(work.group, kChunkRequested, kChunkDelivered);
     MaskStream mask(args.schedule, args.mask, work);
     const auto bring_for_scores = [&](const Step& step) {
         bring_queries_and_keys(args, step, group);

@@ -11,7 +11,7 @@
 #include <cstdint>
 
 #include "ops/attention/contract.h"
-#include "ops/common/kernels/dataflow.h"
+#include "ops/device/dataflow.h"
 
 namespace tilefuse::kernel {
 

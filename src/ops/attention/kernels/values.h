@@ -5,9 +5,6 @@
 
 #include <cstdint>
 
-#include "api/compute/bcast.h"
-#include "api/compute/eltwise_binary_sfpu.h"
-#include "api/compute/eltwise_unary/recip.h"
 #include "ops/attention/kernels/scores.h"
 #include "ops/split_operand/kernels/split_tiles.h"
 
@@ -22,76 +19,61 @@ static_assert(kSpareSlot < kDestTiles);
 /// For fp32, corrects what the round carries for the new maximum, ahead of the step's weighted sum. That takes the
 /// SFPU, as the matrix unit would cut the sums to TF32 at every chunk.
 inline void correct_partials(const Schedule& schedule) {
-    copy_from(kPartial);
-    pack_reconfig_data_format(kCorrected);
-    forget_exponential();
     cb_wait_front(kCorrection, 1);
     for_each_chunk({0, schedule.head_tiles}, kSliceTiles, [](Span slice) {
+        const Span slots{0, kFirstValueSlot + slice.count};
         cb_wait_front(kPartial, kPartialTiles);
-        tile_regs_acquire();
-        copy_tile(kCorrection, 0, kSpareSlot);
-        mul_binary_tile_init();
-        for (uint32_t slot = 0; slot < kFirstValueSlot + slice.count; ++slot) {
-            copy_tile(kPartial, slot, slot);
-            mul_binary_tile(slot, kSpareSlot, slot);
+        const Section dest;
+        dest.load(kCorrection, {0, 1}, kSpareSlot);
+        dest.load(kPartial, slots);
+        for (uint32_t slot = 0; slot < slots.count; ++slot) {
+            dest[slot] *= dest[kSpareSlot];
         }
         cb_pop_front(kPartial, kPartialTiles);
-        finish_section(kCorrected, kFirstValueSlot + slice.count, kPartialTiles);
+        dest.finish(slots, kCorrected, kPartialTiles);
     });
     cb_pop_front(kCorrection, 1);
 }
 
 /// Starts DEST off with what the round carries, corrected for the new maximum.
-inline void resume_slice(uint32_t tiles) {
-    constexpr uint32_t kCarried = kConstants.is_fp32 ? kCorrected : kPartial;
+inline void resume_slice(const Section& dest, uint32_t tiles) {
+    constexpr Buffer kCarried = kConstants.is_fp32 ? kCorrected : kPartial;
     cb_wait_front(kCarried, kPartialTiles);
     if constexpr (kConstants.is_fp32) {
-        load_tiles(kCorrected, {0, kFirstValueSlot + tiles}, 0);
+        dest.load(kCorrected, {0, kFirstValueSlot + tiles});
     } else {
         cb_wait_front(kCorrection, 1);
-        reconfig_data_format(kPartial, kCorrection);
-        mul_bcast_cols_init(kPartial, kCorrection);
         for (uint32_t slot = 0; slot < kFirstValueSlot + tiles; ++slot) {
-            mul_tiles_bcast_cols(kPartial, kCorrection, slot, 0, slot);
+            dest[slot].add_product<BroadcastType::COL>({kPartial, slot}, {kCorrection});
         }
     }
     cb_pop_front(kCarried, kPartialTiles);
 }
 
+constexpr bool kSplits = kConstants.output_terms > 1;
+
 inline void split_slice(uint32_t tiles) {
     constexpr uint32_t kTerms = kConstants.output_terms;
-    pack_reconfig_data_format(kOutput);
     cb_wait_front(kUnsplit, kSliceTiles);
     cb_reserve_back(kOutput, kSliceTiles * kTerms);
     split_tiles<kTerms>(
-        tiles, kRounded, kSliceTiles, [](Span batch) { load_tiles(kUnsplit, batch, 0); },
-        [](uint32_t slot, uint32_t tile, uint32_t term) {
-            pack_tile</*out_of_order_output=*/true>(slot, kOutput, tile * kTerms + term);
+        tiles, kRounded, kSliceTiles, [](const Section& dest, Span batch) { dest.load(kUnsplit, batch); },
+        [](uint32_t tile, uint32_t term) {
+            return Tile{kOutput, tile * kTerms + term};
         });
     cb_push_back(kOutput, kSliceTiles * kTerms);
     cb_pop_front(kUnsplit, kSliceTiles);
 }
 
-inline void finish_slice(uint32_t tiles, uint32_t pushed_weights) {
-    constexpr bool kSplits = kConstants.output_terms > 1;
-    constexpr uint32_t kResult = kSplits ? kUnsplit : kOutput;
+inline void finish_slice(const Section& dest, uint32_t tiles, uint32_t pushed_weights) {
     // This sum also holds the math thread back from the SFPU, since its operands are unpacked after the wait.
-    reconfig_data_format(kLeastSum, kZeros);
-    add_init(kLeastSum, kZeros, /*acc_to_dest=*/true);
     cb_wait_front(kWeights, pushed_weights);
-    add_tiles(kLeastSum, kZeros, 0, 0, kWeightSumSlot);
-    forget_exponential();
-    recip_tile_init();
-    recip_tile(kWeightSumSlot);
-    mul_binary_tile_init();
+    dest[kWeightSumSlot].add_sum({kLeastSum}, {kZeros});
+    dest[kWeightSumSlot].apply<Function::Reciprocal>();
     for (uint32_t slot = kFirstValueSlot; slot < kFirstValueSlot + tiles; ++slot) {
-        mul_binary_tile(slot, kWeightSumSlot, slot);
+        dest[slot] *= dest[kWeightSumSlot];
     }
-    pack_reconfig_data_format(kResult);
-    finish_section(kResult, tiles, kSliceTiles, kFirstValueSlot);
-    if constexpr (kSplits) {
-        split_slice(tiles);
-    }
+    dest.finish({kFirstValueSlot, tiles}, kSplits ? kUnsplit : kOutput, kSliceTiles);
 }
 
 /// Takes one step from its weights to what it carries or to its result, a slice at a time.
@@ -105,16 +87,11 @@ public:
     [[gnu::noinline]] void run_slice(uint32_t pushed_weights) {
         const uint32_t tiles = least(kSliceTiles, schedule_.head_tiles - first_column_);
         cb_wait_front(kValues, schedule_.chunk_tiles * schedule_.value_pages());
-        tile_regs_acquire();
-        if (!step_.is_first_chunk()) {
-            resume_slice(tiles);
-        }
-        add_all_keys(tiles, /*is_trailing=*/pushed_weights == schedule_.chunk_tiles && first_column_ == 0);
-        if (step_.is_last_chunk()) {
-            finish_slice(tiles, pushed_weights);
-        } else {
-            pack_reconfig_data_format(kPartial);
-            finish_section(kPartial, kFirstValueSlot + tiles, kPartialTiles);
+        sum_slice(tiles, pushed_weights);
+        if constexpr (kSplits) {
+            if (step_.is_last_chunk()) {
+                split_slice(tiles);
+            }
         }
         first_column_ += kSliceTiles;
         if (is_done()) {
@@ -123,37 +100,48 @@ public:
     }
 
 private:
+    void sum_slice(uint32_t tiles, uint32_t pushed_weights) const {
+        const Section dest;
+        if (!step_.is_first_chunk()) {
+            resume_slice(dest, tiles);
+        }
+        add_all_keys(dest.products(kWeights, kValues, 1, kFirstValueSlot + tiles),
+                     /*is_trailing=*/pushed_weights == schedule_.chunk_tiles && first_column_ == 0);
+        if (step_.is_last_chunk()) {
+            finish_slice(dest, tiles, pushed_weights);
+        } else {
+            dest.finish({0, kFirstValueSlot + tiles}, kPartial, kPartialTiles);
+        }
+    }
+
     /// If the pack thread is still at these weights, the last one is waited for only after all others are in.
-    void add_all_keys(uint32_t tiles, bool is_trailing) const {
+    void add_all_keys(const Products& products, bool is_trailing) const {
         const uint32_t delegated = step_.delegated_tiles();
         const uint32_t own = step_.keys().count - delegated;
         if (!is_trailing) {
-            add_keys(kWeights, {0, own}, schedule_.chunk_tiles, delegated, tiles);
-            add_keys(kPowers, {0, delegated}, delegated, 0, tiles);
+            add_keys(kWeights, {0, own}, schedule_.chunk_tiles, delegated, products);
+            add_keys(kPowers, {0, delegated}, delegated, 0, products);
             return;
         }
         const uint32_t early = own - least(own, kDestTiles);
-        add_keys(kWeights, {0, early}, early, delegated, tiles);
-        add_keys(kWeights, {early, own - 1 - early}, own - 1, delegated, tiles);
-        add_keys(kPowers, {0, delegated}, delegated, 0, tiles);
-        add_keys(kWeights, {own - 1, 1}, schedule_.chunk_tiles, delegated, tiles);
+        add_keys(kWeights, {0, early}, early, delegated, products);
+        add_keys(kWeights, {early, own - 1 - early}, own - 1, delegated, products);
+        add_keys(kPowers, {0, delegated}, delegated, 0, products);
+        add_keys(kWeights, {own - 1, 1}, schedule_.chunk_tiles, delegated, products);
     }
 
     /// `weights` are pages of a buffer that starts at the key `first_key`. They are there once `pages` are.
-    [[gnu::noinline]] void add_keys(uint32_t buffer, Span weights, uint32_t pages, uint32_t first_key,
-                                    uint32_t tiles) const {
+    [[gnu::noinline]] void add_keys(Buffer buffer, Span weights, uint32_t pages, uint32_t first_key,
+                                    Products products) const {
         if (weights.count == 0) {
             return;
         }
         cb_wait_front(buffer, pages);
         const uint32_t stride = schedule_.value_pages();
-        const uint32_t columns = kFirstValueSlot + tiles;
         const uint32_t end = weights.end();
         uint32_t value = (first_key + weights.first) * stride + first_column_ / kSliceTiles * kPartialTiles;
-        prepare_products(kWeights, kValues, columns, /*transposes=*/false);
         for (uint32_t weight = weights.first; weight != end; ++weight, value += stride) {
-            matmul_block(buffer, kValues, weight, value, kWeightSumSlot, /*transpose=*/0, /*ct_dim=*/columns,
-                         /*rt_dim=*/1, /*kt_dim=*/1);
+            products.add({buffer, weight}, value);
         }
     }
 

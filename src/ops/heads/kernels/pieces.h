@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "ops/common/kernels/padding.h"
+#include "ops/device/padding.h"
 #include "ops/heads/contract.h"
 
 namespace tilefuse::kernel {

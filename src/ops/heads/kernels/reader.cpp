@@ -2,7 +2,7 @@
 // batch in flight at a time.
 #include <cstdint>
 
-#include "ops/common/kernels/dataflow.h"
+#include "ops/device/dataflow.h"
 #include "ops/heads/contract.h"
 
 using namespace tilefuse::kernel;

@@ -52,6 +52,7 @@ void start_writing(const Tile& tile, uint32_t address) {
         if constexpr (TileLayout<kTileBytes>::kExponentBytes > 0) {
             share_exponents<kTileBytes>(output, exponents);
         }
+        await_stores(output);
         start_writing(tile, output);
         noc_async_writes_flushed();
     }

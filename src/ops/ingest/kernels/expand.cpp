@@ -91,6 +91,7 @@ void kernel_main() {
                 // The last chunk's writes have had time to leave, and the next chunk takes their slot.
                 noc_async_writes_flushed();
             }
+            await_stores(pages);
             noc_async_write(pages, output.get_noc_addr(first_page + lane),
                             (count - 1) * args.page_stride + args.page_bytes);
             pages += count * args.page_stride;

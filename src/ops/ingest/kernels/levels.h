@@ -1,7 +1,7 @@
 // The value of each level of each channel, as bf16 (`uint16_t`) or fp32 (`uint32_t`) bits.
 #pragma once
 
-#include "ops/common/kernels/dataflow.h"
+#include "ops/device/dataflow.h"
 #include "ops/ingest/contract.h"
 
 namespace tilefuse::kernel {

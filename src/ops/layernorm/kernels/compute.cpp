@@ -4,8 +4,6 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "api/compute/eltwise_unary/binop_with_scalar.h"
-#include "api/compute/eltwise_unary/rsqrt.h"
 #include "ops/layernorm/kernels/passes.h"
 
 using namespace tilefuse::kernel;
@@ -17,8 +15,6 @@ using Passes = std::conditional_t<kConstants.is_fp32 != 0, VectorPasses, MatrixP
 static_assert(DST_ACCUM_MODE && kBlockTiles == kDestTiles);
 
 void add_residual(const Work& work, uint32_t slice_pages) {
-    Passes::prepare_add();
-    pack_reconfig_data_format(kRow);
     cb_reserve_back(kRow, slice_pages);
     for (uint32_t first = 0; first < work.columns.count; first += kBlockTiles) {
         cb_wait_front(kInput, kBlockTiles);
@@ -26,14 +22,11 @@ void add_residual(const Work& work, uint32_t slice_pages) {
         cb_reserve_back(kSum, kBlockTiles);
         for (uint32_t done = 0; done < work.block_tiles(first); done += Passes::kAddTiles) {
             const uint32_t tiles = least(Passes::kAddTiles, work.block_tiles(first) - done);
-            tile_regs_acquire();
-            Passes::add(done, tiles);
-            hand_to_packer();
-            for (uint32_t slot = 0; slot < tiles; ++slot) {
-                pack_tile(slot, kRow);
-                pack_tile(slot, kSum);
-            }
-            tile_regs_release();
+            const Section dest;
+            Passes::add(dest, {done, tiles});
+            dest.hand_over();
+            dest.pack({0, tiles}, kRow);
+            dest.pack({0, tiles}, kSum);
         }
         cb_push_back(kSum, kBlockTiles);
         cb_pop_front(kInput, kBlockTiles);
@@ -42,87 +35,79 @@ void add_residual(const Work& work, uint32_t slice_pages) {
     cb_push_back(kRow, slice_pages);
 }
 
-/// Replaces the first `tiles` slots of DEST by their sums over the partners, in a new section. All partners add in the
-/// same order, so they get the same bits.
-void add_partners(uint32_t gathered, uint32_t tiles, uint32_t partners) {
+/// Calls `finish(dest)` on a section whose first `tiles` slots hold what `find(dest)` puts there, summed over the
+/// partners. All partners add in the same order, so they get the same bits.
+template <class Find, class Finish>
+void with_totals(Buffer gathered, uint32_t tiles, uint32_t partners, const Find& find, const Finish& finish) {
+    if (partners > 1) {
+        const Section own;
+        find(own);
+        own.finish({0, tiles}, kPartials, tiles);
+    }
+    const Section dest;
     if (partners == 1) {
-        return;
-    }
-    pack_reconfig_data_format(kPartials);
-    finish_section(kPartials, tiles, tiles);
-
-    copy_from(gathered);
-    cb_wait_front(gathered, partners * tiles);
-    tile_regs_acquire();
-    add_binary_tile_init();
-    for (uint32_t slot = 0; slot < tiles; ++slot) {
-        copy_tile(gathered, slot, slot);
-        for (uint32_t partner = 1; partner < partners; ++partner) {
-            copy_tile(gathered, partner * tiles + slot, tiles);
-            add_binary_tile(slot, tiles, slot);
+        find(dest);
+    } else {
+        cb_wait_front(gathered, partners * tiles);
+        dest.load(gathered, {0, tiles});
+        for (uint32_t tile = tiles; tile < partners * tiles; ++tile) {
+            dest[tiles].load({gathered, tile});
+            dest[tile % tiles] += dest[tiles];
         }
+        cb_pop_front(gathered, partners * tiles);
     }
-    cb_pop_front(gathered, partners * tiles);
+    finish(dest);
 }
 
 void find_shift(const Args& args, const Work& work) {
-    tile_regs_acquire();
-    Passes::sum(work.columns.count);
-    add_partners(kSums, kSumTiles, args.partners);
-    binop_with_scalar_tile_init();
-    mul_unary_tile(0, args.inverse_width_bits);
-    pack_reconfig_data_format(kShift);
-    finish_section(kShift, 1, 1);
+    with_totals(
+        kSums, kSumTiles, args.partners, [&](const Section& dest) { Passes::sum(dest, work.columns.count); },
+        [&](const Section& dest) {
+            dest[0] *= Scalar{args.inverse_width_bits};
+            dest.finish({0, 1}, kShift, 1);
+        });
 }
 
 void centre(const Work& work, uint32_t slice_pages) {
     // The padding of a ragged tile is zero in z, and has to be so in d. That tile takes a section of its own.
     const uint32_t whole_tiles = work.columns.count - (work.tail_columns != 0 ? 1 : 0);
-    Passes::prepare_centre();
-    pack_reconfig_data_format(kCentred);
     cb_wait_front(kShift, 1);
     cb_reserve_back(kCentred, slice_pages);
-    for (uint32_t first = 0; first < whole_tiles; first += Passes::kCentreTiles) {
-        const uint32_t tiles = least(Passes::kCentreTiles, whole_tiles - first);
-        tile_regs_acquire();
-        Passes::centre(first, tiles);
-        finish_section_unpushed(kCentred, tiles);
-    }
+    for_each_chunk({0, whole_tiles}, Passes::kCentreTiles, [](Span tiles) {
+        const Section dest;
+        Passes::centre(dest, tiles);
+        dest.finish_unpushed(tiles.count, kCentred);
+    });
     if (work.tail_columns != 0) {
         cb_wait_front(kKeep, 1);
-        tile_regs_acquire();
-        Passes::centre(whole_tiles, 1);
-        copy_from(kKeep);
-        copy_tile(kKeep, 0, 1);
-        mul_binary_tile_init();
-        mul_binary_tile(0, 1, 0);
-        finish_section_unpushed(kCentred, 1);
+        const Section dest;
+        Passes::centre(dest, {whole_tiles, 1});
+        dest[1].load({kKeep});
+        dest[0] *= dest[1];
+        dest.finish_unpushed(1, kCentred);
     }
     cb_push_back(kCentred, slice_pages);
     cb_pop_front(kShift, 1);
 }
 
 void find_factors(const Args& args, const Work& work) {
-    constexpr uint32_t kSignBit = 1U << 31;
-    constexpr uint32_t kMeanSquared = kFactorTiles;
-    tile_regs_acquire();
-    Passes::moments(work.columns.count);
-    add_partners(kMoments, kMomentTiles, args.partners);
-
-    // The offset's slot holds minus the mean until the end, and the gain's slot the variance.
-    binop_with_scalar_tile_init();
-    mul_unary_tile(kOffsetTile, args.inverse_width_bits | kSignBit);
-    mul_unary_tile(kGainTile, args.inverse_width_bits);
-    add_unary_tile(kGainTile, args.eps_bits);
-    mul_binary_tile_init();
-    mul_binary_tile(kOffsetTile, kOffsetTile, kMeanSquared);
-    sub_binary_tile_init();
-    sub_binary_tile(kGainTile, kMeanSquared, kGainTile);
-    rsqrt_tile_init();
-    rsqrt_tile<RsqrtMode::Fast>(kGainTile);
-    mul_binary_tile_init();
-    mul_binary_tile(kOffsetTile, kGainTile, kOffsetTile);
-    finish_section(kFactors, kFactorTiles, kFactorTiles);
+    with_totals(
+        kMoments, kMomentTiles, args.partners, [&](const Section& dest) { Passes::moments(dest, work.columns.count); },
+        [&](const Section& dest) {
+            constexpr uint32_t kSignBit = 1U << 31;
+            // The offset's slot holds minus the mean until the end, and the gain's slot the variance.
+            const DestTile offset = dest[kOffsetTile];
+            const DestTile gain = dest[kGainTile];
+            const DestTile mean_squared = dest[kFactorTiles];
+            offset *= Scalar{args.inverse_width_bits | kSignBit};
+            gain *= Scalar{args.inverse_width_bits};
+            gain += Scalar{args.eps_bits};
+            mean_squared.set<Function::Multiply>(offset, offset);
+            gain -= mean_squared;
+            gain.apply<Function::RsqrtOfPositive>();
+            offset *= gain;
+            dest.finish({0, kFactorTiles}, kFactors, kFactorTiles);
+        });
 }
 
 }  // namespace
@@ -130,7 +115,7 @@ void find_factors(const Args& args, const Work& work) {
 void kernel_main() {
     const auto args = common_args<Args>();
     const Work work = work_of(args, get_absolute_logical_x(), get_absolute_logical_y());
-    compute_kernel_hw_startup(kRow, kShift, kCentred);
+    start_compute(kRow, kCentred);
     Passes::start();
     for (uint32_t row = work.rows.first; row < work.rows.end(); ++row) {
         if constexpr (kConstants.has_residual) {

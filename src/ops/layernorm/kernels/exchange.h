@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "ops/common/kernels/dataflow.h"
+#include "ops/device/dataflow.h"
 #include "ops/layernorm/contract.h"
 
 namespace tilefuse::kernel {

@@ -2,7 +2,7 @@
 // statistics with the partners. At the end it writes its share of the last row's output.
 #include <cstdint>
 
-#include "ops/common/kernels/write_block.h"
+#include "ops/device/write_block.h"
 #include "ops/layernorm/kernels/exchange.h"
 #include "ops/layernorm/kernels/slices.h"
 

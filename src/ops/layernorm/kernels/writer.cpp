@@ -1,9 +1,9 @@
-// LayerNorm's writer. It may start by reading the residual. It brings any weight and bias: the first core of a band
+// LayerNorm's writer. It may start by reading the residual. It brings any weight and bias: the last core of a band
 // reads them and multicasts them. Then, for each tile row, it writes the sum and the norm.
 #include <cstdint>
 
-#include "ops/common/kernels/broadcast.h"
-#include "ops/common/kernels/write_block.h"
+#include "ops/device/multicast.h"
+#include "ops/device/write_block.h"
 #include "ops/layernorm/kernels/slices.h"
 
 using namespace tilefuse::kernel;
@@ -25,17 +25,18 @@ void start_reading_first_rows(Span columns) {
 }
 
 void bring_parameters(const Args& args, const Work& work) {
-    const uint32_t top = work.band * args.band_height;
-    Broadcast band({0, top, args.band_width, args.band_height}, 0, top, kParametersDelivered);
+    // The bands lie one above another, and NoC 1 enters each at its last core.
+    const tilefuse::contract::Rectangle cores{0, work.band * args.band_height, args.band_width, args.band_height};
+    Multicast band(cores, kParametersDelivered, kParametersDelivered);
     cb_reserve_back(kWeight, work.columns.count);
     cb_reserve_back(kBias, work.columns.count);
-    if (band.is_sender()) {
+    if (is_this_core(cores.width - 1, cores.y + cores.height - 1)) {
         start_reading_first_rows<kWeightSlot, kWeight>(work.columns);
         start_reading_first_rows<kBiasSlot, kBias>(work.columns);
         noc_async_read_barrier();
         if (band.has_receivers()) {
-            band.send(get_write_ptr(kWeight), work.columns.count * get_tile_size(kWeight));
-            band.send_and_deliver(get_write_ptr(kBias), work.columns.count * get_tile_size(kBias));
+            band.send({{get_write_ptr(kWeight), work.columns.count * get_tile_size(kWeight)},
+                       {get_write_ptr(kBias), work.columns.count * get_tile_size(kBias)}});
         }
     } else {
         band.receive();

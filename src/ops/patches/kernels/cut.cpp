@@ -104,6 +104,7 @@ void kernel_main() {
         start_clearing(tile_address, kTileBytes);
         noc_async_read_barrier();
         for_each_run(args, tile, [&](const Run& run) { look_up(run, args.patch_size * ingest::kRgb, tile_address); });
+        await_stores(tile_address);
         noc_async_write(tile_address, output.get_noc_addr(tile), kTileBytes);
     }
     noc_async_write_barrier();

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "ops/common/kernels/padding.h"
+#include "ops/device/padding.h"
 #include "ops/softmax/mask_layout.h"
 
 namespace tilefuse::kernel {

@@ -1,7 +1,7 @@
 // Softmax's writer. Writes this core's tile rows, a block at a time.
 #include <cstdint>
 
-#include "ops/common/kernels/write_block.h"
+#include "ops/device/write_block.h"
 #include "ops/softmax/contract.h"
 
 using namespace tilefuse::kernel;

@@ -1,7 +1,7 @@
 // Reading an input that comes in parts. `Args` is the struct of common arguments that the list of parts follows.
 #pragma once
 
-#include "ops/common/kernels/padding.h"
+#include "ops/device/padding.h"
 #include "ops/split_operand/contract.h"
 
 namespace tilefuse::kernel {
@@ -16,13 +16,6 @@ inline void for_each_part(const Visit& visit) {
         for_each_part<Args, Parts, Index + 1>(visit);
     }
 }
-
-/// Where a block of tiles goes in L1: the tiles of one K lie together, by row.
-struct Landing {
-    uint32_t address;
-    uint32_t tile_bytes;
-    uint32_t k_stride_bytes;
-};
 
 /// Starts reading `rows` by `columns` tiles of a source.
 template <class Accessor>
@@ -49,6 +42,13 @@ inline void clear_padding(const split::Part& part, uint32_t rows, Span k, Landin
     }
 }
 
+/// Reserves a run's room in the buffer of `source`.
+inline Landing reserve_run(split::Source source, uint32_t rows) {
+    cb_reserve_back(source.buffer, split::kRunTiles);
+    const uint32_t tile_bytes = get_local_cb_interface(source.buffer).fifo_page_size;
+    return {get_write_ptr(source.buffer), tile_bytes, rows * tile_bytes};
+}
+
 /// Sends compute the runs from which it builds one strip.
 template <class Args, uint32_t Parts>
 inline void read_runs(Span rows, Span strip_k) {
@@ -56,9 +56,7 @@ inline void read_runs(Span rows, Span strip_k) {
         constexpr uint32_t kPart = decltype(index)::value;
         split::for_each_run(part, rows.count, strip_k, [&](Span k) {
             const auto start = [&](const auto& accessor, split::Source source) {
-                cb_reserve_back(source.buffer, split::kRunTiles);
-                const uint32_t tile_bytes = get_local_cb_interface(source.buffer).fifo_page_size;
-                const Landing landing{get_write_ptr(source.buffer), tile_bytes, rows.count * tile_bytes};
+                const Landing landing = reserve_run(source, rows.count);
                 start_reading(accessor, source, rows, {k.first - part.k.first, k.count}, landing);
                 return landing;
             };

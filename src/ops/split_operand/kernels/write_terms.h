@@ -1,7 +1,7 @@
 // Writing the tiles of a split operand.
 #pragma once
 
-#include "ops/common/kernels/dataflow.h"
+#include "ops/device/dataflow.h"
 #include "ops/split_operand/contract.h"
 
 namespace tilefuse::kernel {
@@ -32,6 +32,7 @@ inline void make_bias_columns(uint32_t tile_address) {
         pairs[0] = kOne << 16 | kOne;
         pairs[1] = kOne;
     }
+    await_stores(tile_address);
 }
 
 }  // namespace tilefuse::kernel

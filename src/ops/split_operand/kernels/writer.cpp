@@ -25,7 +25,7 @@ void kernel_main() {
         uint32_t address = get_read_ptr(split::kOperand);
         for (uint32_t index = 0; index < kConstants.parts; ++index) {
             const auto part = common_item<split::Args, split::Part>(index);
-            const Span tiles = split::overlap(part.k, strip_k);
+            const Span tiles = overlap(part.k, strip_k);
             for (uint32_t k = tiles.first; k < tiles.end(); ++k) {
                 write_terms(operand, part.terms, row_page + k - part.k.first, address, address + tile_bytes,
                             tile_bytes);

@@ -1,0 +1,56 @@
+"""Compile an ONNX model to fused kernels and run it.
+
+An input is a .npy file or an image. For a model with one input, NAME= may be left out.
+"""
+
+from __future__ import annotations
+
+import argparse
+import math
+from pathlib import Path
+
+from tilefuse.cli.model_options import add_model_arguments, instrumented
+from tilefuse.errors import InvalidInput
+from tilefuse.files import output_path
+from tilefuse.session import Session
+
+
+def _per_channel(text: str) -> list[float]:
+    try:
+        values = [float(each) for each in text.replace(",", " ").split()]
+    except ValueError:
+        values = []
+    if len(values) not in (1, 3) or not all(map(math.isfinite, values)):
+        raise argparse.ArgumentTypeError(f"expected one number, or three such as 0.485,0.456,0.406, not {text!r}")
+    return values
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL.onnx", type=Path, help="opset 11 or later")
+    parser.add_argument("--input", metavar="NAME=FILE", action="append", default=[], help="once for each input")
+    parser.add_argument(
+        "--shape", metavar="NAME=1x3x224x224", action="append", default=[], help="for an input with open dimensions"
+    )
+    parser.add_argument(
+        "--mean", metavar="R,G,B", type=_per_channel, help="taken from an image's pixels, 0 to 1 (default: ImageNet's)"
+    )
+    parser.add_argument("--std", metavar="R,G,B", type=_per_channel, help="they are then divided by (default: ImageNet's)")
+    parser.add_argument("--precision", choices=["default", "precise", "fast"], default="default", help="of the arithmetic")
+    parser.add_argument("--out", metavar="F.npz", type=output_path, help="each output under its ONNX name")
+    parser.add_argument("--picture", metavar="F.png", type=output_path, help="the outputs that are shaped like images")
+    parser.add_argument("--compare", action="store_true", help="also run ONNX Runtime, and show the errors against it")
+    parser.add_argument(
+        "--skip-arithmetic", action="store_true", help="compute no tiles: for --profile and --check, with no need of inputs"
+    )
+    add_model_arguments(parser)
+
+
+def run(arguments: argparse.Namespace, session: Session) -> int:
+    from tilefuse.cli.inference import infer
+
+    if arguments.skip_arithmetic:
+        if arguments.out or arguments.picture or arguments.compare or arguments.backend != "emulator":
+            raise InvalidInput("--skip-arithmetic gives no results: leave out --out, --picture, --compare and --backend")
+        session.emulator_options["skip_tile_arithmetic"] = True
+    with instrumented(arguments, session):
+        return infer(arguments, session)

@@ -1,0 +1,139 @@
+"""An ONNX model, compiled to fused kernels."""
+
+from __future__ import annotations
+
+import functools
+import os
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+
+from tilefuse import _core, interop
+from tilefuse.errors import InvalidInput
+from tilefuse.onnx_reader.model_file import ModelFile
+from tilefuse.onnx_reader.ports import Port, check_names, fix_shapes, input_ports
+from tilefuse.onnx_reader.reader import Reader
+from tilefuse.session import Session
+
+#: Gets a stage's name, and how many of its steps are done and there are, if that is known.
+Progress = Callable[[str, int, int | None], None]
+Watch = Callable[[str, NDArray[np.float32]], None]
+
+
+class Network:
+    """What `compile` returns. Every run launches the same programs on the same memory."""
+
+    def __init__(
+        self,
+        file: ModelFile,
+        shapes: Mapping[str, Sequence[int]],
+        precision: str,
+        open_backend: Callable[[], _core.Backend],
+        progress: Progress | None = None,
+    ) -> None:
+        show = progress or (lambda stage, done, total: None)
+        #: Each has a `name`, a `shape` and a `dtype`.
+        self.inputs: list[Port] = fix_shapes(input_ports(file.proto), shapes)
+        show("Reading the model", 0, None)
+        reader = Reader(file, self.inputs)
+        self.outputs: list[Port] = reader.outputs
+        #: For each tensor that depends on an input: the node that makes it, and the tensors that the node reads.
+        self.lineage = reader.lineage
+        #: The host's time for the last run, without `watch`.
+        self.forward_seconds = 0.0
+        self._fixed_outputs = reader.fixed_outputs
+        if len(self._fixed_outputs) == len(self.outputs):
+            raise InvalidInput(f"cannot run {file.name}: none of its outputs depends on an input")
+        self.backend = open_backend()
+        self._network = _core.Network(self.backend, reader.graph, precision, functools.partial(show, "Loading weights"))
+        self._lock = threading.Lock()
+        if isinstance(self.backend, _core.Emulator):
+            show("Compiling kernels", 0, None)
+            self.backend.precompile(self.programs())
+
+    def programs(self) -> list[_core.Program]:
+        """The launches of one run."""
+        return self._network.programs()
+
+    @property
+    def nodes(self) -> list[list[str]]:
+        """For each program, the names of the ONNX nodes that it stands for."""
+        return self._network.origins
+
+    @property
+    def watched(self) -> list[str]:
+        """The ONNX tensors that programs leave in memory, which `watch` gets."""
+        return self._network.labels
+
+    def close(self) -> None:
+        """Frees its memory on the device now. It cannot run afterwards."""
+        del self._network
+
+    def run(
+        self, inputs: Mapping[str, Any], *, progress: Progress | None = None, watch: Watch | None = None
+    ) -> dict[str, NDArray[Any]]:
+        """Each output under its ONNX name, with the shape and dtype that the file declares.
+
+        `watch(name, values)` gets each of the `watched` tensors as soon as it is made.
+        """
+        watching_seconds = 0.0
+
+        def timed_watch(name: str, values: NDArray[np.float32]) -> None:
+            nonlocal watching_seconds
+            began = time.perf_counter()
+            assert watch is not None
+            watch(name, values)
+            watching_seconds += time.perf_counter() - began
+
+        with self._lock:
+            started = time.perf_counter()
+            self.write_inputs(inputs)
+            self._network.launch(progress and functools.partial(progress, "Program"), watch and timed_watch)
+            outputs = self.read_outputs()
+            self.forward_seconds = time.perf_counter() - started - watching_seconds
+        return outputs
+
+    def write_inputs(self, inputs: Mapping[str, Any]) -> None:
+        """The first of the three parts of `run`."""
+        check_names(self.inputs, inputs)
+        if missing := [str(port) for port in self.inputs if port.name not in inputs]:
+            raise InvalidInput(f"the input {', '.join(missing)} is missing")
+        self._network.write_inputs([np.asarray(port.checked(inputs[port.name]), np.float32) for port in self.inputs])
+
+    def launch(self) -> None:
+        """The second. It moves nothing between the host and the device, so ttnn can capture it as a trace."""
+        self._network.launch()
+
+    def read_outputs(self) -> dict[str, NDArray[Any]]:
+        """The third."""
+        computed = iter(self._network.read_outputs())
+        fixed = self._fixed_outputs
+        return {
+            port.name: (fixed[port.name] if port.name in fixed else next(computed)).astype(port.dtype)
+            for port in self.outputs
+        }
+
+
+def compile(
+    model: str | os.PathLike[str] | onnx.ModelProto,
+    shapes: Mapping[str, Sequence[int]] | None = None,
+    precision: str = "default",
+    device: Any = None,
+    *,
+    progress: Progress | None = None,
+) -> Network:
+    """Compiles an ONNX model. What cannot run raises one InvalidInput that lists all of it.
+
+    Args:
+        model: a path, or a ModelProto with its weights loaded.
+        shapes: by input name, for those whose dimensions the model leaves open.
+        precision: "default", "precise" or "fast".
+        device: of either ttnn. By default a new emulated board.
+    """
+    open_backend = Session.current().open_emulator if device is None else lambda: interop.backend_of(device)
+    return Network(ModelFile(model), shapes or {}, precision, open_backend, progress)

@@ -1,0 +1,136 @@
+"""One ONNX node, as the function that translates it sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+
+from tilefuse import _core
+from tilefuse.errors import InvalidInput
+
+
+@dataclass(frozen=True)
+class Dynamic:
+    """A tensor that depends on an input's values."""
+
+    value: _core.Value
+    shape: tuple[int, ...]
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+
+Operand: TypeAlias = Dynamic | NDArray[Any]
+
+
+def element_type(dtype: np.dtype[Any]) -> _core.ElementType:
+    if dtype.kind in "iub":
+        return _core.ElementType.Bool if dtype.kind == "b" else _core.ElementType.Integer
+    if dtype.name not in ("float16", "bfloat16", "float32", "float64"):
+        raise InvalidInput(f"tensors of {dtype.name} are not supported")
+    return _core.ElementType.Float
+
+
+class Call:
+    def __init__(
+        self,
+        graph: _core.Graph,
+        node: onnx.NodeProto,
+        origin: str,
+        opset: int,
+        operands: Sequence[Operand | None],
+        to_value: Callable[[NDArray[Any]], _core.Value],
+    ) -> None:
+        self.graph, self.node, self.origin, self.opset = graph, node, origin, opset
+        self.operands = operands
+        self._to_value = to_value
+        self._attributes = attributes_of(node)
+
+    def __getitem__(self, index: int) -> Operand:
+        if (operand := self.optional(index)) is None:
+            raise InvalidInput(f"its input {index} is missing")
+        return operand
+
+    def optional(self, index: int) -> Operand | None:
+        return self.operands[index] if index < len(self.operands) else None
+
+    def fixed(self, index: int, what: str) -> NDArray[Any] | None:
+        """An operand that may be absent, but may not depend on an input's values."""
+        operand = self.optional(index)
+        if isinstance(operand, Dynamic):
+            raise InvalidInput(f"{what} must be constant, and not depend on an input's values")
+        return operand
+
+    def constant(self, index: int, what: str) -> NDArray[Any]:
+        if (operand := self.fixed(index, what)) is None:
+            raise InvalidInput(f"it lacks {what}")
+        return operand
+
+    def attribute(self, name: str, default: Any = None) -> Any:
+        return self._attributes.get(name, default)
+
+    def integers(self, name: str, index: int) -> list[int] | None:
+        """A list that is an attribute in older opsets, and an input in newer ones."""
+        values = self.attribute(name, self.fixed(index, name))
+        return None if values is None else [int(each) for each in np.ravel(values)]
+
+    def axis(self, axis: int, rank: int) -> int:
+        if not -rank <= axis < rank:
+            raise InvalidInput(f"a tensor of {rank} axes has no axis {axis}")
+        return axis % rank
+
+    def op(self, name: str, *operands: Operand | float | None, **options: Any) -> Dynamic:
+        """Adds an operation of the catalogue."""
+        values = [None if each is None else self.value_of(each) for each in operands]
+        lists = {key: list(each) if isinstance(each, tuple | range) else each for key, each in options.items()}
+        return self.dynamic(self.graph.add(name, values, lists, self.origin)[0])
+
+    def reshape(self, x: Operand, shape: Sequence[int]) -> Operand:
+        return self.op("reshape", x, shape=tuple(shape)) if isinstance(x, Dynamic) else x.reshape(shape)
+
+    def permute(self, x: Operand, *order: int) -> Operand:
+        return self.op("permute", x, dims=order) if isinstance(x, Dynamic) else x.transpose(order)
+
+    def value_of(self, operand: Operand | float) -> _core.Value:
+        if isinstance(operand, Dynamic):
+            return operand.value
+        return self._to_value(operand if isinstance(operand, np.ndarray) else np.array(operand, np.float32))
+
+    def dynamic(self, value: _core.Value) -> Dynamic:
+        return Dynamic(value, tuple(self.graph.shape(value)))
+
+
+def attributes_of(node: onnx.NodeProto) -> dict[str, Any]:
+    values = {each.name: onnx.helper.get_attribute_value(each) for each in node.attribute}
+    return {name: value.decode(errors="replace") if isinstance(value, bytes) else value for name, value in values.items()}
+
+
+Results: TypeAlias = Operand | list[Operand]
+
+
+@dataclass(frozen=True)
+class Operator:
+    translate: Callable[[Call], Results]
+    #: The attributes that it knows: None for any value, or else those that are supported.
+    attributes: dict[str, Sequence[Any] | None]
+    #: How many of its outputs it can give, or None for all.
+    outputs: int | None = 1
+
+
+OPERATORS: dict[str, Operator] = {}
+ANY = None
+
+
+def translates(*names: str, outputs: int | None = 1, **attributes: Sequence[Any] | None) -> Callable[[Callable[[Call], Results]], None]:
+    """Registers a function for ONNX operators. The keywords are the attributes that it heeds."""
+
+    def register(translate: Callable[[Call], Results]) -> None:
+        OPERATORS.update(dict.fromkeys(names, Operator(translate, attributes, outputs)))
+
+    return register

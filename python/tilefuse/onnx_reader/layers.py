@@ -1,0 +1,197 @@
+"""ONNX's convolutions, poolings, products, norms and reductions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from tilefuse import _core
+from tilefuse.errors import InvalidInput
+from tilefuse.onnx_reader.call import ANY, Call, Dynamic, Operand, Results, translates
+
+_WINDOW: dict[str, Any] = {
+    "auto_pad": ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"),
+    **dict.fromkeys(["kernel_shape", "strides", "dilations", "pads"], ANY),
+}
+_MOST_NORM_WIDTH = 16_384
+
+
+def _windowed(call: Call, kernel: Sequence[int], apply: Callable[..., Dynamic]) -> Operand:
+    """Calls `apply(image, stride=..., padding=..., dilation=...)`. A sequence is an image of one line."""
+    x, axes = call[0], len(kernel)
+    if axes not in (1, 2) or x.ndim != axes + 2:
+        raise InvalidInput(f"only 1-D and 2-D windows are supported, not {list(kernel)} on the shape {list(x.shape)}")
+    strides, dilations = (call.attribute(name, [1] * axes) for name in ("strides", "dilations"))
+    mode = call.attribute("auto_pad", "NOTSET")
+    pads = call.attribute("pads", [0] * 2 * axes) if mode == "NOTSET" else [0] * 2 * axes
+    if (len(strides), len(dilations), len(pads)) != (axes, axes, 2 * axes) or min(*strides, *dilations) < 1:
+        raise InvalidInput(f"the strides {strides}, dilations {dilations} and pads {pads} do not suit {axes} axes")
+    if mode.startswith("SAME"):
+        totals = [
+            max((math.ceil(size / stride) - 1) * stride + (taps - 1) * dilation + 1 - size, 0)
+            for size, taps, stride, dilation in zip(x.shape[2:], kernel, strides, dilations, strict=True)
+        ]
+        less, more = [total // 2 for total in totals], [total - total // 2 for total in totals]
+        pads = less + more if mode == "SAME_UPPER" else more + less
+    if axes == 2:
+        return apply(x, stride=strides, padding=pads, dilation=dilations)
+    line = call.reshape(x, [*x.shape[:2], 1, x.shape[2]])
+    result = apply(line, stride=[1, *strides], padding=[0, pads[0], 0, pads[1]], dilation=[1, *dilations])
+    return call.reshape(result, [*result.shape[:2], result.shape[3]])
+
+
+@translates("Conv", group=ANY, **_WINDOW)
+def _conv(call: Call) -> Results:
+    weight, bias = call.constant(1, "the weight"), call.fixed(2, "the bias")
+    kernel = list(weight.shape[2:])
+    if call.attribute("kernel_shape", kernel) != kernel:
+        raise InvalidInput(f"kernel_shape is {call.attribute('kernel_shape')}, but the weight's is {kernel}")
+    planar = weight[:, :, None] if weight.ndim == 3 else weight
+    groups = call.attribute("group", 1)
+    return _windowed(call, kernel, lambda x, **window: call.op("conv2d", x, planar, bias, groups=groups, **window))
+
+
+@translates("MaxPool", "AveragePool", ceil_mode=ANY, count_include_pad=ANY, storage_order=ANY, **_WINDOW)
+def _pool(call: Call) -> Results:
+    kernel = call.attribute("kernel_shape", [])
+    options = {"kernel_size": [1, *kernel][-2:], "ceil_mode": call.attribute("ceil_mode", 0)}
+    if call.node.op_type == "AveragePool":
+        options["count_include_pad"] = call.attribute("count_include_pad", 0)
+    name = "max_pool2d" if call.node.op_type == "MaxPool" else "avg_pool2d"
+    return _windowed(call, kernel, lambda x, **window: call.op(name, x, **options, **window))
+
+
+@translates("GlobalAveragePool", "GlobalMaxPool")
+def _global_pool(call: Call) -> Results:
+    name = "amax" if call.node.op_type == "GlobalMaxPool" else "mean"
+    return call.op(name, call[0], dim=range(2, call[0].ndim), keepdim=True)
+
+
+@translates("ReduceSum", "ReduceMean", "ReduceMax", "ReduceMin", "ReduceL2", axes=ANY, keepdims=ANY, noop_with_empty_axes=ANY)
+def _reduce(call: Call) -> Results:
+    x, kind = call[0], call.node.op_type
+    axes = call.integers("axes", 1) or ([] if call.attribute("noop_with_empty_axes", 0) else list(range(x.ndim)))
+    options = {"dim": axes, "keepdim": call.attribute("keepdims", 1)}
+    if kind == "ReduceMin":
+        return call.op("neg", call.op("amax", call.op("neg", x), **options))
+    if kind == "ReduceL2":
+        return call.op("sqrt", call.op("sum", call.op("mul", x, x), **options))
+    return call.op({"ReduceSum": "sum", "ReduceMean": "mean", "ReduceMax": "amax"}[kind], x, **options)
+
+
+@translates("MatMul")
+def _matmul(call: Call) -> Results:
+    return call.op("matmul", call[0], call[1])
+
+
+@translates("Gemm", alpha=ANY, beta=ANY, transA=ANY, transB=ANY)
+def _gemm(call: Call) -> Results:
+    left = call.permute(call[0], 1, 0) if call.attribute("transA", 0) else call[0]
+    right, is_turned = call[1], call.attribute("transB", 0)
+    if is_turned and isinstance(right, np.ndarray):
+        product = call.op("linear", left, right)
+    else:
+        product = call.op("matmul", left, call.permute(right, 1, 0) if is_turned else right)
+    product = call.op("mul", product, call.attribute("alpha", 1.0))
+    addend, beta = call.optional(2), call.attribute("beta", 1.0)
+    if addend is None:
+        return product
+    return call.op("add", product, addend * beta if isinstance(addend, np.ndarray) else call.op("mul", addend, beta))
+
+
+@translates("Softmax", axis=ANY)
+def _softmax(call: Call) -> Results:
+    x = call[0]
+    axis = call.axis(call.attribute("axis", -1 if call.opset >= 13 else 1), x.ndim)
+    if call.opset >= 13 or axis == x.ndim - 1:
+        return call.op("softmax", x, dim=axis)
+    return call.reshape(call.op("softmax", call.reshape(x, [*x.shape[:axis], -1])), x.shape)
+
+
+@translates("BatchNormalization", epsilon=ANY, momentum=ANY, training_mode=(0,))
+def _batch_norm(call: Call) -> Results:
+    weight, bias, mean, variance = (call.constant(index, "the statistics").astype(np.float64) for index in (1, 2, 3, 4))
+    scale = weight / np.sqrt(variance + call.attribute("epsilon", 1e-5))
+    shape = [-1] + [1] * (call[0].ndim - 2)
+    return call.op("add", call.op("mul", call[0], scale.reshape(shape)), (bias - mean * scale).reshape(shape))
+
+
+def _normalised(call: Call, shape: Sequence[int]) -> Operand:
+    """The input, with the last axis of `shape` at mean 0 and variance 1."""
+    rows, eps = call.reshape(call[0], shape), call.attribute("epsilon", 1e-5)
+    if rows.shape[-1] <= _MOST_NORM_WIDTH:
+        return call.reshape(call.op("layernorm", rows, eps=eps), call[0].shape)
+    centred = call.op("sub", rows, call.op("mean", rows, dim=-1, keepdim=True))
+    variance = call.op("mean", call.op("mul", centred, centred), dim=-1, keepdim=True)
+    return call.reshape(call.op("div", centred, call.op("sqrt", call.op("add", variance, eps))), call[0].shape)
+
+
+@translates("LayerNormalization", axis=ANY, epsilon=ANY, stash_type=ANY)
+def _layer_norm(call: Call) -> Results:
+    axis = call.axis(call.attribute("axis", -1), call[0].ndim)
+    scaled = call.op("mul", _normalised(call, [*call[0].shape[:axis], -1]), call[1])
+    return scaled if call.optional(2) is None else call.op("add", scaled, call[2])
+
+
+@translates("InstanceNormalization", "GroupNormalization", epsilon=ANY, num_groups=ANY, stash_type=ANY)
+def _group_norm(call: Call) -> Results:
+    images, channels, *space = call[0].shape
+    normalised = _normalised(call, [images, call.attribute("num_groups", channels), -1])
+    # Before opset 21 there is a weight and a bias for each group, and since then for each channel.
+    weight, bias = (
+        np.repeat(each, channels // each.size).reshape([channels] + [1] * len(space))
+        for each in (call.constant(1, "the weight"), call.constant(2, "the bias"))
+    )
+    return call.op("add", call.op("mul", normalised, weight), bias)
+
+
+@translates("RMSNormalization", axis=ANY, epsilon=ANY, stash_type=ANY)
+def _rms_norm(call: Call) -> Results:
+    x = call[0]
+    axes = range(call.axis(call.attribute("axis", -1), x.ndim), x.ndim)
+    square = call.op("mean", call.op("mul", x, x), dim=axes, keepdim=True)
+    root = call.op("sqrt", call.op("add", square, call.attribute("epsilon", 1e-5)))
+    return call.op("mul", call.op("div", x, root), call[1])
+
+
+def _additive_mask(call: Call, queries: int, keys: int) -> Operand | None:
+    mask = call.optional(3)
+    if isinstance(mask, np.ndarray) and mask.dtype == bool:
+        mask = np.where(mask, 0, -np.inf)
+    elif isinstance(mask, Dynamic) and call.graph.type(mask.value) == _core.ElementType.Bool:
+        mask = call.op("where", mask, 0, -np.inf)
+    if mask is not None and mask.shape[-1] != keys:
+        raise InvalidInput(f"a mask of {mask.shape[-1]} keys for {keys} is not supported")
+    if not call.attribute("is_causal", 0):
+        return mask
+    causal = np.where(np.tri(queries, keys, dtype=bool), np.float32(0), np.float32(-np.inf))
+    if mask is None:
+        return causal
+    return call.op("add", mask, causal) if isinstance(mask, Dynamic) else mask + causal
+
+
+@translates(
+    "Attention", is_causal=ANY, q_num_heads=ANY, kv_num_heads=ANY, scale=ANY, softcap=(0,), softmax_precision=ANY, qk_matmul_output_mode=ANY
+)
+def _attention(call: Call) -> Results:
+    """Written out as exporters write it at older opsets, which the graph recognises."""
+    if any(operand is not None for operand in call.operands[4:]):
+        raise InvalidInput("a cache of keys and values is not supported")
+
+    def heads_of(x: Operand, count: str) -> Operand:
+        return x if x.ndim == 4 else call.permute(call.reshape(x, [*x.shape[:2], call.attribute(count), -1]), 0, 2, 1, 3)
+
+    query = heads_of(call[0], "q_num_heads")
+    key, value = (heads_of(call[index], "kv_num_heads") for index in (1, 2))
+    if key.shape[1] != query.shape[1]:
+        shared = [head * key.shape[1] // query.shape[1] for head in range(query.shape[1])]
+        key, value = (call.op("index_select", x, dim=1, index=shared) for x in (key, value))
+    scores = call.op("matmul", query, call.permute(key, 0, 1, 3, 2))
+    scores = call.op("mul", scores, call.attribute("scale", query.shape[-1] ** -0.5))
+    if (mask := _additive_mask(call, query.shape[2], key.shape[2])) is not None:
+        scores = call.op("add", scores, mask)
+    result = call.op("matmul", call.op("softmax", scores), value)
+    return result if call[0].ndim == 4 else call.reshape(call.permute(result, 0, 2, 1, 3), [*call[0].shape[:2], -1])

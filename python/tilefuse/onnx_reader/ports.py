@@ -1,0 +1,103 @@
+"""A model's inputs and outputs: their declared shapes and types, and the arrays that callers give for them."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+
+from tilefuse.errors import InvalidInput
+from tilefuse.text import printable
+from tilefuse.ttnn._arrays import as_numpy
+
+_LARGEST_BF16 = 3.38e38
+
+
+@dataclass(frozen=True)
+class Port:
+    name: str
+    #: An open dimension is its name, or "?". None if not even the number of axes is declared.
+    shape: tuple[int | str, ...] | None
+    dtype: np.dtype[Any]
+
+    @classmethod
+    def declared(cls, value: onnx.ValueInfoProto) -> Port:
+        tensor = value.type.tensor_type
+        if not isinstance(value.name, str):
+            raise InvalidInput(f"the name {printable(value.name)} is not UTF-8")
+        if tensor.elem_type not in onnx.helper.get_all_tensor_dtypes():
+            raise InvalidInput(f"{printable(value.name)} is not declared as a tensor of a known type")
+        shape = tuple(each.dim_value if each.dim_value > 0 else each.dim_param or "?" for each in tensor.shape.dim)
+        dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type)
+        return cls(value.name, shape if tensor.HasField("shape") else None, dtype)
+
+    def __str__(self) -> str:
+        return f"{printable(self.name)} ({shape_text(self.shape)})"
+
+    def accepts(self, shape: Sequence[int]) -> bool:
+        return self.shape is None or (
+            len(shape) == len(self.shape)
+            and all(isinstance(own, str) or own == given for own, given in zip(self.shape, shape, strict=True))
+        )
+
+    def checked(self, values: Any) -> NDArray[Any]:
+        """The values in the declared type, dense and in this machine's byte order."""
+        try:
+            array = np.asarray(as_numpy(values))
+        except (TypeError, ValueError) as error:
+            raise InvalidInput(f"the input {self} is no array: {error}") from error
+        if not self.accepts(array.shape):
+            raise InvalidInput(f"the input {self} was given an array of shape {shape_text(array.shape)}")
+        if array.dtype.kind not in "fiub" and array.dtype.name != "bfloat16":
+            raise InvalidInput(f"the input {self} must hold real numbers, but holds {array.dtype}")
+        with np.errstate(all="ignore"):
+            typed = np.asarray(array, self.dtype, order="C")
+            is_wrong = typed != array if self.dtype.kind in "iub" else ~(np.abs(typed.astype(np.float32)) < _LARGEST_BF16)
+        if is_wrong.any():
+            position = [int(each) for each in np.unravel_index(is_wrong.argmax(), array.shape)]
+            wanted = self.dtype.name if self.dtype.kind in "iub" else "finite numbers"
+            raise InvalidInput(f"the input {self} must hold {wanted}, but element {position} is {array[tuple(position)]}")
+        return typed
+
+
+def shape_text(shape: Sequence[int | str] | None) -> str:
+    return "any shape" if shape is None else printable("x".join(map(str, shape))) or "a scalar"
+
+
+def input_ports(model: onnx.ModelProto) -> list[Port]:
+    """Old files list their weights as inputs too."""
+    weights = {tensor.name for tensor in model.graph.initializer}
+    return [Port.declared(value) for value in model.graph.input if value.name not in weights]
+
+
+def check_names(ports: Sequence[Port], names: Iterable[str]) -> None:
+    if unknown := [printable(str(name)) for name in names if name not in {port.name for port in ports}]:
+        raise InvalidInput(f"the model has no input {', '.join(unknown)}; it has {', '.join(map(str, ports))}")
+
+
+def fix_shapes(ports: Sequence[Port], shapes: Mapping[str, Sequence[int]]) -> list[Port]:
+    """The ports with no dimension left open. One that has a name has the same size wherever it stands."""
+    check_names(ports, shapes)
+    given = {name: tuple(map(operator.index, shape)) for name, shape in shapes.items()}
+    sizes: dict[str, int] = {}
+    for port in (port for port in ports if port.name in given):
+        shape = given[port.name]
+        if not port.accepts(shape) or not all(1 <= size < 2**32 for size in shape):
+            raise InvalidInput(f"the input {port} cannot have the shape {shape_text(shape)}")
+        for own, size in zip(port.shape or (), shape, strict=False):
+            if isinstance(own, str) and own != "?" and own not in sizes:
+                sizes[own] = size
+    fixed = [
+        Port(port.name, given[port.name], port.dtype)
+        if port.name in given
+        else Port(port.name, port.shape and tuple(sizes.get(str(own), own) for own in port.shape), port.dtype)
+        for port in ports
+    ]
+    if is_open := [port for port in fixed if port.shape is None or any(isinstance(own, str) for own in port.shape)]:
+        raise InvalidInput(f"give the shape of {', '.join(map(str, is_open))}: the model leaves it open")
+    return fixed

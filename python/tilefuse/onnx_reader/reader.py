@@ -1,0 +1,250 @@
+"""Walks a model's nodes in order. Each is computed now, if it depends on no input's values, or added to the graph.
+
+A node that cannot be read does not end the walk, so that one error can list them all.
+"""
+
+from __future__ import annotations
+
+import collections
+import enum
+import heapq
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+
+from tilefuse import _core
+from tilefuse.errors import InvalidInput
+from tilefuse.onnx_reader import constants, elementwise, layers, layout  # noqa: F401 (they register operators)
+from tilefuse.onnx_reader.call import OPERATORS, Call, Dynamic, Operand, attributes_of, element_type
+from tilefuse.onnx_reader.model_file import MAX_WEIGHTS, ModelFile
+from tilefuse.onnx_reader.ports import Port, shape_text
+from tilefuse.text import printable
+
+#: Their results differ from run to run, or they may never end.
+_NEVER_CONSTANT = ("Random", "Bernoulli", "Multinomial", "Loop", "Scan")
+#: Larger constants are copied for each node that reads them, so that they need not stay on the host.
+_MOST_SHARED_ELEMENTS = 2**20
+
+
+class _Unknown(enum.Enum):
+    """What stands for a tensor behind a node that could not be read."""
+
+    CONSTANT = enum.auto()
+    DYNAMIC = enum.auto()
+
+
+class Reader:
+    def __init__(self, file: ModelFile, inputs: Sequence[Port]) -> None:
+        self.graph = _core.Graph()
+        self.outputs: list[Port] = []
+        #: The outputs that depend on no input's values. The others are the graph's, in order.
+        self.fixed_outputs: dict[str, NDArray[Any]] = {}
+        #: For each tensor that depends on an input, in order: the node that makes it, and the tensors that it reads.
+        self.lineage: dict[str, tuple[str, list[str]]] = {}
+        self._file = file
+        self._tensors: dict[str, Operand | onnx.TensorProto | _Unknown] = {}
+        self._problems: dict[str, list[str]] = collections.defaultdict(list)
+        self._values: dict[int, tuple[NDArray[Any], _core.Value]] = {}
+        self._computed_elements = 0
+
+        for port in inputs:
+            shape = tuple(map(int, port.shape or ()))
+            try:
+                self._tensors[port.name] = Dynamic(self.graph.input(port.name, shape, element_type(port.dtype)), shape)
+            except InvalidInput as error:
+                raise InvalidInput(f"cannot run {file.name}: the input {port}: {error}") from error
+        self._read(file.proto.graph)
+        for output in file.proto.graph.output:
+            self._add_output(Port.declared(output))
+        if listed := [f"{problem} ({', '.join(names)})" for problem, names in self._problems.items()]:
+            raise InvalidInput(f"cannot run {file.name}: " + "; ".join(listed))
+
+    def _read(self, graph: onnx.GraphProto) -> None:
+        self._tensors.update({tensor.name: tensor for tensor in graph.initializer})
+        needed = _needed_nodes(graph)
+        uses = collections.Counter(name for _, node in needed for name in _reads(node))
+        uses.update(output.name for output in graph.output)
+        own = {tensor.name for tensor in graph.initializer} | {name for _, node in needed for name in node.output}
+        for index, node in needed:
+            origin = printable(node.name or f"{printable(node.op_type)}_{index}")
+            try:
+                self._read_node(node, origin, [name for name in node.output if uses[name]])
+            except InvalidInput as error:
+                self._refuse(node, origin, str(error))
+            except (ValueError, IndexError, TypeError, KeyError, ArithmeticError) as error:
+                self._refuse(node, origin, f"its inputs or attributes are malformed ({printable(str(error)).partition('. ')[0]})")
+            # A constant that nothing else reads leaves the host.
+            for name in _reads(node):
+                uses[name] -= 1
+                if uses[name] == 0 and name in own and isinstance(self._tensors.get(name), np.ndarray):
+                    self._values.pop(id(self._tensors.pop(name)), None)
+
+    def _tensor(self, name: str) -> Operand | _Unknown:
+        if name not in self._tensors:
+            raise InvalidInput(f"{printable(name)} is made by no node, and is no input or weight")
+        tensor = self._tensors[name]
+        if isinstance(tensor, onnx.TensorProto):
+            tensor = self._tensors[name] = self._file.values(tensor)
+        return tensor
+
+    def _read_node(self, node: onnx.NodeProto, origin: str, wanted: list[str]) -> None:
+        if node.domain not in ("", "ai.onnx"):
+            raise InvalidInput(f"operators of the domain {printable(node.domain)} are not supported")
+        if not isinstance(node.op_type, str) or not onnx.defs.has(node.op_type, self._file.opset):
+            raise InvalidInput(f"opset {self._file.opset} has no such operator")
+        operands = [self._tensor(name) if name else None for name in node.input]
+        known = [operand for operand in operands if not isinstance(operand, _Unknown)]
+        is_known = len(known) == len(operands)
+        is_dynamic = any(isinstance(each, Dynamic) or each is _Unknown.DYNAMIC for each in operands)
+        results: Sequence[Operand | _Unknown]
+        if node.op_type in ("Shape", "Size"):
+            results = [_measure(node, known[0]) if is_known and known[0] is not None else _Unknown.CONSTANT]
+        elif node.op_type == "If" and not is_dynamic:
+            results = self._branch(node, known[0]) if is_known else [_Unknown.DYNAMIC] * len(node.output)
+        elif not is_dynamic and not node.op_type.startswith(_NEVER_CONSTANT):
+            results = self._compute(node, known) if is_known else [_Unknown.CONSTANT] * len(node.output)
+        else:
+            _check_support(node, wanted)
+            results = self._translate(node, origin, known) if is_known else [_Unknown.DYNAMIC] * len(node.output)
+        for name, result in zip(node.output, results, strict=False):
+            self._tensors[name] = result
+            if isinstance(result, Dynamic):
+                self.graph.label(result.value, printable(name))
+                self.lineage[name] = (origin, list(node.input))
+
+    def _branch(self, node: onnx.NodeProto, condition: Operand | None) -> list[Operand | _Unknown]:
+        branch = attributes_of(node)["then_branch" if np.asarray(condition).item() else "else_branch"]
+        self._read(branch)
+        return [self._tensor(output.name) for output in branch.output]
+
+    def _compute(self, node: onnx.NodeProto, operands: Sequence[Operand | None]) -> list[Operand]:
+        arrays = {name: each for name, each in zip(node.input, operands, strict=True) if isinstance(each, np.ndarray)}
+        if node.op_type == "Identity":
+            return list(arrays.values())
+        if node.op_type == "Constant" and node.attribute[0].name == "value":
+            return [self._file.values(node.attribute[0].t)]
+        results = constants.evaluate(node, self._file.opset, arrays)
+        self._computed_elements += sum(result.size for result in results.values())
+        if self._computed_elements > 2 * MAX_WEIGHTS:
+            raise InvalidInput(f"the model's constants pass the limit of {2 * MAX_WEIGHTS:,} computed elements")
+        return [results.get(name, np.zeros(0)) for name in node.output]
+
+    def _translate(self, node: onnx.NodeProto, origin: str, operands: Sequence[Operand | None]) -> list[Operand]:
+        with np.errstate(all="ignore"):
+            call = Call(self.graph, node, origin, self._file.opset, operands, self._value_of)
+            results = OPERATORS[node.op_type].translate(call)
+        return results if isinstance(results, list) else [results]
+
+    def _value_of(self, array: NDArray[Any]) -> _core.Value:
+        """One value for each of the model's constants, however many nodes read it."""
+        if id(array) in self._values:
+            return self._values[id(array)][1]
+        value = self.graph.constant(np.asarray(array, np.float32, order="C"), element_type(array.dtype))
+        if array.size <= _MOST_SHARED_ELEMENTS:
+            self._values[id(array)] = (array, value)
+        return value
+
+    def _refuse(self, node: onnx.NodeProto, origin: str, problem: str) -> None:
+        """Notes the problem, and goes on with the shapes that the standard gives the node's outputs."""
+        self._problems[f"{printable(node.op_type)}: {problem}"].append(origin)
+        self._tensors.update(dict.fromkeys(node.output, _Unknown.DYNAMIC))
+        types, arrays = {}, {}
+        for name in filter(None, node.input):
+            operand = self._tensors.get(name)
+            if isinstance(operand, np.ndarray):
+                types[name], arrays[name] = constants.type_of(operand.dtype, operand.shape), operand
+            elif isinstance(operand, Dynamic):
+                types[name] = constants.type_of(_DTYPES[self.graph.type(operand.value)], operand.shape)
+            else:
+                return
+        if not isinstance(node.op_type, str) or not isinstance(node.domain, str):
+            return
+        for name, (dtype, shape) in constants.infer_outputs(node, self._file.opset, types, arrays).items():
+            try:
+                stand_in = self.graph.input(f"{printable(name)} of {origin}", shape, element_type(dtype))
+            except (InvalidInput, TypeError):
+                continue
+            self._tensors[name] = Dynamic(stand_in, shape)
+
+    def _add_output(self, port: Port) -> None:
+        try:
+            tensor = self._tensor(port.name)
+            if isinstance(tensor, _Unknown) or any(port.name == other.name for other in self.outputs):
+                return
+            if not port.accepts(tensor.shape) and not self._problems:
+                raise InvalidInput(f"it is declared as {shape_text(port.shape)}, but comes out as {shape_text(tensor.shape)}")
+            self.outputs.append(Port(port.name, tensor.shape, port.dtype))
+            if isinstance(tensor, np.ndarray):
+                self.fixed_outputs[port.name] = tensor
+            elif port.dtype.kind in "iu":
+                raise InvalidInput("integers that depend on an input are not supported")
+            else:
+                self.graph.output(port.name, tensor.value)
+        except InvalidInput as error:
+            self._problems[f"output: {error}"].append(printable(port.name))
+
+
+_DTYPES: dict[_core.ElementType, np.dtype[Any]] = {
+    _core.ElementType.Float: np.dtype(np.float32),
+    _core.ElementType.Bool: np.dtype(bool),
+    _core.ElementType.Integer: np.dtype(np.int64),
+}
+
+
+def _reads(node: onnx.NodeProto) -> list[str]:
+    """With all that the graphs inside it read."""
+    inner = [each.g for each in node.attribute if each.HasField("g")]
+    names = [*node.input, *(output.name for graph in inner for output in graph.output)]
+    return [name for name in names if name] + [name for graph in inner for each in graph.node for name in _reads(each)]
+
+
+def _needed_nodes(graph: onnx.GraphProto) -> list[tuple[int, onnx.NodeProto]]:
+    """Those that lead to an output, with their numbers, each after those that it reads from."""
+    nodes = list(graph.node)
+    makers = {name: index for index, node in enumerate(nodes) for name in node.output if name}
+    awaited: dict[int, set[int]] = {}
+    readers = collections.defaultdict(list)
+    pending = [makers[output.name] for output in graph.output if output.name in makers]
+    while pending:
+        if (index := pending.pop()) not in awaited:
+            awaited[index] = {makers[name] for name in _reads(nodes[index]) if name in makers}
+            pending += awaited[index]
+            for maker in awaited[index]:
+                readers[maker].append(index)
+    ready = sorted(index for index, others in awaited.items() if not others)
+    order = []
+    while ready:
+        order.append(index := heapq.heappop(ready))
+        for reader in readers[index]:
+            awaited[reader].remove(index)
+            if not awaited[reader]:
+                heapq.heappush(ready, reader)
+    if len(order) < len(awaited):
+        raise InvalidInput("the model's nodes form a cycle")
+    return [(index, nodes[index]) for index in order]
+
+
+def _measure(node: onnx.NodeProto, x: Operand) -> NDArray[np.int64]:
+    attributes = attributes_of(node)
+    shape = np.array(x.shape[attributes.get("start", 0) : attributes.get("end")], np.int64)
+    return shape if node.op_type == "Shape" else np.asarray(shape.prod())
+
+
+def _check_support(node: onnx.NodeProto, wanted: Sequence[str]) -> None:
+    """All that can be told without shapes."""
+    if node.op_type not in OPERATORS:
+        raise InvalidInput("not supported")
+    operator = OPERATORS[node.op_type]
+    problems = [
+        f"the attribute {printable(name)} = {printable(str(value))[:80]} is not supported"
+        for name, value in attributes_of(node).items()
+        if name not in operator.attributes or value not in (operator.attributes[name] or [value])
+    ]
+    if operator.outputs is not None:
+        extra = [printable(name) for name in node.output[operator.outputs :] if name in wanted]
+        problems += [f"its further output {name} is not supported" for name in extra]
+    if problems:
+        raise InvalidInput(", and ".join(problems))

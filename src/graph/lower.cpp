@@ -1,0 +1,157 @@
+#include "graph/lower.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "graph/passes/passes.h"
+#include "tilefuse/core/error.h"
+
+namespace tilefuse::graph {
+namespace {
+
+using ops::Operand;
+
+ops::Arithmetic arithmetic_of(Precision precision) {
+    if (precision == Precision::Precise) {
+        return {DataFormat::Float32, ops::Precision::Block};
+    }
+    return {DataFormat::Float16_b, precision == Precision::Fast ? ops::Precision::Bfp8 : ops::Precision::Bf16};
+}
+
+class GraphLowering {
+public:
+    GraphLowering(const Editor& graph, Precision precision, const ops::Target& target)
+        : graph_(graph), lowering_(target, arithmetic_of(precision)) {
+        for (std::uint32_t number = 0; number < graph.inputs.size(); ++number) {
+            const Editor::Port& port = graph.inputs[number];
+            stays_on_device_ = stays_on_device_ || port.device_spec;
+            operands_.emplace(port.value, port.device_spec ? lowering_.device_input(number, *port.device_spec)
+                                                           : lowering_.host_input(number, graph.shape(port.value)));
+        }
+    }
+
+    LoweredGraph run() && {
+        for (const Node* node : graph_.in_order()) {
+            naming_nodes(node->origins, [&] { add(*node); });
+        }
+        for (const Editor::Port& output : graph_.outputs) {
+            add_output(output);
+        }
+        for (std::vector<std::string>& origins : result_.origins) {
+            std::set<std::string> seen;
+            std::erase_if(origins, [&](const std::string& origin) { return !seen.insert(origin).second; });
+        }
+        result_.sequence = std::move(lowering_.sequence());
+        return std::move(result_);
+    }
+
+private:
+    const Operand& operand_of(Value value) {
+        if (!operands_.contains(value)) {
+            operands_.emplace(value, lowering_.constant(*graph_[value].constant));
+        }
+        return operands_.at(value);
+    }
+
+    /// Names the steps that have been added since the last call. Returns whether there are any.
+    bool name_new_steps(const std::vector<std::string>& origins) {
+        const std::vector<ops::Sequence::Step>& steps = lowering_.sequence().steps;
+        const std::size_t first = result_.origins.size();
+        for (std::size_t step = first; step < steps.size(); ++step) {
+            for (const ops::Stored& output : steps[step].outputs) {
+                step_of_[output.tensor] = step;
+            }
+        }
+        result_.origins.resize(steps.size(), origins);
+        result_.labelled.resize(steps.size());
+        return steps.size() > first;
+    }
+
+    std::optional<std::size_t> step_behind(const Operand& x) const {
+        const std::optional<ops::Stored> stored = lowering_.storage_of(x);
+        const auto found = stored ? step_of_.find(stored->tensor) : step_of_.end();
+        return found != step_of_.end() ? std::optional(found->second) : std::nullopt;
+    }
+
+    /// A node that only changes a view counts towards the program that made the elements, or else the first to read them.
+    void add(const Node& node) {
+        std::vector<std::optional<Operand>> operands;
+        std::vector<std::string> origins;
+        for (const MaybeValue& value : node.operands) {
+            operands.push_back(value ? std::optional(operand_of(*value)) : std::nullopt);
+            if (value) {
+                std::ranges::move(std::exchange(unclaimed_[*value], {}), std::back_inserter(origins));
+            }
+        }
+        origins.insert(origins.end(), node.origins.begin(), node.origins.end());
+        const std::vector<Operand> results = ops::definition_of(node.operation).lower(lowering_, operands, graph_.use_of(node));
+        const bool has_steps = name_new_steps(origins);
+        for (std::size_t index = 0; index < results.size(); ++index) {
+            const Value value = node.results[index];
+            const std::optional<std::size_t> step = step_behind(results[index]);
+            operands_.emplace(value, results[index]);
+            if (!has_steps) {
+                std::vector<std::string>& heir = step ? result_.origins[*step] : unclaimed_[value];
+                heir.insert(heir.end(), origins.begin(), origins.end());
+            }
+            // A program whose own result has lost its label may still have one on a view of it.
+            if (step && !graph_[value].label.empty() && (has_steps || result_.labelled[*step].empty())) {
+                result_.labelled[*step].push_back({graph_[value].label, *lowering_.storage_of(results[index]), results[index].view});
+            }
+        }
+    }
+
+    /// The host only ever changes the order of the axes of what a program has made.
+    void add_output(const Editor::Port& port) {
+        Operand x = operand_of(port.value);
+        const std::optional<ops::Stored> stored = lowering_.storage_of(x);
+        const bool is_made = step_behind(x).has_value();
+        if (stays_on_device_) {
+            x = lowering_.result(is_made ? lowering_.place(x) : lowering_.copy(x, ops::Arrangement::natural(x.rank())));
+        } else if (!is_made || !x.view.is_permutation_of(stored->spec.element_count())) {
+            const ops::Arrangement arrangement = lowering_.arrangement_of(x);
+            x = lowering_.result(is_made ? lowering_.place(x, arrangement) : lowering_.copy(x, arrangement), x.shape(), arrangement);
+        }
+        std::vector<std::string> origins = unclaimed_[port.value];
+        if (const Node* node = graph_[port.value].producer) {
+            origins.insert(origins.end(), node->origins.begin(), node->origins.end());
+        }
+        name_new_steps(origins);
+        result_.outputs.push_back({port.name, *lowering_.storage_of(x), x.view});
+    }
+
+    const Editor& graph_;
+    ops::Lowering lowering_;
+    bool stays_on_device_ = false;
+    std::map<Value, Operand> operands_;
+    std::map<Value, std::vector<std::string>> unclaimed_;
+    std::map<std::uint32_t, std::size_t> step_of_;  // by tensor
+    LoweredGraph result_;
+};
+
+}  // namespace
+
+void naming_nodes(const std::vector<std::string>& origins, const std::function<void()>& action) {
+    try {
+        action();
+    } catch (const InvalidInput& error) {
+        if (origins.empty()) {
+            throw;
+        }
+        throw InvalidInput(fmt::format("node {}: {}", origins.front(), error.what()));
+    }
+}
+
+LoweredGraph lower(Editor& graph, Precision precision, const ops::Target& target) {
+    graph.prune();
+    simplify(graph);
+    recognise(graph);
+    fold(graph, precision);
+    choose_arithmetic(graph, precision);
+    fuse(graph, precision);
+    graph.prune();
+    return GraphLowering(graph, precision, target).run();
+}
+
+}  // namespace tilefuse::graph

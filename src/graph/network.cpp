@@ -1,0 +1,270 @@
+#include "tilefuse/graph/network.h"
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+
+#include "graph/memory.h"
+#include "ops/common/builder.h"
+#include "tilefuse/core/host_tensor.h"
+
+namespace tilefuse::graph {
+namespace {
+
+using MaybeTensors = std::vector<std::optional<Tensor>>;
+
+std::vector<Network::Port> ports_of(const Editor& graph, const std::vector<Editor::Port>& ports) {
+    std::vector<Network::Port> result;
+    result.reserve(ports.size());
+    for (const Editor::Port& port : ports) {
+        result.push_back({port.name, graph.shape(port.value), graph[port.value].type});
+    }
+    return result;
+}
+
+/// `allocation` may be a slot, whose first pages are the tensor's.
+std::vector<float> read_value(const Readout& readout, const Tensor& allocation) {
+    std::vector<std::byte> pages(allocation.spec().packed_bytes());
+    allocation.backend().read(allocation, pages);
+    const TensorSpec& spec = readout.stored.spec;
+    std::vector<float> values(spec.element_count());
+    from_pages<float>(spec, std::span(pages).first(spec.packed_bytes()), values);
+    return readout.view.gather(values);
+}
+
+}  // namespace
+
+Precision precision_named(std::string_view name) {
+    constexpr std::array<std::string_view, 3> kNames{"default", "precise", "fast"};
+    const auto found = std::ranges::find(kNames, name);
+    ops::Checks("network").that(found != kNames.end(), "precision must be default, precise or fast, but is '{}'", name);
+    return static_cast<Precision>(found - kNames.begin());
+}
+
+struct Network::State {
+    /// The allocation behind each tensor of the sequence during one run, which holds the slots in L1.
+    MaybeTensors allocations(Backend& runner) const {
+        const ops::Target target = ops::target_of(runner);
+        check.that(target.l1_bytes >= needed_l1_bytes,
+                   "it was planned for {} bytes of each core's L1, but other tensors leave only {}", needed_l1_bytes,
+                   target.l1_bytes);
+        MaybeTensors held = slots;
+        for (std::size_t slot = 0; slot < held.size(); ++slot) {
+            if (!held[slot]) {
+                held[slot] = runner.allocate(memory.slots[slot]);
+            }
+        }
+        MaybeTensors result = tensors;
+        for (std::size_t index = 0; index < result.size(); ++index) {
+            if (const std::optional<std::size_t> slot = memory.slot_of[index]) {
+                result[index] = held[*slot];
+            }
+        }
+        return result;
+    }
+
+    /// Calls `visit(step, program, operands)` for each launch.
+    template <class Visit>
+    void for_each_launch(Backend& runner, const MaybeTensors& all, const Visit& visit) const {
+        for (std::size_t index = 0; index < lowered.sequence.steps.size(); ++index) {
+            const ops::Sequence::Step& step = lowered.sequence.steps[index];
+            std::vector<Tensor> operands;
+            const auto add = [&](const std::vector<ops::Stored>& list) {
+                ops::Sequence::Specs specs;
+                for (const ops::Stored& stored : list) {
+                    specs.emplace_back(stored.spec).memory = all[stored.tensor]->spec().memory;
+                    operands.emplace_back(specs.back(), all[stored.tensor]->buffer());
+                }
+                return specs;
+            };
+            const ops::Sequence::Specs inputs = add(step.inputs);
+            const ops::Sequence::Specs outputs = add(step.outputs);
+            // Only a caller's own tensor can be elsewhere than planned.
+            const ops::SharedPlan planned = inputs == memory.plans[index]->plan().inputs
+                                                ? memory.plans[index]
+                                                : step.planner(inputs, outputs, ops::target_of(runner));
+            Program program = ops::bind(planned->plan(), runner, operands);
+            if (const std::vector<std::string>& origins = lowered.origins[index]; names_programs && !origins.empty()) {
+                program.name += " " + origins.front() + (origins.size() > 1 ? fmt::format(" +{}", origins.size() - 1) : "");
+            }
+            visit(index, std::move(program), operands);
+        }
+    }
+
+    void launch(Backend& runner, const MaybeTensors& all, const RunOptions& options) const {
+        const auto total = static_cast<std::uint32_t>(memory.plans.size());
+        for_each_launch(runner, all, [&](std::size_t step, const Program& program, std::span<const Tensor> operands) {
+            runner.launch(program, operands);
+            for (const Readout& readout : options.watch ? std::span(lowered.labelled[step]) : std::span<const Readout>()) {
+                options.watch(readout.name, readout.view.shape, read_value(readout, *all[readout.stored.tensor]));
+            }
+            if (options.progress) {
+                options.progress(static_cast<std::uint32_t>(step + 1), total);
+            }
+        });
+    }
+
+    void load(const Progress& progress) {
+        std::vector<ops::Sequence::Entry>& entries = lowered.sequence.tensors;
+        const auto total = static_cast<std::uint32_t>(std::ranges::count_if(entries, [](const auto& entry) { return entry.upload != nullptr; }));
+        for (const TensorSpec& spec : memory.slots) {
+            slots.push_back(spec.memory == kDram ? std::optional(backend.allocate(spec)) : std::nullopt);
+        }
+        tensors.resize(entries.size());
+        for (std::size_t index = 0; index < entries.size(); ++index) {
+            if (!entries[index].upload && !memory.slot_of[index]) {
+                tensors[index] = backend.allocate(entries[index].spec);
+            }
+        }
+        std::uint32_t done = 0;
+        for (std::size_t step = 0; step < memory.plans.size(); ++step) {
+            for (const ops::Stored& stored : lowered.sequence.steps[step].inputs) {
+                if (auto upload = std::exchange(entries[stored.tensor].upload, nullptr)) {
+                    naming_nodes(lowered.origins[step], [&] { tensors[stored.tensor] = upload(backend); });
+                    if (progress) {
+                        progress(++done, total);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The slots, and the most that a program's buffers take beside them.
+    std::uint32_t l1_bytes() const {
+        const Board& board = backend.board();
+        std::uint32_t most = 0;
+        for (const ops::SharedPlan& planned : memory.plans) {
+            const Program& program = planned->plan().program;
+            most = std::max(most, place_circular_buffers(program, board).back() + program.cbs.back().total_size - board.l1_user_base);
+        }
+        for (const TensorSpec& slot : memory.slots) {
+            most += ops::l1_bytes_of(slot, board);
+        }
+        return most;
+    }
+
+    Backend& backend;
+    std::vector<Port> inputs;
+    std::vector<Port> outputs;
+    LoweredGraph lowered;
+    bool names_programs = false;
+    MemoryPlan memory = {};
+    std::uint32_t needed_l1_bytes = 0;
+    // What is held between runs.
+    MaybeTensors slots = {};
+    MaybeTensors tensors = {};
+    ops::Checks check{"network"};
+    std::recursive_mutex mutex = {};
+};
+
+Network::Network(Backend& backend, Graph graph, const CompileOptions& options) {
+    Editor& editor = graph.editor();
+    ops::Checks("network").that(!editor.outputs.empty(), "the graph has no output");
+    const ops::Target target = ops::target_of(backend);
+    state_.reset(new State{backend, ports_of(editor, editor.inputs), ports_of(editor, editor.outputs),  // NOLINT(modernize-make-unique)
+                           lower(editor, options.precision, target), options.names_programs});
+    // Each constant's host copy then goes as soon as it has been loaded.
+    graph.editor_.reset();
+    state_->memory = plan_memory(state_->lowered, target);
+    state_->needed_l1_bytes = state_->l1_bytes();
+    state_->load(options.progress);
+}
+
+Network::Network(Network&&) noexcept = default;
+Network& Network::operator=(Network&&) noexcept = default;
+Network::~Network() = default;
+
+const std::vector<Network::Port>& Network::inputs() const { return state_->inputs; }
+const std::vector<Network::Port>& Network::outputs() const { return state_->outputs; }
+const std::vector<std::vector<std::string>>& Network::origins() const { return state_->lowered.origins; }
+
+std::vector<std::string> Network::labels() const {
+    std::vector<std::string> labels;
+    for (const std::vector<Readout>& readouts : state_->lowered.labelled) {
+        std::ranges::transform(readouts, std::back_inserter(labels), &Readout::name);
+    }
+    return labels;
+}
+
+std::vector<Program> Network::programs() const {
+    const std::scoped_lock lock(state_->mutex);
+    std::vector<Program> programs;
+    state_->for_each_launch(state_->backend, state_->allocations(state_->backend),
+                            [&](std::size_t /*step*/, Program program, std::span<const Tensor> /*operands*/) {
+                                programs.push_back(std::move(program));
+                            });
+    return programs;
+}
+
+std::vector<std::vector<float>> Network::run(const std::vector<std::span<const float>>& inputs,
+                                             const RunOptions& options) const {
+    const std::scoped_lock lock(state_->mutex);
+    write_inputs(inputs);
+    launch(options);
+    return read_outputs();
+}
+
+void Network::write_inputs(const std::vector<std::span<const float>>& inputs) const {
+    const std::scoped_lock lock(state_->mutex);
+    const ops::Checks& check = state_->check;
+    check.that(inputs.size() == state_->inputs.size(), "it takes {} inputs, but got {}", state_->inputs.size(), inputs.size());
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+        const Port& port = state_->inputs[index];
+        check.that(inputs[index].size() == ops::element_count(port.shape), "the input {} has shape {}, but got {} values",
+                   port.name, port.shape, inputs[index].size());
+    }
+    const std::vector<ops::Sequence::Entry>& entries = state_->lowered.sequence.tensors;
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+        if (const ops::Sequence::Entry& entry = entries[index]; entry.input) {
+            check.that(entry.order.has_value(), "its inputs are tensors on the device");
+            state_->backend.write(*state_->tensors[index], to_pages<float>(entry.spec, entry.order->gather(inputs[*entry.input]), 0.0F));
+        }
+    }
+}
+
+void Network::launch(const RunOptions& options) const {
+    const std::scoped_lock lock(state_->mutex);
+    state_->launch(state_->backend, state_->allocations(state_->backend), options);
+}
+
+std::vector<std::vector<float>> Network::read_outputs() const {
+    const std::scoped_lock lock(state_->mutex);
+    std::vector<std::vector<float>> outputs;
+    outputs.reserve(state_->lowered.outputs.size());
+    for (const Readout& output : state_->lowered.outputs) {
+        outputs.push_back(read_value(output, *state_->tensors[output.stored.tensor]));
+    }
+    return outputs;
+}
+
+std::vector<Tensor> Network::run_on_device(std::span<const Tensor> inputs, const RunOptions& options) const {
+    const std::scoped_lock lock(state_->mutex);
+    const ops::Checks& check = state_->check;
+    check.that(!inputs.empty() && inputs.size() == state_->inputs.size(), "it takes {} inputs, but got {}",
+               state_->inputs.size(), inputs.size());
+    Backend& runner = inputs.front().backend();
+    MaybeTensors all = state_->allocations(runner);
+    const std::vector<ops::Sequence::Entry>& entries = state_->lowered.sequence.tensors;
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+        if (const ops::Sequence::Entry& entry = entries[index]; entry.input) {
+            const Tensor& input = inputs[*entry.input];
+            TensorSpec wanted = entry.spec;
+            wanted.memory = input.spec().memory;
+            check.that(!entry.order && input.spec() == wanted, "the input {} must be {}, but is {}",
+                       state_->inputs[*entry.input].name, entry.order ? "on the host" : to_string(wanted), input.spec());
+            all[index] = input;
+        }
+    }
+    for (const Readout& output : state_->lowered.outputs) {
+        all[output.stored.tensor] = runner.allocate(entries[output.stored.tensor].spec);
+    }
+    std::vector<Tensor> outputs;
+    outputs.reserve(state_->lowered.outputs.size());
+    for (const Readout& output : state_->lowered.outputs) {
+        outputs.emplace_back(output.stored.spec, all[output.stored.tensor]->buffer());
+    }
+    state_->launch(runner, all, options);
+    return outputs;
+}
+
+}  // namespace tilefuse::graph

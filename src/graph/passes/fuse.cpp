@@ -1,0 +1,157 @@
+#include <algorithm>
+
+#include "graph/passes/passes.h"
+#include "ops/elementwise/formula.h"
+#include "ops/linear/dense.h"
+
+namespace tilefuse::graph {
+namespace {
+
+using ops::Formula;
+
+bool adds_equal_shapes(const Editor& graph, const Node& sum) {
+    return graph.shape(sum.operand(0)) == graph.shape(sum.operand(1));
+}
+
+void fuse_add_into_norm(Editor& graph, const Node& norm) {
+    const Node* sum = graph.made_by(norm.operand(0), "add");
+    const auto is_fixed = [&](const MaybeValue& value) { return !value || graph[*value].producer == nullptr; };
+    if (sum == nullptr || !adds_equal_shapes(graph, *sum) || !is_fixed(norm.operands[1]) || !is_fixed(norm.operands[2])) {
+        return;
+    }
+    const Node& both = graph.add_node("add_layernorm", {sum->operands[0], sum->operands[1], norm.operands[1], norm.operands[2]}, norm.options);
+    graph.replace(sum->result(), both.results.front());
+    graph.replace(norm.result(), both.results.back());
+}
+
+/// Of two products that are added, the later one takes the other as its residual.
+void fuse_residual(Editor& graph, const Node& sum) {
+    const Node* best = nullptr;
+    for (const MaybeValue& addend : sum.operands) {
+        const Node* node = graph[*addend].users.size() == 1 && graph.has_one_user(*addend) ? graph[*addend].producer : nullptr;
+        const bool is_dense = node != nullptr && (node->operation == "linear" ||
+                                                  (node->operation == "conv2d" && graph.use_of(*node).integer("groups") == 1));
+        if (is_dense && !node->operands[ops::kResidualOperand] && !has_option(*node, "epilogue") &&
+            (best == nullptr || node->position > best->position)) {
+            best = node;
+        }
+    }
+    if (best != nullptr && adds_equal_shapes(graph, sum)) {
+        std::vector<MaybeValue> operands = best->operands;
+        operands[ops::kResidualOperand] = sum.operands[sum.operand(0) == best->result() ? 1 : 0];
+        graph.replace(sum.result(), graph.add(best->operation, operands, best->options));
+    }
+}
+
+/// An element-wise node with some of those before it, as one formula.
+class Chain {
+public:
+    /// Takes in the node that makes `inner`, if given.
+    Chain(const Editor& graph, const Node& node, MaybeValue inner) : graph_(graph), inner_(inner) {
+        formula = formula_of(node);
+    }
+
+    bool is_possible() const { return !operands.empty() && !overflows_ && ops::compile(formula, false, DataFormat::Float16_b); }
+
+    Formula formula;
+    std::vector<MaybeValue> operands;
+
+private:
+    Formula formula_of(const Node& node) {
+        std::vector<Formula> terms;
+        terms.reserve(node.operands.size());
+        for (const MaybeValue& value : node.operands) {
+            terms.push_back(term_of(*value));
+        }
+        return ops::substitute(ops::definition_of(node.operation).formula(graph_.use_of(node)), terms);
+    }
+
+    Formula term_of(Value value) {
+        if (value == inner_) {
+            inner_term_ = inner_term_ ? inner_term_ : formula_of(*graph_[value].producer);
+            return inner_term_;
+        }
+        if (const auto number = ops::element_count(graph_.shape(value)) == 1 ? graph_.uniform(value) : std::nullopt) {
+            return ops::number(*number);
+        }
+        if (std::ranges::count(operands, MaybeValue(value)) == 0) {
+            operands.emplace_back(value);
+        }
+        overflows_ = operands.size() > ops::kMostOperands;
+        return ops::operand(overflows_ ? 0 : static_cast<std::uint32_t>(std::ranges::find(operands, MaybeValue(value)) - operands.begin()));
+    }
+
+    const Editor& graph_;
+    MaybeValue inner_;
+    Formula inner_term_;
+    bool overflows_ = false;
+};
+
+bool is_elementwise(const Node* node) { return node != nullptr && ops::definition_of(node->operation).formula; }
+
+/// Turns an element-wise node into a formula, or takes one more node into it. The new node then gets its own turn.
+void fuse_chain(Editor& graph, const Node& node) {
+    const Shape shape = graph.shape(node.result());
+    const auto apply = [&](const Chain& chain) {
+        if (chain.is_possible()) {
+            const Value fused = graph.add("elementwise", chain.operands, {{"formula", chain.formula}});
+            graph.replace(node.result(), reshaped(graph, fused, shape));
+        }
+        return !node.is_live;
+    };
+    for (const MaybeValue& value : node.operands) {
+        // A smaller tensor would be computed again for each tile that it is broadcast to.
+        if (is_elementwise(graph[*value].producer) && graph.has_one_user(*value) &&
+            ops::element_count(graph.shape(*value)) == ops::element_count(shape) && apply(Chain(graph, node, value))) {
+            return;
+        }
+    }
+    if (node.operation != "elementwise") {
+        apply(Chain(graph, node, std::nullopt));
+    }
+}
+
+/// x with a formula as the epilogue of the node that makes it, behind any reshapes and transposes.
+MaybeValue with_epilogue(Editor& graph, Value x, const Formula& formula, int depth = 0) {
+    constexpr int kMostDepth = 16;
+    const Node* node = graph[x].producer;
+    if (node == nullptr || !graph.has_one_user(x) || depth > kMostDepth) {
+        return std::nullopt;
+    }
+    if (node->operation == "reshape" || node->operation == "permute") {
+        const MaybeValue inner = with_epilogue(graph, node->operand(0), formula, depth + 1);
+        return inner ? MaybeValue(graph.add(node->operation, {inner}, node->options)) : std::nullopt;
+    }
+    const std::vector<ops::Parameter>& parameters = ops::definition_of(node->operation).signature.parameters;
+    if (std::ranges::count(parameters, "epilogue", &ops::Parameter::name) == 0 || has_option(*node, "epilogue")) {
+        return std::nullopt;
+    }
+    return graph.add(node->operation, node->operands, with_option(node->options, "epilogue", formula));
+}
+
+void fuse_epilogue(Editor& graph, const Node& node) {
+    const auto formula = graph.use_of(node).get<Formula>("formula", "a formula");
+    if (node.operands.size() == 1 && ops::compile(formula, /*is_epilogue=*/true, DataFormat::Float16_b)) {
+        if (const MaybeValue fused = with_epilogue(graph, node.operand(0), formula)) {
+            graph.replace(node.result(), *fused);
+        }
+    }
+}
+
+}  // namespace
+
+void fuse(Editor& graph, Precision precision) {
+    graph.for_each("layernorm", fuse_add_into_norm);
+    // The matrix unit adds the residual, and would cut one in fp32.
+    if (precision != Precision::Precise) {
+        graph.for_each("add", fuse_residual);
+    }
+    graph.for_each_node([&](const Node& node) {
+        if (is_elementwise(&node)) {
+            fuse_chain(graph, node);
+        }
+    });
+    graph.for_each("elementwise", fuse_epilogue);
+}
+
+}  // namespace tilefuse::graph

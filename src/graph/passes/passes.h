@@ -1,0 +1,38 @@
+// The passes, in the order in which they run. Each leaves the outputs' values as they are, up to rounding.
+#pragma once
+
+#include "graph/editor.h"
+#include "tilefuse/graph/network.h"
+
+namespace tilefuse::graph {
+
+/// Removes nodes that change nothing or repeat another.
+void simplify(Editor& graph);
+/// Finds GELU, SiLU, LayerNorm, attention, linears and padded convolutions in the pieces that exporters write.
+void recognise(Editor& graph);
+/// Moves constant scales and shifts into weights, and joins linears that share an input.
+void fold(Editor& graph, Precision precision);
+/// Chooses the functions and the gains that suit the precision.
+void choose_arithmetic(Editor& graph, Precision precision);
+/// Gives sums and element-wise chains to the programs beside them.
+void fuse(Editor& graph, Precision precision);
+
+/// HiFi2 drops the last bit of a bf16 left operand, which shrinks it by this much on average: half a unit of 2^-7, over
+/// mantissas spread evenly in their logarithm. The right operand makes up for it.
+inline constexpr double kDroppedBitGain = 1.0028;
+
+inline bool has_option(const Node& node, std::string_view name) {
+    const auto found = node.options.find(name);
+    return found != node.options.end() && found->second.has_value();
+}
+
+inline ops::Options with_option(ops::Options options, const std::string& name, ops::Option value) {
+    options[name] = std::move(value);
+    return options;
+}
+
+inline Value reshaped(Editor& graph, Value x, const Shape& shape) {
+    return graph.shape(x) == shape ? x : graph.add("reshape", {x}, {{"shape", shape}});
+}
+
+}  // namespace tilefuse::graph

@@ -1,0 +1,138 @@
+// Convolution: the matmul engine on an image's windows, or a weighted pooling if each channel stands alone.
+#include <algorithm>
+
+#include "ops/conv/filter.h"
+#include "ops/linear/dense.h"
+#include "ops/pool/plan.h"
+
+namespace tilefuse::ops {
+namespace {
+
+using contract::windows::Axis;
+
+/// A cache slot is then four tiles: wide enough to share the work of finding runs, and small enough to have many.
+constexpr std::uint32_t kGroupFaces = 8;
+/// Up to here a face of channels is mostly padding.
+constexpr std::uint32_t kFewChannels = kFaceSide / 2;
+
+Windows convolution_windows(const Use& use) {
+    const Shape& weight = use.shape(1);
+    use.check().that(weight.size() == 4, "the weight must have shape [outputs, C / groups, height, width], but has {}", weight);
+    Windows windows =
+        windows_of(use, {weight[2], weight[3]}, use.counts("stride", 2), use.counts("dilation", 2), borders_of(use));
+    windows.geometry.repeats_edge = use.text("padding_mode", {"zeros", "replicate"}) == "replicate" ? 1 : 0;
+    return windows;
+}
+
+/// Whether the channels' windows are weighted one by one, and never multiplied by zeros.
+bool is_depthwise(const Use& use) {
+    const Shape& weight = use.shape(1);
+    return use.count("groups") > 1 && weight[0] == use.count("groups") && weight[1] == 1 &&
+           weight[2] * weight[3] <= kMostWeightedTaps && !use.has_operand(kResidualOperand);
+}
+
+std::vector<Shape> convolved_shape(const Use& use) {
+    const Windows windows = convolution_windows(use);
+    const Shape& weight = use.shape(1);
+    const std::uint32_t groups = use.count("groups");
+    const std::uint32_t channels = use.shape(0)[1];
+    use.check().that(std::uint64_t{weight[1]} * groups == channels && weight[0] % groups == 0,
+                     "a weight of shape {} does not go with {} channels in {} groups", weight, channels, groups);
+    const Shape shape = output_shape(windows, weight[0]);
+    check_dense(use, shape, weight[0],
+                std::uint64_t{windows.geometry.taps()} * (is_depthwise(use) ? 1 : round_up(channels, kFaceSide)));
+    return {shape};
+}
+
+/// By how many pixels an axis is folded into the channels. A window that steps over a few channels takes a copy for each
+/// pixel and tap. Folded by its stride, it steps by one over full faces.
+std::uint32_t fold_of(const Axis& axis) {
+    const std::uint32_t stride = axis.output == 1 && axis.padding == 0 ? axis.kernel : axis.stride;
+    return axis.dilation == 1 && stride <= axis.kernel ? stride : 1;
+}
+
+/// Returns the folded axis, and cuts or pads x along `dim` to whole folds.
+Axis fold_axis(Lowering& lowering, Operand& x, std::uint32_t dim, const Axis& axis, Filter::Fold& fold) {
+    fold.pixels = fold_of(axis);
+    if (fold.pixels == 1) {
+        return axis;
+    }
+    fold.lead = round_up(axis.padding, fold.pixels) - axis.padding;
+    Axis folded{.output = axis.output,
+                .kernel = ceil_div(fold.lead + axis.kernel, fold.pixels),
+                .stride = 1,
+                .dilation = 1,
+                .padding = ceil_div(axis.padding, fold.pixels)};
+    const std::int64_t reached = std::int64_t{axis.output} - 1 + folded.kernel - folded.padding;
+    folded.input = static_cast<std::uint32_t>(std::clamp<std::int64_t>(reached, 1, ceil_div(axis.input, fold.pixels)));
+    std::vector<std::int64_t> indices(std::size_t{folded.input} * fold.pixels);
+    for (std::int64_t index = 0; index < std::ssize(indices); ++index) {
+        indices[index] = index < axis.input ? index : -1;
+    }
+    x = lowering.select(x, dim, indices);
+    return folded;
+}
+
+void fold_into_channels(Lowering& lowering, Operand& x, contract::windows::Geometry& geometry, Filter& filter) {
+    geometry.down = fold_axis(lowering, x, 2, geometry.down, filter.down);
+    geometry.across = fold_axis(lowering, x, 3, geometry.across, filter.across);
+    const std::uint32_t channels = x.shape()[1];
+    const auto [height, width] = std::pair(geometry.down.input, geometry.across.input);
+    const Operand cut = x.reshaped({geometry.images, channels, height, filter.down.pixels, width, filter.across.pixels});
+    x = lowering.permute(cut, {0, 3, 5, 1, 2, 4})
+            .reshaped({geometry.images, filter.down.pixels * filter.across.pixels * channels, height, width});
+}
+
+std::vector<Operand> lower_convolution(Lowering& lowering, Operands operands, const Use& use) {
+    Windows windows = convolution_windows(use);
+    Filter filter{weight_of(lowering, *operands[1], use), use.count("groups")};
+    Operand x = *operands[0];
+    if (is_depthwise(use)) {
+        const auto& bias = operands[kBiasOperand];
+        return {add_pooling(lowering, x,
+                            {"conv2d", contract::pool::Reduction::WeightedSum, windows,
+                             tap_weights(filter.weight, bias ? std::optional(weight_of(lowering, *bias, use)) : std::nullopt),
+                             use.find<Formula>("epilogue")})};
+    }
+    contract::windows::Geometry& geometry = windows.geometry;
+    if (x.shape()[1] <= kFewChannels && geometry.repeats_edge == 0) {
+        fold_into_channels(lowering, x, geometry, filter);
+    }
+    const std::uint32_t channels = x.shape()[1];
+    geometry.row_tiles = ceil_div(channels, kTileSide);
+    geometry.tail_columns = channels % kFaceSide != 0 ? channels % kTileSide : 0;
+    geometry.faces = ceil_div(channels, kFaceSide);
+    geometry.group_faces = kGroupFaces;
+    const bool is_linear = windows.are_pixels();
+    const Dense dense{"conv2d",
+                      lowering.place(x, Arrangement::pixels()),
+                      is_linear ? std::nullopt : std::optional(windows),
+                      filter.matrix(geometry, is_linear ? channels : geometry.k_tiles() * kTileSide),
+                      convolved_shape(use).front(),
+                      Arrangement::pixels()};
+    return {add_dense(lowering, dense, operands, use)};
+}
+
+}  // namespace
+
+std::vector<Definition> define_conv() {
+    return {{{"conv2d",
+              "Convolves `[N, C, H, W]` with a weight and a bias on the host. `padding` may also be top, left, bottom and "
+              "right, and `padding_mode` is zeros or replicate.",
+              with_dense_parameters({{"stride", Kind::Integers, 1},
+                                     {"padding", Kind::Integers, 0},
+                                     {"dilation", Kind::Integers, 1},
+                                     {"groups", Kind::Integer, 1},
+                                     {"padding_mode", Kind::Text, "zeros", Access::Keyword}}),
+              {{"3x3", {{2, 40, 9, 11}, {48, 40, 3, 3}, {48}}, {{"padding", 1}}},
+               {"strided-edge",
+                {{1, 160, 9, 11}, {70, 160, 3, 3}},
+                {{"stride", 2}, {"padding", 2}, {"dilation", 2}, {"padding_mode", "replicate"}}},
+               {"stem", {{1, 3, 21, 22}, {32, 3, 7, 7}, {32}}, {{"stride", 2}, {"padding", 3}}},
+               {"depthwise", {{1, 40, 9, 11}, {40, 1, 7, 5}, {40}}, {{"padding", 2}, {"groups", 40}}},
+               {"fp32", {{1, 24, 9, 11}, {40, 24, 3, 3}, {40}}, {{"padding", 1}}, {}, DataFormat::Float32}}},
+             convolved_shape,
+             lower_convolution}};
+}
+
+}  // namespace tilefuse::ops

@@ -1,0 +1,31 @@
+// A convolution's weight, laid out for the program that applies it.
+#pragma once
+
+#include <optional>
+
+#include "ops/windows/contract.h"
+#include "tilefuse/ops/array.h"
+
+namespace tilefuse::ops {
+
+struct Filter {
+    /// So many neighbours along an axis have become channels of one pixel.
+    struct Fold {
+        std::uint32_t pixels = 1;
+        std::uint32_t lead = 0;  ///< of them in the first folded tap, before the window starts
+    };
+
+    Array weight;  ///< `[outputs, C / groups, height, width]`
+    std::uint32_t groups = 1;
+    Fold down = {};
+    Fold across = {};
+
+    /// `[outputs, width]`, with K in the order of the windows of the folded image, whose channels go by row of the fold,
+    /// by column, and by channel. It has zeros between groups.
+    Array matrix(const contract::windows::Geometry& geometry, std::uint32_t width) const;
+};
+
+/// A depthwise weight as `[taps + 1, C]`, with the bias in the last row.
+Array tap_weights(const Array& weight, const std::optional<Array>& bias);
+
+}  // namespace tilefuse::ops

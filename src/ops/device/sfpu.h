@@ -1,0 +1,80 @@
+// Runs the functions of functions.h on slots of DEST, with their inits.
+#pragma once
+
+#include <cstdint>
+
+#include "api/compute/binary_max_min.h"
+#include "api/compute/compute_kernel_api.h"
+#include "api/compute/copy_dest_values.h"
+#include "api/compute/eltwise_binary_sfpu.h"
+#include "api/compute/eltwise_unary/activations.h"
+#include "api/compute/eltwise_unary/binop_with_scalar.h"
+#include "api/compute/eltwise_unary/bitwise.h"
+#include "api/compute/eltwise_unary/elu.h"
+#include "api/compute/eltwise_unary/erf_erfc.h"
+#include "api/compute/eltwise_unary/exp.h"
+#include "api/compute/eltwise_unary/fill.h"
+#include "api/compute/eltwise_unary/gelu.h"
+#include "api/compute/eltwise_unary/isinf_isnan.h"
+#include "api/compute/eltwise_unary/recip.h"
+#include "api/compute/eltwise_unary/relu.h"
+#include "api/compute/eltwise_unary/rounding.h"
+#include "api/compute/eltwise_unary/rsqrt.h"
+#include "api/compute/eltwise_unary/softplus.h"
+#include "api/compute/eltwise_unary/sqrt.h"
+#include "api/compute/eltwise_unary/trigonometry.h"
+#include "api/compute/eltwise_unary/where.h"
+#include "api/compute/sfpu_binary_bcast.h"
+#include "ops/device/functions.h"
+#include "ops/device/units.h"
+
+namespace tilefuse::kernel {
+
+using contract::Function;
+using contract::kOneBits;
+using contract::kTwentyBits;
+
+namespace sfpu {
+
+constexpr uint32_t routine_of(Function function, bool fp32) {
+    return (static_cast<uint32_t>(function) + 1) << 1 | (fp32 ? 1 : 0);
+}
+
+#define TILEFUSE_RUN(name, init, call)      \
+    if constexpr (F == Function::name) {    \
+        if (units::changes_sfpu(kRoutine)) { \
+            init;                           \
+        }                                   \
+        call;                               \
+    }
+#define TILEFUSE_RUN_ROW(name, cost, init, call) TILEFUSE_RUN(name, init, call)
+
+template <Function F, bool Fp32>
+[[gnu::noinline]] void run([[maybe_unused]] uint32_t out, [[maybe_unused]] uint32_t x, [[maybe_unused]] uint32_t y,
+                           [[maybe_unused]] uint32_t z, [[maybe_unused]] uint32_t scalar) {
+    constexpr uint32_t kRoutine = routine_of(F, Fp32);
+    TILEFUSE_FUNCTIONS(TILEFUSE_RUN_ROW)
+}
+
+/// The two threads share the SFPU's registers. A kernel that uses it from both must make them take turns.
+template <Function F, bool Fp32>
+[[gnu::noinline]] void run_on_pack_thread(uint32_t x, [[maybe_unused]] VectorMode faces) {
+    static_assert(contract::runs_on_pack_thread(F));
+    constexpr uint32_t kRoutine = routine_of(F, Fp32) | units::kOnPackThread;
+    TILEFUSE_PACK_THREAD_FUNCTIONS(TILEFUSE_RUN)
+    // The API has no call for this: the packer must not read DEST before the SFPU has written it.
+    PACK(TTI_STALLWAIT(p_stall::STALL_PACK, p_stall::WAIT_SFPU));
+}
+
+#undef TILEFUSE_RUN_ROW
+#undef TILEFUSE_RUN
+
+/// For the reductions and broadcasts, which are always initialised. They record instructions where the matrix unit's
+/// inits do.
+inline void forget_inits() {
+    units::sfpu = units::kUnknown;
+    units::matrix = units::kUnknown;
+}
+
+}  // namespace sfpu
+}  // namespace tilefuse::kernel

@@ -1,0 +1,41 @@
+// Reads each operand's tiles for this core's blocks of the output.
+#include <utility>
+
+#include "ops/device/dataflow.h"
+#include "ops/elementwise/contract.h"
+
+using namespace tilefuse::kernel;
+using namespace tilefuse::contract::elementwise;
+
+namespace {
+
+template <uint32_t Index>
+void start_reading(const Args& args, Span tiles) {
+    constexpr uint32_t kTileBytes = get_tile_size(kFirstOperand + Index);
+    const auto source = tensor<kFirstOperandSlot + Index>();
+    const auto pages = common_item<Args, Pages>(Index);
+    cb_reserve_back(kFirstOperand + Index, kBlockTiles);
+    uint32_t address = get_write_ptr(kFirstOperand + Index);
+    for (uint32_t tile = tiles.first; tile < tiles.end(); ++tile, address += kTileBytes) {
+        const uint32_t row = tile / args.row_tiles;
+        const uint32_t matrix = row / args.matrix_tile_rows;
+        const uint32_t page = pages.page(matrix, row - matrix * args.matrix_tile_rows, tile - row * args.row_tiles);
+        noc_async_read(source.get_noc_addr(page), address, kTileBytes);
+    }
+}
+
+template <uint32_t... Index>
+void read_block(const Args& args, Span tiles, std::integer_sequence<uint32_t, Index...> /*operands*/) {
+    (start_reading<Index>(args, tiles), ...);
+    noc_async_read_barrier();
+    (cb_push_back(kFirstOperand + Index, kBlockTiles), ...);
+}
+
+}  // namespace
+
+void kernel_main() {
+    const auto args = common_args<Args>();
+    for_each_chunk(share_of(args.tiles, args.cores, core_index(args.grid_width)), kBlockTiles, [&](Span tiles) {
+        read_block(args, tiles, std::make_integer_sequence<uint32_t, constants<ReaderConstants>().operands>{});
+    });
+}

@@ -1,0 +1,13 @@
+// The step of an element-wise formula.
+#pragma once
+
+#include "ops/elementwise/formula.h"
+#include "ops/lowering/definition.h"
+
+namespace tilefuse::ops {
+
+/// The result lies as its largest operand does. The formula must compile.
+Operand add_elementwise(Lowering& lowering, const Checks& check, const Formula& formula,
+                        const std::vector<Operand>& operands);
+
+}  // namespace tilefuse::ops

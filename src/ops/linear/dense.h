@@ -1,0 +1,30 @@
+// The step that multiplies by a weight on the host, which linears and convolutions are.
+#pragma once
+
+#include "ops/windows/geometry.h"
+
+namespace tilefuse::ops {
+
+struct Dense {
+    std::string name;
+    Stored input;
+    std::optional<Windows> windows;
+    Array weight;  ///< `[outputs, K]`
+    Shape output;  ///< the logical shape, and its arrangement
+    Arrangement arrangement;
+};
+
+/// What both take after their own parameters. The operands are the input, the weight, any bias and any residual.
+///
+///   residual   bf16, of the result's shape; it is added before the epilogue
+///   left_gain  if set, the product runs at HiFi2, and the weight is scaled by this much for the bit that the input loses
+std::vector<Parameter> with_dense_parameters(std::vector<Parameter> own);
+inline constexpr std::size_t kBiasOperand = 2;
+inline constexpr std::size_t kResidualOperand = 3;
+
+/// Checks the bias, the residual and the weight's size against the result.
+void check_dense(const Use& use, const Shape& output, std::uint32_t outputs, std::uint64_t inputs);
+
+Operand add_dense(Lowering& lowering, const Dense& dense, Operands operands, const Use& use);
+
+}  // namespace tilefuse::ops

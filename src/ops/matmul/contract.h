@@ -1,0 +1,189 @@
+// The matmul engine's schedule, which its three kernels walk in step. All sizes are in tiles.
+//
+// The left operand is an activation: its rows, in parts, perhaps split into terms, or the windows of an image. The right
+// one is a weight or another activation. The sums get a bias, a residual and an element-wise epilogue.
+//
+// Cores form a rectangle. Those that share rows of the output are a team for the left operand, and those that share
+// columns are a team for the right one: a team reads each tile once and multicasts it. A core's share of the output is
+// cut into panels, and K into blocks. For each panel and block, both operands arrive in strips, and each pair of strips
+// makes one DEST-sized piece of the output. One operand is held for the whole block while the other streams past it.
+// Between blocks the sums stay in L1, in fp32. A stack of small products needs no teams: its panels are dealt out whole.
+//
+// Compute has nothing to do until the opening strips are there: a core's first streamed strip, and the held ones that
+// it meets. So those come in stages along K, and their products start with the first stage.
+//
+// A left strip lies in L1 by K, then by term, then by row. A right strip lies by K, then by term, then by column, and in
+// the first block the bias's tiles follow.
+#pragma once
+
+#include "ops/elementwise/routine.h"
+#include "ops/split_operand/contract.h"
+
+namespace tilefuse::contract::matmul {
+
+/// The left operand's parts follow.
+enum Slot : std::uint32_t { kOutputSlot, kRightSlot, kResidualSlot };
+static_assert(std::uint32_t{kResidualSlot} < split::kFirstPart);
+
+enum Buffer : std::uint32_t {
+    kLeft = split::kFirstOwnBuffer,
+    kRight,
+    kOnes,  ///< what multiplies the bias
+    kPartialSums,
+    kResults,
+    kResidual,  ///< bf16, a piece at a time
+    kZeros,     ///< what the matrix unit adds to it on its way into the sums
+    kWindowCache,
+    kWindowFill,
+};
+
+/// A team counts its members that have room for a strip, and then the stages that have arrived.
+enum Semaphore : std::uint32_t { kLeftRoom, kLeftArrived, kRightRoom, kRightArrived, kSemaphoreCount };
+
+struct LeftConstants {
+    split::Constants parts;
+    std::uint32_t builds_terms;  ///< whether compute builds the strips, from runs that each core reads for itself
+    std::uint32_t has_windows;   ///< of the one part. Their windows::Geometry follows it in the common arguments
+};
+
+struct RightConstants {
+    std::uint32_t terms;
+    std::uint32_t is_transposed;  ///< stored with K along its columns
+};
+
+struct ComputeConstants {
+    split::Constants parts;
+    std::uint32_t builds_terms;
+    RightConstants right;
+    std::uint32_t has_residual;
+    Routine epilogue;  ///< whose Scalars follow the parts in the common arguments
+    std::uint32_t fp32_results;
+};
+
+/// Terms shrink with their number, so a product of two late ones is left out.
+constexpr bool multiplies(std::uint32_t left_term, std::uint32_t right_term, std::uint32_t right_terms) {
+    return left_term + right_term < right_terms;
+}
+
+/// The cores that share an operand: those along the rectangle's width, its height, both or neither.
+struct Team {
+    std::uint32_t across;
+    std::uint32_t down;
+};
+
+constexpr std::uint32_t kMostLookAhead = 2;
+constexpr std::uint32_t kLongestRound = 16;
+
+/// The output's rows with their part of the left operand, or its columns with theirs of the right one.
+struct Side {
+    Team team;
+    std::uint32_t tiles;       ///< of one product of the stack
+    std::uint32_t batch_step;  ///< from one product's operand to the next: rows on the left, pages on the right
+    std::uint32_t panels;      ///< on each core
+    std::uint32_t strip;       ///< rows or columns of a full strip
+    std::uint32_t slot_tiles;  ///< what any strip takes of its buffer
+    std::uint32_t group;       ///< slots that are released together: a panel's if held, else 1
+    std::uint32_t slots;       ///< in the buffer; a multiple of `group`
+    std::uint32_t look_ahead;  ///< earlier strips that may be on their way when a sender starts to read
+    /// If above 1, the strips go in rounds of so many in place of that: their senders all prepare them at once, which
+    /// takes long for windows, and then multicast in turn.
+    std::uint32_t round;
+};
+
+/// The common arguments of all three kernels. The left operand's list of split::Part follows.
+struct Args {
+    std::uint32_t width;  ///< of the rectangle of cores
+    std::uint32_t height;
+    Side rows;
+    Side columns;
+    std::uint32_t batches;  ///< products in the stack
+    std::uint32_t k_tiles;
+    std::uint32_t k_tail;  ///< of the right operand's last tile, after which it has to be zeroed; or 0
+    std::uint32_t k_block;
+    std::uint32_t k_stage;      ///< of the opening strips
+    std::uint32_t sum_tiles;    ///< of the largest panel
+    std::uint32_t holds_left;  ///< or else the right; the held operand's processor writes the output
+    std::uint32_t has_bias;
+    std::uint32_t has_residual;
+    /// Whether each piece must land before the next leaves. Where DRAM is the limit, the cores that the NoC favours
+    /// would otherwise finish early and leave the rest too few to keep it busy.
+    std::uint32_t paces_writes;
+
+    constexpr bool has_teams() const { return rows.team.across != 0 || columns.team.across != 0; }
+    constexpr std::uint32_t panels() const { return batches * rows.panels * columns.panels; }
+    constexpr std::uint32_t piece_tiles() const { return rows.strip * columns.strip; }
+};
+
+/// One core's place among the cores of a team.
+struct Seat {
+    std::uint32_t index;
+    std::uint32_t count;
+};
+
+constexpr Seat seat_in(Team team, std::uint32_t width, std::uint32_t height, std::uint32_t x, std::uint32_t y) {
+    const std::uint32_t across = team.across != 0 ? width : 1;
+    return {(team.down != 0 ? y * across : 0) + (team.across != 0 ? x : 0), across * (team.down != 0 ? height : 1)};
+}
+
+/// One block of K for one panel.
+struct Step {
+    std::uint32_t batch;
+    Span rows;
+    Span columns;
+    Span k;
+    bool is_first;
+    bool is_last;
+    bool opens;  ///< whether it is the core's first
+};
+
+/// Calls `visit(step)` for each step of core (x, y). The cores of a team take the same number of steps.
+template <class Visit>
+constexpr void for_each_step(const Args& args, std::uint32_t x, std::uint32_t y, const Visit& visit) {
+    // Those who share the right operand deal the rows out among themselves, and the other way round.
+    const auto share = [&](const Side& side, Team dealers) {
+        const Seat seat = seat_in(dealers, args.width, args.height, x, y);
+        return share_of(side.tiles, seat.count, seat.index);
+    };
+    const auto panel = [](Span tiles, const Side& side, std::uint32_t index) {
+        const Span inside = share_of(tiles.count, side.panels, index);
+        return Span{tiles.first + inside.first, inside.count};
+    };
+    const Span own_rows = share(args.rows, args.columns.team);
+    const Span own_columns = share(args.columns, args.rows.team);
+    const Span panels =
+        args.has_teams() ? Span{0, args.panels()} : share_of(args.panels(), args.width * args.height, y * args.width + x);
+    for (std::uint32_t index = panels.first; index < panels.end(); ++index) {
+        const std::uint32_t row_panel = index / args.columns.panels;
+        const std::uint32_t batch = row_panel / args.rows.panels;
+        const Span rows = panel(own_rows, args.rows, row_panel - batch * args.rows.panels);
+        const Span columns = panel(own_columns, args.columns, index - row_panel * args.columns.panels);
+        for_each_chunk({0, args.k_tiles}, args.k_block, [&](Span k) {
+            visit(Step{batch, rows, columns, k, k.first == 0, k.end() == args.k_tiles,
+                       index == panels.first && k.first == 0});
+        });
+    }
+}
+
+/// The output tiles that one pair of strips makes.
+struct Piece {
+    Span rows;
+    Span columns;
+    std::uint32_t held_strip;  ///< counted within the step
+    bool ends_streamed_strip;
+};
+
+template <class Visit>
+constexpr void for_each_piece(const Args& args, const Step& step, const Visit& visit) {
+    const bool holds_left = args.holds_left != 0;
+    const Span held = holds_left ? step.rows : step.columns;
+    const Span streamed = holds_left ? step.columns : step.rows;
+    for_each_chunk(streamed, holds_left ? args.columns.strip : args.rows.strip, [&](Span outer) {
+        std::uint32_t held_strip = 0;
+        for_each_chunk(held, holds_left ? args.rows.strip : args.columns.strip, [&](Span inner) {
+            visit(Piece{holds_left ? inner : outer, holds_left ? outer : inner, held_strip++,
+                        inner.end() == held.end()});
+        });
+    });
+}
+
+}  // namespace tilefuse::contract::matmul

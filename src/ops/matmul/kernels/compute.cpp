@@ -1,0 +1,142 @@
+// Multiplies each pair of strips into an fp32 DEST. See contract.h.
+//
+// The bias is one more product: a tile of ones times a tile with its terms. With several blocks of K, the packer adds
+// each block to the sums in L1, and the last block starts from those sums, so that the epilogue finds them in DEST.
+#include "ops/elementwise/kernels/evaluate.h"
+#include "ops/matmul/contract.h"
+#include "ops/split_operand/kernels/build_strip.h"
+
+using namespace tilefuse::kernel;
+namespace matmul = tilefuse::contract::matmul;
+using matmul::kLeft;
+using matmul::kPartialSums;
+using matmul::kRight;
+
+constexpr auto kConstants = constants<matmul::ComputeConstants>();
+constexpr bool kBuildsTerms = kConstants.builds_terms != 0;
+constexpr uint32_t kLeftTerms = kConstants.parts.terms;
+constexpr uint32_t kRightTerms = kConstants.right.terms;
+
+struct Epilogue {
+    static constexpr auto kRoutine = kConstants.epilogue;
+    static constexpr bool kFp32 = kConstants.fp32_results != 0;
+};
+
+class Multiplier {
+public:
+    explicit Multiplier(const matmul::Args& args) : args_(args), k_stage_(args.k_stage) {}
+
+    void run(const matmul::Step& step) {
+        const bool holds_left = args_.holds_left != 0;
+        const matmul::Side& held = holds_left ? args_.rows : args_.columns;
+        const matmul::Side& streamed = holds_left ? args_.columns : args_.rows;
+        const uint32_t held_buffer = holds_left ? kLeft : kRight;
+        const uint32_t streamed_buffer = holds_left ? kRight : kLeft;
+
+        if (step.is_first && !step.is_last) {
+            cb_reserve_back(kPartialSums, args_.sum_tiles);
+        } else if (step.is_last && !step.is_first) {
+            cb_push_back(kPartialSums, args_.sum_tiles);
+            cb_wait_front(kPartialSums, args_.sum_tiles);
+        }
+        uint32_t first_sum = 0;
+        matmul::for_each_piece(args_, step, [&](const matmul::Piece& piece) {
+            if constexpr (kBuildsTerms) {
+                if (piece.held_strip == 0) {
+                    build_strip<matmul::Args, kConstants.parts.parts, kLeftTerms>(kLeft, piece.rows.count, step.k,
+                                                                                  args_.rows.slot_tiles);
+                }
+            }
+            const uint32_t held_tile = piece.held_strip * held.slot_tiles;
+            const Span sums{first_sum, piece.rows.count * piece.columns.count};
+            make_piece(step, piece, sums, holds_left ? held_tile : 0, holds_left ? 0 : held_tile);
+            first_sum = sums.end();
+            if (piece.ends_streamed_strip) {
+                k_stage_ = args_.k_block;
+                cb_pop_front(streamed_buffer, streamed.slot_tiles);
+            }
+        });
+        // A short panel's group ends in empty slots.
+        if ((holds_left ? step.rows : step.columns).count <= (held.group - 1) * held.strip) {
+            cb_wait_front(held_buffer, held.group * held.slot_tiles);
+        }
+        cb_pop_front(held_buffer, held.group * held.slot_tiles);
+        if (step.is_last && !step.is_first) {
+            cb_pop_front(kPartialSums, args_.sum_tiles);
+        }
+    }
+
+private:
+    void make_piece(const matmul::Step& step, const matmul::Piece& piece, Span sums, uint32_t left_tile,
+                    uint32_t right_tile) const {
+        const Section dest;
+        if (step.is_last && !step.is_first) {
+            dest.load(kPartialSums, sums);
+        }
+        multiply(dest, step, piece, left_tile, right_tile);
+        if (!step.is_last) {
+            dest.hand_over();
+            dest.pack_at({0, sums.count}, {kPartialSums, sums.first}, {/*adds=*/!step.is_first});
+            return;
+        }
+        if constexpr (kConstants.has_residual) {
+            cb_wait_front(matmul::kResidual, args_.piece_tiles());
+            for (uint32_t slot = 0; slot < sums.count; ++slot) {
+                dest[slot].add_sum({matmul::kResidual, slot}, {matmul::kZeros});
+            }
+            cb_pop_front(matmul::kResidual, args_.piece_tiles());
+        }
+        const auto scalars = common_args_at<Scalars>(sizeof(matmul::Args) + kConstants.parts.parts * sizeof(split::Part));
+        Evaluator<Epilogue>::finish_epilogue<kBuildsTerms>(dest, sums.count, scalars, matmul::kResults, args_.piece_tiles());
+    }
+
+    void multiply(const Section& dest, const matmul::Step& step, const matmul::Piece& piece, uint32_t left_tile,
+                  uint32_t right_tile) const {
+        const uint32_t rows = piece.rows.count;
+        const uint32_t columns = piece.columns.count;
+        const Products products = dest.products(kLeft, kRight, rows, columns, kConstants.right.is_transposed != 0);
+        // Moves both tiles on by `k_tiles` of K.
+        const auto add_products = [&](uint32_t k_tiles) __attribute__((always_inline)) {
+            for (const uint32_t end = left_tile + k_tiles * kLeftTerms * rows; left_tile != end;
+                 right_tile += kRightTerms * columns) {
+                for (uint32_t left_term = 0; left_term < kLeftTerms; ++left_term, left_tile += rows) {
+                    for (uint32_t term = 0; matmul::multiplies(left_term, term, kRightTerms); ++term) {
+                        products.add({kLeft, left_tile}, right_tile + term * columns);
+                    }
+                }
+            }
+        };
+        const uint32_t left_slot_end = left_tile + args_.rows.slot_tiles;
+        const uint32_t right_slot_end = right_tile + args_.columns.slot_tiles;
+        uint32_t k_left = step.k.count;
+        for (; k_left > k_stage_; k_left -= k_stage_) {
+            cb_wait_front(kLeft, left_tile + k_stage_ * kLeftTerms * rows);
+            cb_wait_front(kRight, right_tile + k_stage_ * kRightTerms * columns);
+            add_products(k_stage_);
+        }
+        cb_wait_front(kLeft, left_slot_end);
+        cb_wait_front(kRight, right_slot_end);
+        add_products(k_left);
+        if (step.is_first && args_.has_bias) {
+            products.add({matmul::kOnes}, right_tile);
+        }
+    }
+
+    const matmul::Args& args_;
+    uint32_t k_stage_;  // all of a block, once the opening strips are over
+};
+
+void kernel_main() {
+    const auto args = common_args<matmul::Args>();
+    start_compute(kLeft, matmul::kOnes);
+    if (args.has_bias) {
+        make_constant(matmul::kOnes, scalar_of(1.0F), args.rows.strip);
+    }
+    if constexpr (kConstants.has_residual) {
+        make_constant(matmul::kZeros, {0});
+    }
+    Multiplier multiplier(args);
+    matmul::for_each_step(args, get_absolute_logical_x(), get_absolute_logical_y(),
+                          [&](const matmul::Step& step) { multiplier.run(step); });
+    finish_compute(matmul::kResults);
+}

@@ -1,0 +1,103 @@
+// Moves the left operand: its strips, or else the runs from which compute builds them. See contract.h.
+#include "ops/matmul/kernels/results.h"
+#include "ops/split_operand/kernels/read_parts.h"
+#include "ops/windows/kernels/windows.h"
+
+using namespace tilefuse::kernel;
+
+constexpr auto kConstants = constants<matmul::LeftConstants>();
+constexpr uint32_t kParts = kConstants.parts.parts;
+constexpr uint32_t kTerms = kConstants.parts.terms;
+
+/// Calls `visit(index, part, k, landing)` for each part, with what the strip at `address` has of it.
+template <class Visit>
+inline void for_each_stretch(uint32_t address, uint32_t rows, Span strip_k, const Visit& visit) {
+    const uint32_t tile_bytes = get_tile_size(matmul::kLeft);
+    const uint32_t k_stride_bytes = kTerms * rows * tile_bytes;
+    for_each_part<matmul::Args, kParts>([&](auto index, const split::Part& part) {
+        const Span k = overlap(part.k, strip_k);
+        visit(index, part, k,
+              Landing{address + (k.first - strip_k.first) * k_stride_bytes, tile_bytes, k_stride_bytes});
+    });
+}
+
+inline void start_parts(uint32_t address, Span rows, Span strip_k) {
+    for_each_stretch(address, rows.count, strip_k, [&](auto index, const split::Part& part, Span k, Landing landing) {
+        const auto x = tensor<split::slot_of_part(decltype(index)::value)>();
+        const uint32_t column = k.first - part.k.first;
+        start_reading(x, part.x, rows, {part.terms.high + column, k.count}, landing);
+        if constexpr (kTerms > 1) {
+            const uint32_t term_bytes = rows.count * landing.tile_bytes;
+            landing.address += term_bytes;
+            if (part.terms.low != split::TermColumns::kAbsent) {
+                start_reading(x, part.x, rows, {part.terms.low + column, k.count}, landing);
+                return;
+            }
+            for (uint32_t tile = 0; tile < k.count; ++tile) {
+                start_clearing(landing.address + tile * landing.k_stride_bytes, term_bytes);
+            }
+        }
+    });
+}
+
+inline void clear_parts_padding(uint32_t address, Span rows, Span strip_k) {
+    for_each_stretch(address, rows.count, strip_k,
+                     [&](auto /*index*/, const split::Part& part, Span k, Landing landing) {
+                         clear_padding(part, kTerms * rows.count, k, landing);
+                     });
+}
+
+/// The operand's rows are those of its parts, side by side.
+struct PartsSource {
+    static void start(uint32_t address, Span rows, Span k) { start_parts(address, rows, k); }
+    static void tidy(uint32_t address, Span rows, Span k) { clear_parts_padding(address, rows, k); }
+    static void send_runs(Span rows, Span k) { read_runs<matmul::Args, kParts>(rows, k); }
+};
+
+/// They are the windows of its one part. A template, so that only a kernel that has windows needs their buffers.
+template <uint32_t Slot = split::slot_of_part(0)>
+class WindowsSource {
+public:
+    void start(uint32_t address, Span rows, Span k) {
+        constexpr uint32_t kTileBytes = get_tile_size(matmul::kLeft);
+        windows_.start(rows, k, {address, kTileBytes, rows.count * kTileBytes});
+    }
+    void tidy(uint32_t /*address*/, Span /*rows*/, Span /*k*/) { windows_.settle(); }
+
+    void send_runs(Span rows, Span strip_k) {
+        const auto part = common_item<matmul::Args, split::Part>(0);
+        split::for_each_run(part, rows.count, strip_k, [&](Span k) {
+            windows_.start(rows, k, reserve_run(part.x, rows.count));
+            windows_.settle();
+            cb_push_back(part.x.buffer, split::kRunTiles);
+        });
+    }
+
+private:
+    Windows<Slot, matmul::kWindowCache, matmul::kWindowFill> windows_{
+        common_args_at<tilefuse::contract::windows::Geometry>(sizeof(matmul::Args) + sizeof(split::Part))};
+};
+
+void kernel_main() {
+    const auto args = common_args<matmul::Args>();
+    std::conditional_t<kConstants.has_windows != 0, WindowsSource<>, PartsSource> source;
+    const auto rows_of = [&](const matmul::Step& step) {
+        return Span{step.batch * args.rows.batch_step + step.rows.first, step.rows.count};
+    };
+    if constexpr (kConstants.builds_terms) {
+        matmul::for_each_step(args, get_absolute_logical_x(), get_absolute_logical_y(), [&](const matmul::Step& step) {
+            for_each_chunk(rows_of(step), args.rows.strip, [&](Span rows) { source.send_runs(rows, step.k); });
+        });
+    } else {
+        Feed feed(args, args.rows, args.holds_left, matmul::kLeft, matmul::kLeftRoom, matmul::kLeftArrived);
+        move_operand(args, feed, [&](const matmul::Step& step) {
+            feed.deliver(
+                step, rows_of(step), kTerms,
+                [&](uint32_t address, Span rows, Span k) {
+                    source.start(address, rows, k);
+                    return k.count * kTerms * rows.count * get_tile_size(matmul::kLeft);
+                },
+                [&](uint32_t address, Span rows, Span k) { source.tidy(address, rows, k); });
+        });
+    }
+}

@@ -1,0 +1,80 @@
+// The end of a panel, and the loop that both operands' kernels are.
+#pragma once
+
+#include "ops/matmul/kernels/feed.h"
+
+namespace tilefuse::kernel {
+
+/// Calls `visit(page, address)` for each tile of a piece that lies in `Buffer` from `address` on.
+template <uint32_t Buffer, class Visit>
+inline void for_each_page(const matmul::Args& args, const matmul::Step& step, const matmul::Piece& piece,
+                          uint32_t address, const Visit& visit) {
+    const uint32_t first_row = step.batch * args.rows.tiles + piece.rows.first;
+    for (uint32_t row = first_row; row < first_row + piece.rows.count; ++row) {
+        for (uint32_t column = piece.columns.first; column < piece.columns.end(); ++column) {
+            visit(row * args.columns.tiles + column, address);
+            address += get_tile_size(Buffer);
+        }
+    }
+}
+
+inline void read_residual(const matmul::Args& args, const matmul::Step& step, const matmul::Piece& piece) {
+    const auto residual = tensor<matmul::kResidualSlot>();
+    cb_reserve_back(matmul::kResidual, args.piece_tiles());
+    for_each_page<matmul::kResidual>(args, step, piece, get_write_ptr(matmul::kResidual),
+                                     [&](uint32_t page, uint32_t address) {
+                                         noc_async_read(residual.get_noc_addr(page), address, get_tile_size(matmul::kResidual));
+                                     });
+    noc_async_read_barrier();
+    cb_push_back(matmul::kResidual, args.piece_tiles());
+}
+
+[[gnu::noinline]] inline void write_piece(const matmul::Args& args, const matmul::Step& step, const matmul::Piece& piece) {
+    const auto output = tensor<matmul::kOutputSlot>();
+    cb_wait_front(matmul::kResults, args.piece_tiles());
+    for_each_page<matmul::kResults>(args, step, piece, get_read_ptr(matmul::kResults), [&](uint32_t page, uint32_t address) {
+        noc_async_write(address, output.get_noc_addr(page), get_tile_size(matmul::kResults));
+    });
+    if (args.paces_writes) {
+        noc_async_write_barrier();
+    } else {
+        noc_async_writes_flushed();
+    }
+    cb_pop_front(matmul::kResults, args.piece_tiles());
+}
+
+/// Writes the results of a panel's last step. The residual is read one piece ahead of them.
+inline void write_results(const matmul::Args& args, const matmul::Step& step) {
+    matmul::Piece unwritten{};
+    matmul::for_each_piece(args, step, [&](const matmul::Piece& piece) {
+        if (args.has_residual) {
+            read_residual(args, step, piece);
+        }
+        if (unwritten.rows.count > 0) {
+            write_piece(args, step, unwritten);
+        }
+        unwritten = piece;
+    });
+    write_piece(args, step, unwritten);
+}
+
+/// The whole of an operand's kernel. `deliver_step(step)` passes the step's strips to `feed`. The held operand's
+/// processor has nothing else to do while compute works, so it writes the output.
+template <class DeliverStep>
+inline void move_operand(const matmul::Args& args, Feed& feed, const DeliverStep& deliver_step) {
+    matmul::for_each_step(args, get_absolute_logical_x(), get_absolute_logical_y(), [&](const matmul::Step& step) {
+        deliver_step(step);
+        if (feed.is_held()) {
+            feed.end_group();
+            if (step.is_last) {
+                write_results(args, step);
+            }
+        }
+    });
+    feed.close();
+    if (feed.is_held()) {
+        noc_async_write_barrier();
+    }
+}
+
+}  // namespace tilefuse::kernel

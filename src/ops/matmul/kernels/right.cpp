@@ -1,0 +1,61 @@
+// Moves the right operand's strips, with the bias's tiles in the first block of K. See contract.h.
+#include "ops/device/padding.h"
+#include "ops/matmul/kernels/results.h"
+
+using namespace tilefuse::kernel;
+
+constexpr auto kConstants = constants<matmul::RightConstants>();
+constexpr uint32_t kTerms = kConstants.terms;
+constexpr uint32_t kTileBytes = get_tile_size(matmul::kRight);
+
+inline uint32_t start_strip(const matmul::Args& args, const matmul::Step& step, uint32_t first_address, Span columns,
+                            Span stage) {
+    const auto right = tensor<matmul::kRightSlot>();
+    const uint32_t row_step = kConstants.is_transposed ? 1 : args.columns.tiles;
+    const uint32_t column_step = kConstants.is_transposed ? args.k_tiles : 1;
+    const uint32_t first_page = step.batch * args.columns.batch_step + columns.first * column_step;
+    uint32_t address = first_address;
+    const auto start_row = [&](uint32_t row) {
+        uint32_t page = first_page + row * row_step;
+        for (const uint32_t end = address + columns.count * kTileBytes; address != end; address += kTileBytes) {
+            noc_async_read(right.get_noc_addr(page), address, kTileBytes);
+            page += column_step;
+        }
+    };
+    for (uint32_t k = stage.first; k < stage.end(); ++k) {
+        for (uint32_t term = 0; term < kTerms; ++term) {
+            start_row(term * args.k_tiles + k);
+        }
+    }
+    if (step.is_first && stage.end() == step.k.end() && args.has_bias) {
+        start_row(kTerms * args.k_tiles);
+    }
+    return address - first_address;
+}
+
+/// An activation's padding may hold anything, and would set the exponent of a group of products even against zeros.
+inline void clear_tail(uint32_t k_tail, uint32_t address, uint32_t tiles) {
+    for (; tiles > 0; --tiles, address += kTileBytes) {
+        if constexpr (kConstants.is_transposed) {
+            clear_columns<kTileBytes>(address, k_tail);
+        } else {
+            start_clearing_rows<kTileBytes>(address, k_tail);
+        }
+    }
+    noc_async_read_barrier();
+}
+
+void kernel_main() {
+    const auto args = common_args<matmul::Args>();
+    Feed feed(args, args.columns, !args.holds_left, matmul::kRight, matmul::kRightRoom, matmul::kRightArrived);
+    move_operand(args, feed, [&](const matmul::Step& step) {
+        feed.deliver(
+            step, step.columns, kTerms,
+            [&](uint32_t address, Span columns, Span k) { return start_strip(args, step, address, columns, k); },
+            [&](uint32_t address, Span columns, Span k) {
+                if (args.k_tail != 0 && k.end() == args.k_tiles) {
+                    clear_tail(args.k_tail, address + (k.count - 1) * columns.count * kTileBytes, columns.count);
+                }
+            });
+    });
+}

@@ -1,0 +1,139 @@
+#include "ops/matmul/plan.h"
+
+#include "ops/matmul/tiling.h"
+#include "ops/split_operand/plan.h"
+
+namespace tilefuse::ops {
+namespace {
+
+namespace split = contract::split;
+namespace schedule = contract::matmul;
+
+Product product_of(const MatmulProblem& problem) {
+    const std::uint32_t batches = problem.right.batches();
+    const auto [rows, columns] = problem.output.page_grid();
+    Product product{.rows = rows / batches,
+                    .k = k_tiles_of(problem.parts),
+                    .columns = columns,
+                    .left = {problem.term_format, problem.parts.front().x.memory, problem.left_terms},
+                    .right = {problem.right.format, problem.right.memory, problem.right_terms},
+                    .output = {problem.output.format, problem.output.memory},
+                    .fidelity = problem.fidelity,
+                    .has_bias = problem.has_bias,
+                    .epilogue_cycles = problem.epilogue.tile_cycles,
+                    .batches = batches,
+                    .has_residual = problem.residual.has_value(),
+                    .most_piece_tiles = problem.epilogue.routine.tiles(),
+                    .window_cycles = problem.windows ? problem.windows->tile_cycles() : 0};
+    if (problem.builds_terms) {
+        product.building = {row_building_cycles(problem.parts, problem.left_terms), row_bytes_of(problem.parts),
+                            term_building_bytes(problem.parts, problem.term_format)};
+    }
+    return product;
+}
+
+/// Some are declared even if unused, so that products of any size share their binaries.
+void declare_buffers(PlanBuilder& builder, const MatmulProblem& problem, const Tiling& tiling) {
+    const schedule::Args& args = tiling.args;
+    builder.tiles(schedule::kLeft, problem.term_format, args.rows.slots * args.rows.slot_tiles);
+    builder.tiles(schedule::kRight, problem.right.format, args.columns.slots * args.columns.slot_tiles);
+    builder.tiles(schedule::kResults, problem.output.format, tiling.result_slots * args.piece_tiles());
+    builder.tiles(schedule::kOnes, problem.term_format, args.rows.strip);
+    builder.exact_tiles(schedule::kPartialSums, DataFormat::Float32, args.sum_tiles);
+    builder.tiles(schedule::kResidual, DataFormat::Float16_b, problem.residual ? kResidualSlots * args.piece_tiles() : 1);
+    if (problem.residual) {
+        builder.tiles(schedule::kZeros, DataFormat::Float16_b, 1);
+    }
+    if (problem.builds_terms) {
+        declare_term_building(builder, problem.parts, problem.term_format);
+    }
+    for (std::uint32_t id = 0; id < schedule::kSemaphoreCount; ++id) {
+        builder.semaphore(id);
+    }
+}
+
+/// What the choice of a tiling leaves to the engine's operands.
+void complete(schedule::Args& args, const MatmulProblem& problem) {
+    const PartSpec& left = problem.parts.front();
+    args.rows.batch_step = left.x.batches() > 1 ? args.rows.tiles : 0;
+    args.columns.batch_step = problem.right.page_count() / args.batches;
+    args.k_tail = problem.right_is == MatmulProblem::Right::Weight ? 0 : left.width % kTileSide;
+}
+
+}  // namespace
+
+Planned plan_matmul(const MatmulProblem& problem, const Target& target) {
+    problem.output.validate(target.board);
+    const DataFormat image_format = problem.parts.front().x.format;
+    std::uint32_t free_bytes = target.l1_bytes;
+    const auto take = [&](std::uint32_t bytes) { free_bytes -= std::min(bytes, free_bytes); };
+    take(l1_bytes_of(problem.output, target.board) + tile_bytes(DataFormat::Float16_b));
+    std::optional<Windows> windows = problem.windows;
+    const std::uint32_t cache_tiles = windows ? windows->size_cache(image_format, free_bytes / 3) : 0;
+    take(windows ? (cache_tiles + 1) * tile_bytes(image_format) : 0);
+    std::optional<Tiling> tiling = choose_tiling(product_of(problem), target.board, free_bytes);
+    if (!tiling) {
+        return DoesNotFit{fmt::format(
+            "{}: the problem is too large: {} bytes of each core's L1 are free, too few for the buffers and an output "
+            "of {}",
+            problem.name, target.l1_bytes, to_string(problem.output))};
+    }
+    schedule::Args& args = tiling->args;
+    complete(args, problem);
+
+    PlanBuilder builder(problem.name, target, {{{0, 0}, {args.width - 1, args.height - 1}}});
+    std::vector<std::uint32_t> left_slots{schedule::kOutputSlot, schedule::kResidualSlot};
+    const std::vector<split::Part> parts = declare_parts(builder, problem.parts, left_slots);
+    builder.input(schedule::kRightSlot, problem.right);
+    if (problem.residual) {
+        builder.input(schedule::kResidualSlot, *problem.residual);
+    }
+    builder.output(schedule::kOutputSlot, problem.output);
+    declare_buffers(builder, problem, *tiling);
+
+    // NoC 0 reads DRAM faster and NoC 1 writes it faster, so the held operand, whose kernel writes, takes NoC 1.
+    const bool holds_left = args.holds_left != 0;
+    const split::Constants part_constants{static_cast<std::uint32_t>(parts.size()), problem.left_terms};
+    const schedule::RightConstants right{problem.right_terms,
+                                         flag(problem.right_is == MatmulProblem::Right::TransposedActivation)};
+    KernelBuilder& left =
+        builder.data_movement("matmul/kernels/left.cpp", holds_left ? kWriterConfig : kReaderConfig)
+            .tensors(left_slots)
+            .constants(schedule::LeftConstants{part_constants, flag(problem.builds_terms), flag(windows.has_value())})
+            .common_args(args, parts);
+    if (windows) {
+        builder.tiles(schedule::kWindowCache, image_format, cache_tiles);
+        builder.tiles(schedule::kWindowFill, image_format, 1);
+        left.more_common_args(windows->geometry);
+    }
+    builder.data_movement("matmul/kernels/right.cpp", holds_left ? kReaderConfig : kWriterConfig)
+        .tensors({schedule::kOutputSlot, schedule::kRightSlot, schedule::kResidualSlot})
+        .constants(right)
+        .common_args(args);
+    builder
+        .compute("matmul/kernels/compute.cpp",
+                 {.math_fidelity = problem.fidelity, .fp32_dest_acc_en = true, .bfp8_pack_precise = true})
+        .constants(schedule::ComputeConstants{part_constants, flag(problem.builds_terms), right, args.has_residual,
+                                              problem.epilogue.routine,
+                                              flag(problem.output.format == DataFormat::Float32)})
+        .common_args(args, parts)
+        .more_common_args(problem.epilogue.scalars);
+    return std::move(builder).finish(tiling->cycles);
+}
+
+Stored add_matmul(Lowering& lowering, const MatmulProblem& problem, std::vector<Stored> inputs) {
+    const auto planner = [=](const Sequence::Specs& specs, const Sequence::Specs& outputs, const Target& target) {
+        MatmulProblem placed = problem;
+        auto spec = specs.begin();
+        for (PartSpec& part : placed.parts) {
+            part.x = *spec++;
+        }
+        placed.right = *spec++;
+        placed.residual = spec != specs.end() ? std::optional(*spec) : std::nullopt;
+        placed.output = outputs.front();
+        return cached_plan(plan_matmul, placed, target);
+    };
+    return lowering.add_step(std::move(inputs), {problem.output}, planner).front();
+}
+
+}  // namespace tilefuse::ops

@@ -1,0 +1,46 @@
+// The program of the matmul engine.
+#pragma once
+
+#include "ops/elementwise/formula.h"
+#include "ops/split_operand/input.h"
+#include "ops/windows/geometry.h"
+
+namespace tilefuse::ops {
+
+/// `epilogue(left * right + bias + residual)`
+struct MatmulProblem {
+    std::string name;
+
+    PartSpecs parts;
+    /// If set, the left operand is these windows of the one part, whose `width` is theirs.
+    std::optional<Windows> windows = std::nullopt;
+    /// Of the left operand as the matrix unit takes it.
+    DataFormat term_format = DataFormat::Float16_b;
+    std::uint32_t left_terms = 1;
+    /// Whether compute makes those terms, or the parts hold them as they are.
+    bool builds_terms = false;
+
+    /// A weight has its terms one below the other, then any bias, and zeros in its padding. An activation is one matrix
+    /// for all of the left operand, or one for each matrix of the output.
+    enum class Right : std::uint8_t { Weight, Activation, TransposedActivation };
+    Right right_is = Right::Weight;
+    TensorSpec right;
+    std::uint32_t right_terms = 1;
+    bool has_bias = false;
+
+    MathFidelity fidelity = MathFidelity::HiFi2;
+    /// bf16, with the pages of the output.
+    std::optional<TensorSpec> residual = std::nullopt;
+    CompiledFormula epilogue;
+    TensorSpec output;
+
+    bool operator==(const MatmulProblem&) const = default;
+};
+
+/// The plan's inputs are those of the parts, the right operand, and any residual.
+Planned plan_matmul(const MatmulProblem& problem, const Target& target);
+
+/// The step of a problem whose parts have no skips. `inputs` are the plan's, and replace the problem's own specs.
+Stored add_matmul(Lowering& lowering, const MatmulProblem& problem, std::vector<Stored> inputs);
+
+}  // namespace tilefuse::ops

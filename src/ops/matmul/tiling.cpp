@@ -1,0 +1,201 @@
+#include "ops/matmul/tiling.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "ops/matmul/estimate.h"
+
+namespace tilefuse::ops {
+namespace {
+
+using contract::matmul::Args;
+using contract::matmul::kMostLookAhead;
+using contract::matmul::Side;
+using contract::matmul::Team;
+
+/// One strip in use, one arriving, and one that its sender reads ahead.
+constexpr std::uint32_t kStreamedSlots = 3;
+/// Results wait while their writer takes in the held strips, or while DRAM is busy.
+constexpr std::uint32_t kMostResultTiles = 24;
+/// A stage's multicast should take longer than reserving its path.
+constexpr std::uint32_t kLeastStageTiles = 32;
+constexpr std::uint32_t kMostStages = 4;
+constexpr std::array<std::uint32_t, 9> kBlockLimits{~0U, 64, 32, 16, 12, 8, 4, 2, 1};
+
+/// The left operand's teams. The right one's teams are their complements.
+constexpr std::array<Team, 4> kLeftTeams{{{1, 0}, {0, 1}, {0, 0}, {1, 1}}};
+
+/// The smallest rectangle that gives each core as little as the whole grid would. Every core gets at least a tile.
+CoreCoord rectangle_for(const Product& product, Team left_team, CoreCoord grid) {
+    const auto fewest = [](std::uint32_t tiles, std::uint32_t most) { return ceil_div(tiles, ceil_div(tiles, most)); };
+    const std::uint32_t across = left_team.across != 0 ? product.columns : product.rows;
+    const std::uint32_t down = left_team.down != 0 ? product.columns : product.rows;
+    if (left_team.across != left_team.down) {
+        return {fewest(across, grid.x), fewest(down, grid.y)};
+    }
+    CoreCoord best{1, 1};
+    const auto rank = [&](CoreCoord size) { return std::pair(ceil_div(across, size.x * size.y), size.x * size.y); };
+    for (std::uint32_t x = 1; x <= grid.x; ++x) {
+        for (std::uint32_t y = 1; y <= grid.y && x * y <= across; ++y) {
+            best = rank({x, y}) < rank(best) ? CoreCoord{x, y} : best;
+        }
+    }
+    return best;
+}
+
+/// Works out the buffers of a candidate whose cuts are set.
+Tiling with_buffers(Args args, const Product& product) {
+    const std::uint32_t panel_rows = ceil_div(own_rows(args), args.rows.panels);
+    const std::uint32_t panel_columns = ceil_div(own_columns(args), args.columns.panels);
+    const bool has_blocks = args.k_block < args.k_tiles;
+    args.rows.slot_tiles = args.k_block * product.left.terms * args.rows.strip;
+    args.columns.slot_tiles = (args.k_block * product.right.terms + args.has_bias) * args.columns.strip;
+    const std::uint32_t stages = std::max(args.rows.slot_tiles, args.columns.slot_tiles) / kLeastStageTiles;
+    // Windows take too many reads for a transaction to count them.
+    args.k_stage = ceil_div(args.k_block, std::clamp(stages, 1U, product.window_cycles > 0 ? 1 : kMostStages));
+    args.sum_tiles = has_blocks ? panel_rows * panel_columns : 1;
+
+    const bool holds_left = args.holds_left != 0;
+    Side& held = holds_left ? args.rows : args.columns;
+    Side& streamed = holds_left ? args.columns : args.rows;
+    held.group = ceil_div(holds_left ? panel_rows : panel_columns, held.strip);
+    held.slots = (has_blocks ? 2 : 1) * held.group;
+    held.look_ahead = std::min(held.group - 1, kMostLookAhead);
+    streamed.group = 1;
+    streamed.look_ahead = kStreamedSlots - 2;
+    // Compute is its own producer when it builds the terms.
+    streamed.slots = product.building ? 1 : kStreamedSlots;
+    if (product.window_cycles > 0 && !product.building && !holds_left) {
+        const std::uint32_t strips = ceil_div(panel_rows, args.rows.strip) * ceil_div(args.k_tiles, args.k_block) * args.panels();
+        streamed.round = std::min({team_size(args, args.rows.team), strips, contract::matmul::kLongestRound});
+        streamed.slots = std::max(streamed.slots, std::min(2 * streamed.round, strips));
+    }
+    return {args, std::min(2 * held.group, kMostResultTiles / args.piece_tiles())};
+}
+
+std::uint64_t l1_bytes_of(const Tiling& tiling, const Product& product) {
+    const Args& args = tiling.args;
+    const auto bytes = [](std::uint64_t slots, std::uint32_t tiles, DataFormat format) {
+        return slots * tiles * tile_bytes(format);
+    };
+    return bytes(args.rows.slots, args.rows.slot_tiles, product.left.format) +
+           bytes(1, args.rows.strip, product.left.format) +
+           bytes(args.columns.slots, args.columns.slot_tiles, product.right.format) +
+           bytes(1, args.sum_tiles, DataFormat::Float32) +
+           bytes(tiling.result_slots, args.piece_tiles(), product.output.format) +
+           bytes(product.has_residual ? kResidualSlots : 0, args.piece_tiles(), DataFormat::Float16_b) +
+           (product.building ? product.building->buffer_bytes : 0);
+}
+
+/// 1, 2, 3, 4, 6, 8, 11 ... up to and with `most`.
+std::vector<std::uint32_t> panel_counts(std::uint32_t most) {
+    std::vector<std::uint32_t> counts;
+    for (std::uint32_t count = 1; count < most; count += ceil_div(count, 3U)) {
+        counts.push_back(count);
+    }
+    counts.push_back(most);
+    return counts;
+}
+
+class Search {
+public:
+    Search(const Product& product, const Board& board, std::uint32_t l1_bytes)
+        : product_(product), board_(board), l1_bytes_(l1_bytes) {
+        // A block for each member of a team lets them all put windows together at once.
+        for (std::uint32_t blocks = 2; product.window_cycles > 0 && blocks <= board.grid.x; ++blocks) {
+            k_blocks_.insert(ceil_div(product.k, blocks));
+        }
+        for (const std::uint32_t limit : kBlockLimits) {
+            k_blocks_.insert(ceil_div(product.k, ceil_div(product.k, std::min(limit, product.k))));
+        }
+    }
+
+    std::optional<Tiling> run() {
+        for (const Team team : kLeftTeams) {
+            const CoreCoord size = rectangle_for(product_, team, board_.grid);
+            try_teams(size, team, {1 - team.across, 1 - team.down});
+        }
+        if (product_.batches > 1) {
+            const std::uint32_t cores = std::min(product_.batches, board_.core_count());
+            const std::uint32_t height = ceil_div(cores, board_.grid.x);
+            try_teams({ceil_div(cores, height), height}, {0, 0}, {0, 0});
+        }
+        return best_;
+    }
+
+private:
+    void try_teams(CoreCoord size, Team left, Team right) {
+        try_strips({.width = size.x,
+                    .height = size.y,
+                    .rows = {.team = left, .tiles = product_.rows},
+                    .columns = {.team = right, .tiles = product_.columns},
+                    .batches = product_.batches,
+                    .k_tiles = product_.k,
+                    .has_bias = product_.has_bias ? 1U : 0U,
+                    .has_residual = product_.has_residual ? 1U : 0U,
+                    .paces_writes = product_.building && product_.output.memory.buffer_type == BufferType::Dram ? 1U : 0U});
+    }
+
+    void try_strips(Args args) {
+        for (args.rows.strip = 1; args.rows.strip <= std::min(product_.most_piece_tiles, own_rows(args)); ++args.rows.strip) {
+            const std::uint32_t widest = std::min(product_.most_piece_tiles / args.rows.strip, own_columns(args));
+            for (args.columns.strip = 1; args.columns.strip <= widest; ++args.columns.strip) {
+                try_blocks(args);
+            }
+        }
+    }
+
+    void try_blocks(Args args) {
+        for (const std::uint32_t k_block : k_blocks_) {
+            args.k_block = k_block;
+            for (args.holds_left = 0; args.holds_left <= (product_.building ? 0 : 1); ++args.holds_left) {
+                try_panels(args);
+            }
+        }
+    }
+
+    /// For each number of row panels, the fewest column panels that fit. No panel may be empty on any core.
+    void try_panels(Args args) {
+        const std::vector<std::uint32_t> column_counts =
+            panel_counts(args.columns.tiles / team_size(args, args.rows.team));
+        for (const std::uint32_t row_count : panel_counts(args.rows.tiles / team_size(args, args.columns.team))) {
+            args.rows.panels = row_count;
+            for (const std::uint32_t column_count : column_counts) {
+                args.columns.panels = column_count;
+                if (consider(with_buffers(args, product_))) {
+                    break;
+                }
+            }
+            if (args.columns.panels == 1 && l1_bytes_of(with_buffers(args, product_), product_) <= l1_bytes_) {
+                return;
+            }
+        }
+    }
+
+    /// Returns whether it fits.
+    bool consider(Tiling tiling) {
+        if (l1_bytes_of(tiling, product_) > l1_bytes_) {
+            return false;
+        }
+        tiling.cycles = estimate_cycles(tiling.args, product_, board_);
+        if (!best_ || tiling.cycles < best_->cycles) {
+            best_ = tiling;
+        }
+        return true;
+    }
+
+    const Product& product_;
+    const Board& board_;
+    std::uint32_t l1_bytes_;
+    std::set<std::uint32_t> k_blocks_;
+    std::optional<Tiling> best_;
+};
+
+}  // namespace
+
+std::optional<Tiling> choose_tiling(const Product& product, const Board& board, std::uint32_t l1_bytes) {
+    return Search(product, board, l1_bytes).run();
+}
+
+}  // namespace tilefuse::ops

@@ -1,0 +1,67 @@
+// Chooses how a matrix product is cut over cores, panels, blocks and strips: the cheapest candidate that fits L1.
+#pragma once
+
+#include <optional>
+
+#include "ops/matmul/contract.h"
+#include "tilefuse/ops/plan.h"
+
+namespace tilefuse::ops {
+
+/// What the choice depends on. Sizes are in tiles.
+struct Product {
+    struct Operand {
+        DataFormat format = DataFormat::Float16_b;
+        MemoryConfig memory;
+        std::uint32_t terms = 1;
+    };
+
+    /// Compute makes the left operand's terms itself.
+    struct Building {
+        double row_cycles = 0;
+        double row_bytes = 0;
+        std::uint32_t buffer_bytes = 0;
+    };
+
+    std::uint32_t rows = 0;
+    std::uint32_t k = 0;
+    std::uint32_t columns = 0;
+    Operand left;
+    Operand right;
+    Operand output;
+    MathFidelity fidelity = MathFidelity::HiFi2;
+    bool has_bias = false;
+    double epilogue_cycles = 0;  ///< for one tile
+    std::optional<Building> building = std::nullopt;
+    std::uint32_t batches = 1;
+    bool has_residual = false;
+    std::uint32_t most_piece_tiles = contract::Routine::kDestSlots;
+    /// If the left operand is windows: to put one of its tiles together.
+    double window_cycles = 0;
+};
+
+inline std::uint32_t team_size(const contract::matmul::Args& args, contract::matmul::Team team) {
+    return contract::matmul::seat_in(team, args.width, args.height, 0, 0).count;
+}
+
+/// The most rows and columns of the output that a core has.
+inline std::uint32_t own_rows(const contract::matmul::Args& args) {
+    return ceil_div(args.rows.tiles, team_size(args, args.columns.team));
+}
+inline std::uint32_t own_columns(const contract::matmul::Args& args) {
+    return ceil_div(args.columns.tiles, team_size(args, args.rows.team));
+}
+
+/// The residual is read a piece ahead.
+inline constexpr std::uint32_t kResidualSlots = 2;
+
+struct Tiling {
+    contract::matmul::Args args{};
+    std::uint32_t result_slots = 0;
+    double cycles = 0;
+};
+
+/// Nothing if even the smallest buffers need more than `l1_bytes`.
+std::optional<Tiling> choose_tiling(const Product& product, const Board& board, std::uint32_t l1_bytes);
+
+}  // namespace tilefuse::ops

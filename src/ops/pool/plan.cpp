@@ -1,0 +1,106 @@
+#include "ops/pool/plan.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "ops/common/candidates.h"
+#include "ops/rearrange/plan.h"
+
+namespace tilefuse::ops {
+namespace {
+
+using namespace contract::pool;
+
+struct PoolProblem {
+    std::string name;
+    Reduction reduction{};
+    Windows windows;
+    /// The image, and any factors.
+    std::vector<TensorSpec> inputs;
+    TensorSpec output;
+    CompiledFormula epilogue;
+
+    bool operator==(const PoolProblem&) const = default;
+};
+
+Planned plan_pooling(const PoolProblem& problem, const Target& target) {
+    const Board& board = target.board;
+    const DataFormat format = problem.output.format;
+    const auto [tile_rows, row_tiles] = problem.output.page_grid();
+    const bool has_weights = problem.reduction == Reduction::WeightedSum;
+    const bool has_factors = problem.inputs.size() > 1;
+
+    Windows windows = problem.windows;
+    contract::windows::Geometry& geometry = windows.geometry;
+    geometry.row_tiles = row_tiles;
+    geometry.faces = 2 * row_tiles;
+    // Wide groups share the work of finding the runs, unless they would leave processors idle.
+    const bool is_small = std::uint64_t{tile_rows} * row_tiles <= kProcessors * board.core_count();
+    geometry.group_faces = 2 * (is_small ? 1 : kGroupTiles);
+    geometry.fill_word =
+        problem.reduction == Reduction::Maximum ? fill_word_of(-std::numeric_limits<float>::infinity(), format) : 0;
+    const std::uint32_t free_bytes = target.l1_bytes - std::min(l1_bytes_of(problem.output, board), target.l1_bytes);
+    const std::uint32_t cache_tiles = windows.size_cache(format, free_bytes / (4 * kProcessors));
+    const std::uint32_t units = tile_rows * geometry.groups();
+    const Args args{.grid_width = board.grid.x,
+                    .cores = std::min(board.core_count(), ceil_div(units, kProcessors)),
+                    .tile_rows = tile_rows,
+                    .factor_rows = has_weights ? problem.inputs.back().page_grid()[0] : flag(has_factors),
+                    .geometry = geometry};
+
+    PlanBuilder plan(problem.name, target, first_cores(args.cores, board.grid));
+    plan.input(kImageSlot, problem.inputs.front());
+    if (has_factors) {
+        plan.input(kFactorSlot, problem.inputs.back());
+    }
+    plan.output(kOutputSlot, problem.output);
+    plan.tiles(kUnit, format, 1);
+    for (std::uint32_t processor = 0; processor < kProcessors; ++processor) {
+        const DataFormat factors = has_factors ? problem.inputs.back().format : format;
+        const std::vector<TileBuffer> buffers{
+            {buffer_of(kTaps, processor), format, 2 * kChunkPages, !has_weights},
+            {buffer_of(kFactors, processor), factors, std::max(args.factor_rows, 1U) * kGroupTiles * (args.factor_rows > 2 ? 1 : 2), !has_weights},
+            {buffer_of(kResults, processor), format, 2 * kGroupTiles},
+            {buffer_of(kCache, processor), format, cache_tiles},
+            {buffer_of(kFill, processor), format, 1}};
+        declare(plan, buffers);
+        plan.data_movement("pool/kernels/mover.cpp", processor == 0 ? kReaderConfig : kWriterConfig)
+            .tensors({kImageSlot, kFactorSlot, kOutputSlot})
+            .constants(MoverConstants{problem.reduction, processor})
+            .common_args(args);
+    }
+    plan.compute("pool/kernels/compute.cpp", {.fp32_dest_acc_en = true})
+        .for_small_code()
+        .constants(ComputeConstants{problem.reduction, problem.epilogue.routine, flag(format == DataFormat::Float32)})
+        .common_args(args)
+        .more_common_args(problem.epilogue.scalars);
+    const double tiles = static_cast<double>(problem.output.page_count()) * geometry.taps();
+    return std::move(plan).finish(tiles * windows.tile_cycles() / (kProcessors * args.cores));
+}
+
+}  // namespace
+
+Operand add_pooling(Lowering& lowering, const Operand& x, const Pooling& pooling) {
+    std::vector<Stored> inputs{lowering.place(x, Arrangement::pixels())};
+    Checks(pooling.name).tiled("the input", inputs.front().spec, {DataFormat::Float16_b, DataFormat::Float32});
+    const Shape shape = output_shape(pooling.windows, x.shape()[1]);
+    const TensorSpec output = lowering.activation(Arrangement::pixels().stored_shape(shape));
+    if (pooling.factors) {
+        const bool is_exact = pooling.reduction == Reduction::ScaledSum;
+        inputs.push_back(lowering.upload({pooling.factors->shape(), is_exact ? DataFormat::Float32 : output.format},
+                                         *pooling.factors));
+    }
+    const PoolProblem problem{.name = pooling.name,
+                              .reduction = pooling.reduction,
+                              .windows = pooling.windows,
+                              .epilogue = compile_epilogue(pooling.epilogue, output.format)};
+    const auto planner = [=](const Sequence::Specs& specs, const Sequence::Specs& outputs, const Target& target) {
+        PoolProblem placed = problem;
+        placed.inputs = specs;
+        placed.output = outputs.front();
+        return cached_plan(plan_pooling, placed, target);
+    };
+    return lowering.result(lowering.add_step(std::move(inputs), {output}, planner).front(), shape, Arrangement::pixels());
+}
+
+}  // namespace tilefuse::ops

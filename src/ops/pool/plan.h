@@ -1,0 +1,25 @@
+// The step that reduces each channel's windows by themselves.
+#pragma once
+
+#include "ops/elementwise/formula.h"
+#include "ops/pool/contract.h"
+#include "ops/windows/geometry.h"
+
+namespace tilefuse::ops {
+
+struct Pooling {
+    std::string name;
+    contract::pool::Reduction reduction{};
+    Windows windows;
+    /// As the reduction says.
+    std::optional<Array> factors = std::nullopt;
+    std::optional<Formula> epilogue = std::nullopt;
+};
+
+/// The most taps whose weights a unit holds.
+inline constexpr std::uint32_t kMostWeightedTaps = 1023;
+
+/// x is `[N, C, H, W]`.
+Operand add_pooling(Lowering& lowering, const Operand& x, const Pooling& pooling);
+
+}  // namespace tilefuse::ops

@@ -1,0 +1,150 @@
+// Builds this core's tiles of the output, or their transposes. See contract.h.
+#include "ops/device/padding.h"
+#include "ops/device/tile_cache.h"
+#include "ops/rearrange/contract.h"
+
+using namespace tilefuse::kernel;
+using namespace tilefuse::contract::rearrange;
+
+namespace {
+
+constexpr auto kConstants = constants<Constants>();
+constexpr uint32_t kTileBytes = get_tile_size(kBuilt);
+using Layout = TileLayout<kTileBytes>;
+using Element = Layout::Element;
+
+template <uint32_t Index = 0>
+void start_reading_tile(uint32_t source, uint32_t page, uint32_t address) {
+    if (Index + 1 == kConstants.sources || source == Index) {
+        noc_async_read(tensor<kFirstSource + Index>().get_noc_addr(page), address, kTileBytes);
+    } else if constexpr (Index + 1 < kConstants.sources) {
+        start_reading_tile<Index + 1>(source, page, address);
+    }
+}
+
+/// Elements that lie within one face of the source and one of the tile being built.
+struct Block {
+    uint32_t page;
+    uint32_t from;  ///< bytes into that page
+    uint32_t to;
+    uint32_t rows;
+    uint32_t columns;
+};
+
+/// Cuts `rows` by `columns` of the built tile, which start at `row` and `column` of the source, at the source's faces.
+template <class Visit>
+void for_each_block(const Source& source, uint32_t row, uint32_t column, Span rows, Span columns, const Visit& visit) {
+    const uint32_t row_tiles = divide_up(source.columns, kTileSide);
+    for (uint32_t left = columns.first; left < columns.end();) {
+        if (column >= source.columns) {
+            column -= source.columns;
+            ++row;
+        }
+        const uint32_t width = least(least(columns.end() - left, source.columns - column), kFaceSide - column % kFaceSide);
+        for (uint32_t done = 0; done < rows.count;) {
+            uint32_t stored_row = row + done;
+            uint32_t height = rows.count - done;
+            if (source.padding_rows != 0) {
+                const uint32_t matrix = stored_row / source.rows;
+                height = least(height, (matrix + 1) * source.rows - stored_row);
+                stored_row += matrix * source.padding_rows;
+            }
+            height = least(height, kFaceSide - stored_row % kFaceSide);
+            visit(Block{stored_row / kTileSide * row_tiles + column / kTileSide,
+                        Layout::offset_of(stored_row % kTileSide, column % kTileSide),
+                        Layout::offset_of(rows.first + done, left), height, width});
+            done += height;
+        }
+        left += width;
+        column += width;
+    }
+}
+
+/// Calls `visit(source, block)` for all of the tile whose entries are at `address`.
+template <class Visit>
+void for_each_block(uint32_t address, const Visit& visit) {
+    for (uint32_t index = 0; index < kConstants.sources; ++index, address += 2 * kPageBytes) {
+        const auto source = common_item<Args, Source>(index);
+        const volatile tt_l1_ptr Entry* down = l1_pointer<Entry>(address);
+        const volatile tt_l1_ptr Entry* across = down + kPageEntries;
+        for (Span columns{0, 0}; columns.end() < kTileSide;) {
+            columns = {columns.end(), across[columns.end()].run};
+            const uint32_t row = across[columns.first].row;
+            const uint32_t column = across[columns.first].column;
+            for (Span rows{0, 0}; row != Entry::kAbsent && rows.end() < kTileSide;) {
+                rows = {rows.end(), down[rows.end()].run};
+                if (const uint32_t more = down[rows.first].row; more != Entry::kAbsent) {
+                    for_each_block(source, row + more, column + down[rows.first].column, rows, columns,
+                                   [&](const Block& block) { visit(index, block); });
+                }
+            }
+        }
+    }
+}
+
+/// The NoC moves whole lines of L1, and the processor anything else.
+void copy(uint32_t from, uint32_t to, uint32_t rows, uint32_t columns) {
+    constexpr uint32_t kLineBytes = 16;
+    const uint32_t bytes = columns * sizeof(Element);
+    if (columns == kFaceSide) {
+        noc_async_read(get_noc_addr(from), to, rows * bytes);
+        return;
+    }
+    for (; rows > 0; --rows, from += Layout::kFaceRowBytes, to += Layout::kFaceRowBytes) {
+        if ((from | to | bytes) % kLineBytes == 0) {
+            noc_async_read(get_noc_addr(from), to, bytes);
+            continue;
+        }
+        for (uint32_t index = 0; index < columns; ++index) {
+            l1_pointer<Element>(to)[index] = l1_pointer<Element>(from)[index];
+        }
+    }
+}
+
+void start_reading_entries(const Args& args, uint32_t tile, uint32_t address) {
+    const auto tables = tensor<kTables>();
+    const uint32_t pages[2] = {tile / args.row_tiles, args.tile_rows + tile % args.row_tiles};
+    for (uint32_t source = 0; source < kConstants.sources; ++source) {
+        for (uint32_t side = 0; side < 2; ++side, address += kPageBytes) {
+            const uint32_t page = source * (args.tile_rows + args.row_tiles) + pages[side ^ kConstants.transposes];
+            noc_async_read(tables.get_noc_addr(page), address, kPageBytes);
+        }
+    }
+}
+
+}  // namespace
+
+void kernel_main() {
+    const auto args = common_args<Args>();
+    const uint32_t entries = get_write_ptr(kEntries);
+    const uint32_t fill = get_write_ptr(kFill);
+    fill_words(fill, Layout::kFaceBytes, args.fill_word);
+    TileCache cache(get_write_ptr(kCache), kTileBytes, args.cache_slots);
+    const auto key_of = [](uint32_t source, const Block& block) { return block.page * kConstants.sources + source; };
+
+    const Span tiles = share_of(args.tiles(), args.cores, core_index(args.grid_width));
+    for (uint32_t tile = tiles.first; tile < tiles.end(); ++tile) {
+        start_reading_entries(args, tile, entries);
+        cb_reserve_back(kBuilt, 1);
+        const uint32_t built = get_write_ptr(kBuilt);
+        for (uint32_t done = 0; done < kTileBytes; done += Layout::kFaceBytes) {
+            noc_async_read(get_noc_addr(fill), built + done, Layout::kFaceBytes);
+        }
+        cache.settle();
+        for_each_block(entries, [&](uint32_t source, const Block& block) {
+            const uint32_t key = key_of(source, block);
+            cache.prefetch(key, key % args.cache_slots,
+                           [&](uint32_t address) { start_reading_tile(source, block.page, address); });
+        });
+        for_each_block(entries, [&](uint32_t source, const Block& block) {
+            const uint32_t key = key_of(source, block);
+            const uint32_t page = cache.find(
+                key, key % args.cache_slots, [&](uint32_t address) { start_reading_tile(source, block.page, address); },
+                [](uint32_t /*address*/) {});
+            copy(page + block.from, built + block.to, block.rows, block.columns);
+        });
+        cache.settle();
+        await_stores(built);
+        cb_push_back(kBuilt, 1);
+    }
+}

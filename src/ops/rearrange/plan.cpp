@@ -1,0 +1,157 @@
+#include "ops/rearrange/plan.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "ops/common/builder.h"
+#include "ops/common/checks.h"
+#include "ops/common/cost.h"
+#include "ops/rearrange/contract.h"
+
+namespace tilefuse::ops {
+namespace {
+
+using namespace contract::rearrange;
+using Table = std::vector<Entry>;
+
+/// The entries of `offsets` less `shift`, in groups of `extent` that are each padded to whole tiles.
+Table table_of(const Offsets& offsets, std::int64_t shift, std::uint32_t extent, std::uint32_t source_columns) {
+    const std::size_t padded = round_up(extent, kTileSide);
+    Table table(offsets.size() / extent * padded, {Entry::kAbsent, 0, 0});
+    for (std::uint32_t index = 0; index < offsets.size(); ++index) {
+        if (offsets[index] != Offsets::kAbsent) {
+            const std::int64_t offset = offsets[index] - shift;
+            table[index / extent * padded + index % extent] = {static_cast<std::uint32_t>(offset / source_columns),
+                                                               static_cast<std::uint32_t>(offset % source_columns), 0};
+        }
+    }
+    return table;
+}
+
+std::int64_t least_present(const Offsets& offsets) {
+    std::int64_t least = INT64_MAX;
+    for (std::uint32_t index = 0; index < offsets.size(); ++index) {
+        least = offsets[index] == Offsets::kAbsent ? least : std::min(least, offsets[index]);
+    }
+    return least;
+}
+
+/// Sets the runs of entries that go down the source's rows, or else along its columns. Returns how many are present.
+double mark_runs(Table& table, bool goes_down) {
+    double runs = 0;
+    for (std::size_t index = table.size(); index-- > 0;) {
+        Entry& entry = table[index];
+        const bool is_absent = entry.row == Entry::kAbsent;
+        const auto continues_in = [&](const Entry& next) {
+            if (is_absent || next.row == Entry::kAbsent) {
+                return entry.row == next.row;
+            }
+            return next.row == entry.row + flag(goes_down) && next.column == entry.column + flag(!goes_down);
+        };
+        entry.run = (index + 1) % kFaceSide != 0 && continues_in(table[index + 1]) ? table[index + 1].run + 1 : 1;
+        runs += entry.run == 1 && !is_absent ? 1 : 0;
+    }
+    return runs;
+}
+
+struct RearrangeProblem {
+    /// The sources, and then the tables.
+    std::vector<TensorSpec> inputs;
+    TensorSpec output;
+    bool transposes = false;
+    std::uint32_t fill_word = 0;
+    double blocks = 0;
+
+    bool operator==(const RearrangeProblem&) const = default;
+};
+
+Planned plan_rearrangement(const RearrangeProblem& problem, const Target& target) {
+    constexpr double kBlockCycles = 200;
+    const Board& board = target.board;
+    const DataFormat format = problem.output.format;
+    const auto [tile_rows, row_tiles] = problem.output.page_grid();
+    const std::uint32_t free_bytes = target.l1_bytes - std::min(l1_bytes_of(problem.output, board), target.l1_bytes);
+    const Args args{.grid_width = board.grid.x,
+                    .cores = std::min(board.core_count(), problem.output.page_count()),
+                    .tile_rows = tile_rows,
+                    .row_tiles = row_tiles,
+                    .cache_slots = std::clamp(free_bytes / 2 / tile_bytes(format), 1U, contract::kMostCacheSlots),
+                    .fill_word = problem.fill_word};
+
+    PlanBuilder plan("rearrange", target, first_cores(args.cores, board.grid));
+    std::vector<std::uint32_t> slots{kTables};
+    std::vector<Source> sources;
+    for (const TensorSpec& spec : std::span(problem.inputs).first(problem.inputs.size() - 1)) {
+        plan.input(slots.emplace_back(kFirstSource + sources.size()), spec);
+        sources.push_back(
+            {spec.rows(), spec.columns(), spec.batches() > 1 ? round_up(spec.rows(), kTileSide) - spec.rows() : 0});
+    }
+    plan.input(kTables, problem.inputs.back());
+    plan.output(kOutput, problem.output);
+    const Constants constants{static_cast<std::uint32_t>(sources.size()), flag(problem.transposes)};
+    plan.exact_tiles(kBuilt, format, 2);
+    plan.tiles(kCache, format, args.cache_slots);
+    plan.tiles(kFill, format, 1);
+    plan.pages(kEntries, kPageBytes, 2 * constants.sources);
+    plan.reader("rearrange/kernels/reader.cpp").tensors(slots).constants(constants).common_args(args, sources);
+    plan.writer("rearrange/kernels/writer.cpp").tensors({kOutput}).constants(constants).common_args(args);
+    if (problem.transposes) {
+        plan.tiles(kTurned, format, 2);
+        plan.compute("rearrange/kernels/compute.cpp", {.fp32_dest_acc_en = true}).common_args(args);
+    }
+    return std::move(plan).finish((2 * cost::kRoundTrip * args.tiles() + kBlockCycles * problem.blocks) / args.cores);
+}
+
+}  // namespace
+
+std::uint32_t fill_word_of(float value, DataFormat format) {
+    return format == DataFormat::Float32 ? std::bit_cast<std::uint32_t>(value) : to_bfloat16(value) * 0x10001U;
+}
+
+Stored add_rearrangement(Lowering& lowering, const std::vector<Selection>& selections, const Shape& shape, float fill) {
+    const Checks check("rearrange");
+    const TensorSpec output{shape, selections.front().source.spec.format};
+    output.validate(lowering.target().board);
+    std::vector<Stored> inputs;
+    std::vector<std::pair<Table, Table>> tables;
+    for (const auto& [source, rows, columns] : selections) {
+        check.tiled("the input", source.spec, {DataFormat::Float16_b, DataFormat::Float32});
+        check.format("each input", source.spec, {output.format});
+        inputs.push_back(source);
+        // Either may be negative. Once the columns start at 0, the rows are those of real elements.
+        const std::int64_t shift = least_present(columns);
+        const std::uint32_t width = source.spec.columns();
+        tables.emplace_back(table_of(rows, shift == INT64_MAX ? least_present(rows) : -shift, output.rows(), width),
+                            table_of(columns, shift, output.columns(), width));
+    }
+    const auto mark = [&](bool transposes) {
+        double blocks = 0;
+        for (auto& [rows, columns] : tables) {
+            blocks += mark_runs(rows, !transposes) * mark_runs(columns, transposes);
+        }
+        return blocks;
+    };
+    const bool transposes = mark(true) < mark(false);
+    const double blocks = mark(transposes);
+
+    Table entries;
+    for (const auto& [rows, columns] : tables) {
+        entries.insert(entries.end(), rows.begin(), rows.end());
+        entries.insert(entries.end(), columns.begin(), columns.end());
+    }
+    const TensorSpec spec{{static_cast<std::uint32_t>(entries.size() / kPageEntries), kPageBytes / sizeof(std::uint32_t)},
+                          DataFormat::UInt32,
+                          Layout::RowMajor};
+    inputs.push_back(lowering.upload(spec, [spec, entries = std::move(entries)](Backend& backend) {
+        Tensor tensor = backend.allocate(spec);
+        backend.write(tensor, std::as_bytes(std::span(entries)));
+        return tensor;
+    }));
+    const std::uint32_t fill_word = fill_word_of(fill, output.format);
+    const auto planner = [=](const Sequence::Specs& specs, const Sequence::Specs& outputs, const Target& target) {
+        return cached_plan(plan_rearrangement, {specs, outputs.front(), transposes, fill_word, blocks}, target);
+    };
+    return lowering.add_step(std::move(inputs), {output}, planner).front();
+}
+
+}  // namespace tilefuse::ops

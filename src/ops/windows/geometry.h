@@ -1,0 +1,36 @@
+// The windows of a convolution or a pooling, as its planner sees them.
+#pragma once
+
+#include "ops/lowering/definition.h"
+#include "ops/windows/contract.h"
+
+namespace tilefuse::ops {
+
+struct Windows {
+    contract::windows::Geometry geometry{};
+
+    /// Rough cycles for a data-movement processor to put one tile together.
+    double tile_cycles() const;
+    /// Sets the cache to what tile rows in turn can reuse, within `most_bytes`. Returns its tiles.
+    std::uint32_t size_cache(DataFormat format, std::uint32_t most_bytes);
+    /// Whether each window is just the pixel itself.
+    bool are_pixels() const;
+
+    bool operator==(const Windows& other) const;
+};
+
+/// Before and after, for the height and then for the width.
+using Borders = std::array<std::array<std::uint32_t, 2>, 2>;
+
+/// The option `padding`: one number, one for each axis, or top, left, bottom and right.
+Borders borders_of(const Use& use);
+
+/// Of the use's first operand, `[N, C, H, W]`, without its channels. With `rounds_up`, a last window may hang over the
+/// padding, as in PyTorch's `ceil_mode`. Throws InvalidInput for sizes that give no window or are past the limits.
+Windows windows_of(const Use& use, const std::vector<std::uint32_t>& kernel, const std::vector<std::uint32_t>& stride,
+                   const std::vector<std::uint32_t>& dilation, const Borders& borders, bool rounds_up = false);
+
+/// `[N, channels, H, W]` of the output.
+Shape output_shape(const Windows& windows, std::uint32_t channels);
+
+}  // namespace tilefuse::ops
