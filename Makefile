@@ -24,7 +24,7 @@ LINT_PACKAGES := clang-format-14 clang-tidy-22
 BIN := $(CURDIR)/.venv/bin
 INSTALL := .venv/bin/uv pip install --quiet --python .venv
 PYTEST := .venv/bin/pytest --numprocesses $(JOBS) --dist loadfile $(PYTEST_ARGS)
-CHECKED_TESTS := tests/python/ops tests/python/stock
+CHECKED_TESTS := tests/python/graph tests/python/ops tests/python/stock
 CXX_FILES = $(shell git ls-files '*.h' '*.hpp' '*.cpp')
 
 # Tests take upstream's headers and stock kernels from ttnn's wheels. One port kernel needs the older kernel_lib.

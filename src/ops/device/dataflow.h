@@ -97,9 +97,10 @@ inline void fill_strip(uint32_t top, uint32_t face_row_bytes, Unit value) {
     }
 }
 
-/// Sets the columns of a tile from `first_column` on to `value`. `Element` is `uint16_t` for bf16, `uint32_t` for fp32.
+/// Sets the columns of a tile from `first_column` on to `value`, up to the end of a face or of the tile. `Element` is
+/// `uint16_t` for bf16, `uint32_t` for fp32.
 template <class Element>
-inline void fill_columns(uint32_t tile_address, uint32_t first_column, Element value) {
+inline void fill_columns(uint32_t tile_address, uint32_t first_column, Element value, uint32_t end_column = kTileSide) {
     // L1 takes stores to one block of 16 bytes about as fast as a single one.
     constexpr uint32_t kBlockWords = 4;
     constexpr uint32_t kBlockColumns = kBlockWords * sizeof(uint32_t) / sizeof(Element);
@@ -110,7 +111,7 @@ inline void fill_columns(uint32_t tile_address, uint32_t first_column, Element v
     for (; column % kBlockColumns != 0; ++column) {
         fill_strip<1>(top_of(column), kFaceRowBytes, value);
     }
-    for (; column < kTileSide; column += kBlockColumns) {
+    for (; column < end_column; column += kBlockColumns) {
         fill_strip<kBlockWords>(top_of(column), kFaceRowBytes, word);
     }
     await_stores(tile_address);

@@ -35,7 +35,7 @@ struct Geometry {
     std::uint32_t repeats_edge;  ///< or else the padding is `fill_word`
     std::uint32_t fill_word;
     std::uint32_t row_tiles;     ///< of the image's matrix
-    std::uint32_t tail_columns;  ///< of a row's last tile, after which it is zeroed; or 0 to leave it
+    std::uint32_t tail_columns;  ///< of a row's last tile, after which their face is zeroed; or 0
     std::uint32_t faces;         ///< of one tap, in all groups
     std::uint32_t group_faces;   ///< even
     std::uint32_t cache_slots;   ///< each for one group's part of one tile row

@@ -20,6 +20,7 @@ public:
 
     /// Starts the copies that make `rows` by `k` tiles. They are there after a plain read barrier.
     [[gnu::noinline]] void start(Span rows, Span k, Landing landing) {
+        first_pixel_ = cursor_at(rows.first * kTileSide);
         const uint32_t taps = geometry_.taps();
         const uint32_t group_stride = taps * geometry_.group_faces;
         const uint32_t end = least(2 * k.end(), taps * geometry_.faces);
@@ -104,7 +105,7 @@ private:
 
     void prefetch(Span rows, Span tap_rows) {
         const contract::windows::Axis& across = geometry_.across;
-        Cursor cursor = cursor_at(rows.first * kTileSide);
+        Cursor cursor = first_pixel_;
         for (uint32_t left = rows.count * kTileSide; left > 0 && cursor.image < geometry_.images;) {
             const uint32_t pixels = least(left, across.output - cursor.x);
             const uint32_t first = across.nearest(across.position(cursor.x, 0));
@@ -127,7 +128,8 @@ private:
             page, slot_of(tile_row), [&](uint32_t address) { fetch(page, address); },
             [&](uint32_t address) {
                 if (geometry_.tail_columns != 0 && columns_.end() == geometry_.row_tiles) {
-                    clear_columns<kTileBytes>(address + (columns_.count - 1) * kTileBytes, geometry_.tail_columns);
+                    fill_columns<typename Layout::Element>(address + (columns_.count - 1) * kTileBytes, geometry_.tail_columns, 0,
+ (geometry_.tail_columns | (kFaceSide - 1)) + 1);
                 }
             });
     }
@@ -145,65 +147,138 @@ private:
         }
     };
 
-    /// `pixels` that are `stride` apart in one face of the source, to consecutive rows of one face.
-    [[gnu::always_inline]] static void copy_run(uint32_t from, Walk source, uint32_t to, Walk target, uint32_t faces,
-                                                uint32_t pixels, uint32_t stride) {
-        const uint32_t bytes = (stride == 1 ? pixels : 1) * kRowBytes;
-        noc_async_read_one_packet_set_state(get_noc_addr(from), bytes);
-        from += source.offset;
-        to += target.offset;
-        for (; faces > 0; --faces) {
-            const uint32_t end = to + pixels * kRowBytes;
-            for (uint32_t piece = to, origin = from; piece != end; piece += bytes, origin += stride * kRowBytes) {
-                noc_async_read_one_packet_with_state(origin, piece);
+    /// What all runs of one tap have in common.
+    struct Tap {
+        Walk source;
+        Walk target;
+        uint32_t faces;
+        uint32_t landing;
+        // The tile row of the image that was last looked up, and where it is.
+        uint32_t held_row;
+        uint32_t held_address;
+
+        /// Of a row of the strip, in the tap's first face.
+        uint32_t place_of(uint32_t row) const {
+            return landing + target.offset + row / kFaceSide * (kTileBytes / 2) + row % kFaceSide * kRowBytes;
+        }
+    };
+
+    /// Calls `visit(from, to)` for each face.
+    template <class Visit>
+    [[gnu::always_inline]] static void for_each_face(uint32_t from, Walk source, uint32_t to, Walk target,
+                                                     uint32_t faces, const Visit& visit) {
+        for (; faces > 1; faces -= 2, from += source.period, to += target.period) {
+            visit(from, to);
+            visit(from + source.step, to + target.step);
+        }
+        if (faces > 0) {
+            visit(from, to);
+        }
+    }
+
+    [[gnu::always_inline]] static void copy_run(uint32_t from, Walk source, uint32_t to, const Tap& tap, uint32_t pixels) {
+        noc_async_read_one_packet_set_state(get_noc_addr(from), pixels * kRowBytes);
+        for_each_face(from, source, to, tap.target, tap.faces,
+                      [](uint32_t origin, uint32_t place) { noc_async_read_one_packet_with_state(origin, place); });
+    }
+
+    [[gnu::noinline]] void fill(const Tap& tap, Span rows) const {
+        for (uint32_t row = rows.first; row < rows.end();) {
+            const uint32_t pixels = least(rows.end() - row, kFaceSide - row % kFaceSide);
+            copy_run(fill_, {0, 0, 0}, tap.place_of(row), tap, pixels);
+            row += pixels;
+        }
+    }
+
+    /// Of a pixel of the image, in the tap's first face.
+    [[gnu::always_inline]] uint32_t address_of(Tap& tap, uint32_t pixel) {
+        if (pixel / kTileSide != tap.held_row) {
+            tap.held_row = pixel / kTileSide;
+            tap.held_address = find(tap.held_row) + tap.source.offset;
+        }
+        return tap.held_address + Layout::offset_of(pixel % kTileSide, 0);
+    }
+
+    /// Neighbouring pixels go together, as far as a face reaches on both sides.
+    [[gnu::noinline]] void copy_neighbours(Tap& tap, Span rows, uint32_t pixel) {
+        for (uint32_t row = rows.first; row < rows.end();) {
+            const uint32_t pixels = least(rows.end() - row, kFaceSide - (row % kFaceSide > pixel % kFaceSide ? row : pixel) % kFaceSide);
+            copy_run(address_of(tap, pixel), tap.source, tap.place_of(row), tap, pixels);
+            row += pixels;
+            pixel += pixels;
+        }
+    }
+
+    /// Any others go one by one.
+    [[gnu::noinline]] void copy_apart(Tap& tap, Span rows, uint32_t pixel, uint32_t stride) {
+        for (uint32_t row = rows.first; row < rows.end();) {
+            const uint32_t first = row;
+            const uint32_t from = address_of(tap, pixel);
+            const uint32_t face_end = (pixel | (kFaceSide - 1)) + 1;
+            const uint32_t end = least(rows.end(), (row | (kFaceSide - 1)) + 1);
+            for (; row < end && pixel < face_end; ++row) {
+                pixel += stride;
             }
-            from += source.step;
-            source.step = source.period - source.step;
-            to += target.step;
-            target.step = target.period - target.step;
+            noc_async_read_one_packet_set_state(get_noc_addr(from), kRowBytes);
+            for_each_face(from, tap.source, tap.place_of(first), tap.target, tap.faces,
+                          [bytes = (row - first) * kRowBytes, step = stride * kRowBytes](uint32_t origin, uint32_t place) {
+                              for (const uint32_t last = place + bytes; place != last; place += kRowBytes, origin += step) {
+                                  noc_async_read_one_packet_with_state(origin, place);
+                              }
+                          });
+        }
+    }
+
+    /// `pixel` is the nearest one of the image.
+    void copy_border(Tap& tap, Span rows, uint32_t pixel) {
+        if (rows.count == 0) {
+            return;
+        }
+        if (geometry_.repeats_edge) {
+            copy_apart(tap, rows, pixel, 0);
+        } else {
+            fill(tap, rows);
         }
     }
 
     /// `faces` count within the group, and `place` is the first one's among those that land.
-    void copy_tap(Span rows, uint32_t tap, Span faces, uint32_t place, Landing landing) {
+    void copy_tap(Span tile_rows, uint32_t number, Span faces, uint32_t place, Landing landing) {
         const contract::windows::Axis& across = geometry_.across;
-        const uint32_t tap_row = tap / across.kernel;
-        const uint32_t tap_column = tap - tap_row * across.kernel;
-        const Walk source = Walk::from_face(faces.first, kTileBytes);
-        const Walk target = Walk::from_face(place, landing.k_stride_bytes);
-        Cursor cursor = cursor_at(rows.first * kTileSide);
-        uint32_t held_row = ~0U;
-        uint32_t held_address = 0;
-        for (uint32_t row = 0; row < rows.count * kTileSide;) {
-            const uint32_t to = landing.address + row / kTileSide * kTileBytes + Layout::offset_of(row % kTileSide, 0);
-            const bool exists = cursor.image < geometry_.images;
-            const int32_t x = across.position(cursor.x, tap_column);
-            const bool is_beside = static_cast<uint32_t>(x) >= across.input;
+        const uint32_t tap_row = number / across.kernel;
+        const uint32_t tap_column = number - tap_row * across.kernel;
+        Tap tap{Walk::from_face(faces.first, kTileBytes), Walk::from_face(place, landing.k_stride_bytes), faces.count,
+                landing.address, ~0U, 0};
+        // The output's columns whose pixel under this tap lies in the image.
+        const int32_t origin = across.position(0, tap_column);
+        const int32_t room = static_cast<int32_t>(across.input) - origin;
+        const uint32_t first = origin < 0 ? divide_up(-origin, across.stride) : 0;
+        const uint32_t end = room > 0 ? divide_up(room, across.stride) : 0;
+
+        const uint32_t all_rows = tile_rows.count * kTileSide;
+        uint32_t row = 0;
+        for (Cursor cursor = first_pixel_; row < all_rows && cursor.image < geometry_.images;) {
+            const uint32_t pixels = least(all_rows - row, across.output - cursor.x);
+            const uint32_t line = line_under(cursor, tap_row);
             const bool is_off = static_cast<uint32_t>(geometry_.down.position(cursor.y, tap_row)) >= geometry_.down.input;
-            uint32_t pixels = kFaceSide - row % kFaceSide;
-            if (exists) {
-                pixels = least(pixels, across.output - cursor.x);
-                pixels = x < 0 ? least(pixels, divide_up(-x, across.stride)) : pixels;
-            }
-            if (!exists || ((is_beside || is_off) && !geometry_.repeats_edge)) {
-                copy_run(fill_, {0, 0, 0}, to, target, faces.count, pixels, 1);
+            if (is_off && !geometry_.repeats_edge) {
+                fill(tap, {row, pixels});
             } else {
-                const uint32_t pixel = line_under(cursor, tap_row) + across.nearest(x);
-                if (!is_beside) {
-                    const uint32_t room = least(across.input - x, kFaceSide - pixel % kFaceSide);
-                    pixels = least(pixels, across.stride == 1 ? room : divide_up(room, across.stride));
+                const uint32_t before = first > cursor.x ? least(first - cursor.x, pixels) : 0;
+                const Span inside{row + before, overlap({cursor.x, pixels}, {first, end - first}).count};
+                const uint32_t pixel = line + origin + (cursor.x + before) * across.stride;
+                copy_border(tap, {row, before}, line);
+                if (across.stride == 1) {
+                    copy_neighbours(tap, inside, pixel);
+                } else {
+                    copy_apart(tap, inside, pixel, across.stride);
                 }
-                if (pixel / kTileSide != held_row) {
-                    held_row = pixel / kTileSide;
-                    held_address = find(held_row);
-                }
-                copy_run(held_address + Layout::offset_of(pixel % kTileSide, 0), source, to, target, faces.count, pixels,
-                         is_beside ? 0 : across.stride);
+                copy_border(tap, {inside.end(), row + pixels - inside.end()}, line + across.input - 1);
             }
-            if (exists) {
-                advance(cursor, pixels);
-            }
+            advance(cursor, pixels);
             row += pixels;
+        }
+        if (row < all_rows) {
+            fill(tap, {row, all_rows - row});
         }
     }
 
@@ -212,6 +287,7 @@ private:
     TileCache cache_;
     Span columns_{};  // the group's tiles in a tile row
     uint32_t slot_shift_ = 0;
+    Cursor first_pixel_{};  // of the strip
 };
 
 }  // namespace tilefuse::kernel

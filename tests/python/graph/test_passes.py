@@ -1,0 +1,175 @@
+"""What exporters write in pieces comes out as one program, with the same values."""
+
+import numpy as np
+import onnx
+import pytest
+from onnx_models import Model
+
+LAYER = ["linear", "attention", "linear", "add_layernorm", "linear", "linear", "add_layernorm"]
+
+
+def linear(model, x, inputs, outputs):
+    return model.Add(model.gaussian(outputs, scale=0.2), model.MatMul(x, model.filter(outputs, inputs).T.copy()))
+
+
+def erf_gelu(model, x):
+    return model.Mul(model.Mul(x, model.Add(model.Erf(model.Div(x, 2**0.5)), 1.0)), 0.5)
+
+
+def halved_erf_gelu(model, x):
+    return model.Mul(x, model.Mul(0.5, model.Add(1.0, model.Erf(model.Mul(x, 2**-0.5)))))
+
+
+def tanh_gelu(model, x):
+    inner = model.Mul(0.7978845608, model.Add(x, model.Mul(0.044715, model.Pow(x, 3.0))))
+    return model.Mul(model.Mul(x, 0.5), model.Add(model.Tanh(inner), 1.0))
+
+
+def silu(model, x):
+    return model.Mul(model.Sigmoid(x), x)
+
+
+def clipped_hardswish(model, x):
+    return model.Div(model.Mul(x, model.Clip(model.Add(x, 3.0), 0.0, 6.0)), 6.0)
+
+
+def nearly_gelu(model, x):
+    return model.Mul(model.Mul(x, model.Add(model.Erf(model.Div(x, 2.0)), 1.0)), 0.5)
+
+
+@pytest.mark.parametrize("activation", [erf_gelu, halved_erf_gelu, tanh_gelu, silu, clipped_hardswish, nearly_gelu])
+def test_an_activation_ends_its_linear(device, activation):
+    model = Model()
+    assert model.check(device, activation(model, linear(model, model.input(2, 37, 40), 40, 70))) == ["linear"]
+
+
+def written_out_norm(model, x, width, axis=-1):
+    centred = model.Sub(x, model.ReduceMean(x, axes=[axis]))
+    deviation = model.Sqrt(model.Add(model.ReduceMean(model.Pow(centred, 2.0), axes=[axis]), 1e-5))
+    shape = [width] + [1] * (-1 - axis)
+    return model.Add(model.Mul(model.Div(centred, deviation), 1 + model.gaussian(*shape, scale=0.3)), model.gaussian(*shape))
+
+
+def test_a_norm_over_channels(device):
+    model = Model(opset=11)
+    x = model.Conv(model.input(2, 16, 5, 7), model.filter(40, 16, 1, 1))
+    assert model.check(device, written_out_norm(model, x, 40, axis=-3)) == ["conv2d", "layernorm"]
+
+
+def attend(model, q, k, v, heads, size, form, mask=None):
+    def split(x, *order):
+        return model.Transpose(model.Reshape(x, [0, 0, heads, size]), perm=order)
+
+    q, k, v = split(q, 0, 2, 1, 3), split(k, 0, 2, 3, 1), split(v, 0, 2, 1, 3)
+    if form == "split scale":
+        scores = model.MatMul(model.Mul(q, size**-0.25), model.Mul(k, size**-0.25))
+    else:
+        scores = model.Div(model.MatMul(q, k), size**0.5)
+    weights = model.Softmax(scores if mask is None else model.Add(scores, mask), axis=-1)
+    if form == "split scale":
+        weights = model.Where(model.IsNaN(weights), 0.0, weights)
+    return model.Reshape(model.Transpose(model.MatMul(weights, v), perm=[0, 2, 1, 3]), [0, 0, heads * size])
+
+
+@pytest.mark.parametrize(("form", "opset", "batch"), [("split scale", 17, 1), ("scaled scores", 11, 2)])
+def test_a_transformer_layer_is_seven_programs(device, form, opset, batch):
+    model, width = Model(opset), 64
+
+    def norm(x):
+        if opset < 17:
+            return written_out_norm(model, x, width)
+        return model.LayerNormalization(x, 1 + model.gaussian(width, scale=0.3), model.gaussian(width))
+
+    x = model.input(batch, 37, width)
+    for _ in range(2):
+        normed = norm(x)
+        attended = attend(model, *(linear(model, normed, width, width) for _ in range(3)), 2, 32, form)
+        x = model.Add(model.Mul(linear(model, attended, width, width), model.gaussian(width)), x)
+        x = model.Add(x, linear(model, erf_gelu(model, linear(model, norm(x), width, 96)), 96, width))
+    assert model.check(device, norm(x), tolerance=2e-2) == ["layernorm", *LAYER, *LAYER]
+
+
+@pytest.mark.parametrize(("heads", "size"), [(2, 32), (3, 24)])
+def test_cross_attention_with_a_mask_that_is_an_input(device, heads, size):
+    model, width = Model(), heads * size
+    queries, memory = model.input(2, 20, width), model.input(2, 45, width)
+    keeps = model.input(values=model.random.random((2, 1, 1, 45)) < 0.7)
+    mask = model.Where(keeps, 0.0, float(np.finfo(np.float32).min))
+    operands = [linear(model, x, width, width) for x in (queries, memory, memory)]
+    names = model.check(device, attend(model, *operands, heads, size, "split scale", mask), tolerance=1.5e-2)
+    assert (names.count("attention"), names.count("softmax")) == (1, 0)
+
+
+def test_attention_whose_weights_are_an_output_stays_in_pieces(device):
+    model = Model()
+    q, k, v = (model.input(2, 3, 20, 16) for _ in range(3))
+    weights = model.Softmax(model.Mul(model.MatMul(q, model.Transpose(k, perm=[0, 1, 3, 2])), 0.25))
+    assert model.check(device, model.MatMul(weights, v), weights, tolerance=1.5e-2) == ["matmul", "softmax", "matmul"]
+
+
+def test_the_attention_operator(device):
+    model = Model(opset=23)
+    q, k, v = model.input(2, 40, 128), model.input(2, 40, 64), model.input(2, 40, 64)
+    y = model.Attention(q, k, v, q_num_heads=4, kv_num_heads=2, is_causal=1)
+    assert "attention" in model.check(device, y, tolerance=1.5e-2)
+
+
+def test_a_chain_of_broadcasting_operands_is_one_program(device):
+    model = Model()
+    x, gate = model.input(3, 40, 70), model.Sigmoid(model.input(3, 40, 70))
+    y = model.Add(model.Mul(gate, x), model.Mul(model.Sub(1.0, gate), model.input(3, 40, 1)))
+    assert model.check(device, model.Relu(model.Sub(y, model.gaussian(70)))) == ["elementwise"]
+
+
+def test_a_chain_too_long_for_one_program_is_cut(device):
+    model = Model()
+    x = model.input(40, 70)
+    for step in range(12):
+        x = model.Tanh(model.Add(model.Mul(x, 1 + step / 8), model.input(40, 70)))
+    assert 1 < len(model.check(device, x, tolerance=2e-2)) <= 4
+
+
+def test_a_value_that_is_also_an_output_is_not_folded_away(device):
+    model = Model()
+    product = model.MatMul(model.input(37, 40), model.filter(50, 40).T.copy())
+    norm = model.LayerNormalization(model.Mul(product, 3.0), model.gaussian(50), model.gaussian(50))
+    model.check(device, product, norm, linear(model, norm, 50, 20), tolerance=1.5e-2)
+
+
+def test_a_scale_after_an_activation_or_a_residual_stays_after_it(device):
+    model = Model()
+    x = model.input(37, 40)
+    scaled = model.Mul(model.Relu(linear(model, x, 40, 40)), model.gaussian(40))
+    model.check(device, model.Mul(model.Add(linear(model, scaled, 40, 40), x), -2.0), tolerance=1.5e-2)
+
+
+OPERATORS = {
+    "unary": lambda m, x: [getattr(m, name)(x) for name in ["Exp", "Sin", "Cos", "Erf", "Softplus", "Elu", "LeakyRelu", "HardSigmoid", "Mish", "Floor", "Ceil", "Sign", "Neg"]],
+    "positive": lambda m, x: [f(m.Add(m.Abs(x), 0.5)) for f in (m.Log, m.Sqrt, m.Reciprocal, lambda y: m.Pow(y, 1.7), lambda y: m.Div(x, y))],
+    "variadic": lambda m, x: [m.Mean(x, m.gaussian(6), x), m.Min(x, 0.5), m.PRelu(x, m.gaussian(8, 1, 1)), m.Clip(x, None, 0.5)],
+    "reductions": lambda m, x: [m.ReduceSum(x, [-1], keepdims=0), m.ReduceMin(x, [0, 2]), m.ReduceL2(x, [1]), m.ReduceMean(x), m.GlobalMaxPool(x), m.GlobalAveragePool(x)],
+    "norms": lambda m, x: [m.InstanceNormalization(x, m.gaussian(8), m.gaussian(8)), m.LayerNormalization(x, m.gaussian(4, 6), axis=2)],
+    "layout": lambda m, x: [m.DepthToSpace(x, blocksize=2), m.DepthToSpace(x, blocksize=2, mode="CRD"), m.SpaceToDepth(x, blocksize=2), m.Tile(x, [1, 2, 1, 3]), m.Squeeze(m.Unsqueeze(x, [0, -1])), m.Pad(x, [0, 0, -1, 2, 0, 0, 3, -2], mode="edge"), m.Flatten(x, axis=-1)],
+    "products": lambda m, x: [m.Gemm(m.Flatten(x, axis=3), m.gaussian(64, 5), m.gaussian(6, 1), transA=1, alpha=0.5, beta=2.0), m.MatMul(x, m.gaussian(6)), m.MatMul(m.gaussian(4), x)],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("family", OPERATORS)
+def test_each_operator(device, family):
+    model = Model(opset=18)
+    model.check(device, *OPERATORS[family](model, model.input(2, 8, 4, 6)))
+
+
+def test_comparisons_give_truth_values(device):
+    model = Model()
+    x, y = model.input(40, 33), model.input(values=model.random.integers(-1, 2, 33))
+    y = model.Cast(y, to=onnx.TensorProto.FLOAT)
+    tests = [getattr(model, name)(x, y) for name in ("Less", "LessOrEqual", "Greater", "GreaterOrEqual")]
+    tests += [model.Equal(model.Floor(x), y), model.Xor(tests[0], model.Cast(y, to=onnx.TensorProto.BOOL))]
+    tests += [model.Not(model.Or(tests[0], model.And(tests[2], tests[4])))]
+    model.check(device, *tests, tolerance=0, kind=onnx.TensorProto.BOOL)
+
+
+def test_softmax_before_opset_13_flattens_the_later_axes(device):
+    model = Model(opset=11)
+    model.check(device, model.Softmax(model.input(3, 4, 10)))

@@ -1,0 +1,138 @@
+"""Convolution and pooling against ONNX Runtime, with poison in all padding."""
+
+import numpy as np
+import pytest
+from formulas import BOARDS
+from onnx_models import Model, rounded
+
+import tilefuse
+
+CHANNELS = [1, 2, 3, 8, 9, 16, 17, 31, 32, 33, 48, 64, 130, 160]
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 6))]
+
+
+def random_window(random, most_kernel=5):
+    """An image's sides, and attributes of a window that fits them. Pads are shorter than the kernel."""
+    kernel, strides = random.integers(1, most_kernel + 1, 2), random.choice([1, 1, 2, 3], 2)
+    dilations = random.choice([1, 1, 1, 2, 3], 2)
+    pads = random.integers(0, np.tile(kernel, 2))
+    sides = (kernel - 1) * dilations + 1 + random.choice([0, 1, 6, 13, 30, 41], 2)
+    lists = {"kernel_shape": kernel, "strides": strides, "dilations": dilations, "pads": pads}
+    return sides.tolist(), {name: values.tolist() for name, values in lists.items()}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("board", BOARDS)
+def test_random_convolutions(open_device, board, seed):
+    device = open_device(board)
+    for case in range(12):
+        model = Model(seed=[seed, BOARDS.index(board), case])
+        sides, window = random_window(model.random)
+        channels, outputs = model.random.choice(CHANNELS, 2).tolist()
+        groups = [1, 1, 1, channels, 1, int(np.gcd(channels, outputs))][case % 6]
+        outputs = channels if case % 6 == 3 else outputs
+        x = model.input(model.random.integers(1, 4), channels, *sides)
+        if case % 4 == 1:
+            top, left, bottom, right = window.pop("pads")
+            x = model.Pad(x, [0, 0, top, left, 0, 0, bottom, right], mode="edge")
+        weight = model.filter(outputs, channels // groups, *window["kernel_shape"])
+        y = model.Conv(x, weight, model.gaussian(outputs) if case % 2 else None, group=groups, **window)
+        assert model.check(device, y, tolerance=5e-3)[-1] == "conv2d"
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("board", BOARDS)
+def test_random_poolings(open_device, board, seed):
+    device = open_device(board)
+    for case in range(9):
+        model = Model(opset=19, seed=[seed, BOARDS.index(board), case])
+        sides, window = random_window(model.random, 4)
+        # All below zero, so that padding that counted as zero would win every maximum.
+        shape = (model.random.integers(1, 3), model.random.choice(CHANNELS), *sides)
+        x = model.input(values=-np.abs(model.gaussian(*shape)))
+        if case % 3 == 0:
+            assert model.check(device, model.MaxPool(x, ceil_mode=case % 2, **window), tolerance=0) == ["max_pool2d"]
+        else:
+            y = model.AveragePool(x, count_include_pad=case % 3 - 1, ceil_mode=case // 6, **window)
+            assert model.check(device, y, tolerance=3e-3) == ["avg_pool2d"]
+
+
+@pytest.mark.parametrize("auto_pad", ["SAME_UPPER", "SAME_LOWER", "VALID"])
+def test_automatic_padding_and_sequences(device, auto_pad):
+    model = Model()
+    image = model.Conv(model.input(1, 20, 11, 14), model.filter(24, 20, 4, 3), strides=[2, 3], auto_pad=auto_pad)
+    line = model.Conv(model.input(2, 20, 75), model.filter(24, 20, 4), strides=[2], auto_pad=auto_pad)
+    model.check(device, image, model.MaxPool(model.Relu(line), kernel_shape=[3], auto_pad=auto_pad))
+
+
+@pytest.mark.parametrize(("side", "size", "programs"), [(64, 16, 1), (45, 14, 2)])
+def test_a_patch_embedding_is_a_plain_product(device, side, size, programs):
+    model = Model()
+    y = model.Conv(model.input(2, 3, side, side), model.filter(40, 3, size, size), strides=[size, size])
+    assert len(model.check(device, y)) == programs
+
+
+def test_taps_that_lie_further_apart_than_the_cache_reaches(device):
+    model = Model()
+    x = model.input(1, 40, 75, 256)
+    model.check(device, model.Conv(x, model.filter(8, 40, 3, 3), dilations=[36, 36], pads=[36] * 4))
+
+
+def test_a_stem_on_an_odd_image(device):
+    model = Model()
+    x = model.Div(model.Sub(model.input(1, 3, 37, 45), model.gaussian(3, 1, 1)), 0.25)
+    model.check(device, model.Conv(x, model.filter(32, 3, 7, 7), strides=[2, 2], pads=[3] * 4))
+
+
+def test_a_block_is_one_program_with_its_padding_norm_residual_and_activation(device):
+    model = Model()
+    x = model.Relu(model.Conv(model.input(2, 40, 9, 10), model.filter(48, 40, 1, 1)))
+    y = model.Conv(model.Pad(x, [0, 0, 1, 1, 0, 0, 1, 1]), model.filter(48, 48, 3, 3), model.gaussian(48))
+    y = model.BatchNormalization(y, *(model.gaussian(48) for _ in range(3)), 1 + np.abs(model.gaussian(48)))
+    assert model.check(device, model.HardSwish(model.Add(x, y))) == ["conv2d", "conv2d"]
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("precise", 1e-4), ("fast", 2e-2)])
+def test_other_precisions(device, precision, tolerance):
+    model = Model()
+    x = model.input(values=model.random.standard_normal((2, 24, 9, 11), np.float32))
+    x = model.Relu(model.Conv(x, model.filter(72, 24, 3, 3) * np.float32(1.001), model.gaussian(72), pads=[1] * 4))
+    y = model.Add(model.Conv(x, model.filter(72, 72, 3, 3), pads=[1] * 4), x)
+    model.check(device, model.AveragePool(y, kernel_shape=[2, 2]), tolerance=tolerance, precision=precision)
+
+
+@pytest.mark.slow
+def test_an_image_larger_than_all_of_l1(device):
+    model = Model()
+    x = model.input(1, 32, 1600, 2048)
+    model.check(device, model.Conv(x, model.filter(4, 32, 3, 3), strides=[4, 1], pads=[1] * 4))
+
+
+def run(device, model, y):
+    return tilefuse.compile(model.proto(y), device=device).run(model.arrays)[y]
+
+
+@pytest.mark.parametrize("sides", [(6, 10), pytest.param((45, 80), marks=pytest.mark.slow)])
+def test_a_long_positive_sum(device, sides):
+    model = Model()
+    x = model.input(values=rounded(model.random.random((1, 1024, *sides))))
+    model.check(device, model.Conv(x, rounded(model.random.random((2048, 1024, 1, 1))), strides=[2, 2]), tolerance=3e-3)
+
+    model = Model()
+    y = model.Conv(model.input(values=np.ones((1, 1024, *sides), np.float32)), np.ones((2048, 1024, 1, 1), np.float32), strides=[2, 2])
+    np.testing.assert_array_equal(run(device, model, y), np.full((1, 2048, (sides[0] + 1) // 2, sides[1] // 2), 1024))
+
+
+def test_a_kernel_as_wide_as_the_input(device):
+    model = Model()
+    y = model.Conv(model.input(values=np.ones((256, 1, 1, 512), np.float32)), np.ones((2048, 1, 1, 512), np.float32))
+    np.testing.assert_array_equal(run(device, model, y), np.full((256, 2048, 1, 1), 512))
+
+    model = Model()
+    assert model.check(device, model.Conv(model.input(256, 1, 1, 512), model.filter(2048, 1, 1, 512))) == ["conv2d"]
+
+
+@pytest.mark.parametrize("values", [np.ones((1, 32, 9, 9), np.float32), None])
+def test_max_pooling_with_a_stride_of_one(device, values):
+    model = Model()
+    model.check(device, model.MaxPool(model.input(1, 32, 9, 9, values=values), kernel_shape=[3, 3], pads=[1] * 4), tolerance=0)

@@ -1,0 +1,135 @@
+"""Small ONNX models with seeded weights, and their results on a device and in ONNX Runtime."""
+
+import ml_dtypes
+import numpy as np
+import onnx
+import onnxruntime
+from formulas import assert_close
+from onnx import helper, numpy_helper
+
+import tilefuse
+from tilefuse import _core
+from tilefuse.conformance.inputs import stand_in_device
+
+
+def rounded(values):
+    """Values that bf16 holds exactly, so that only the arithmetic is measured."""
+    return np.asarray(values, np.float32).astype(ml_dtypes.bfloat16).astype(np.float32)
+
+
+class Model:
+    """`model.Conv(x, weight, strides=[2, 2])` adds a node and returns its output's name. Arrays become weights."""
+
+    def __init__(self, opset=17, seed=0):
+        self.opset, self.random = opset, np.random.default_rng(seed)
+        self.nodes, self.weights, self.inputs, self.arrays = [], [], [], {}
+
+    def gaussian(self, *shape, scale=1.0):
+        return rounded(self.random.standard_normal(shape) * scale)
+
+    def filter(self, *shape):
+        return self.gaussian(*shape, scale=np.prod(shape[1:]) ** -0.5)
+
+    def input(self, *shape, values=None, name=None, declared=None):
+        name = name or f"x{len(self.inputs)}"
+        self.arrays[name] = self.gaussian(*shape) if values is None else values
+        kind = helper.np_dtype_to_tensor_dtype(self.arrays[name].dtype)
+        self.inputs.append(helper.make_tensor_value_info(name, kind, declared or self.arrays[name].shape))
+        return name
+
+    def name_of(self, operand):
+        if operand is None or isinstance(operand, str):
+            return operand or ""
+        values = np.asarray(operand, np.float32 if isinstance(operand, float) else None)
+        self.weights.append(numpy_helper.from_array(values, f"w{len(self.weights)}"))
+        return self.weights[-1].name
+
+    def __getattr__(self, operator):
+        def add(*operands, outputs=1, name=None, **attributes):
+            name = name or f"{operator.lower()}{len(self.nodes)}"
+            results = [f"{name}:{index}" for index in range(outputs)]
+            self.nodes.append(helper.make_node(operator, list(map(self.name_of, operands)), results, name, **attributes))
+            return results if outputs > 1 else results[0]
+
+        return add
+
+    def proto(self, *outputs, kind=onnx.TensorProto.FLOAT):
+        declared = [helper.make_tensor_value_info(name, kind, None) for name in outputs]
+        graph = helper.make_graph(self.nodes, "test", self.inputs, declared, self.weights)
+        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", self.opset)], ir_version=10)
+
+    def reference(self, *outputs, **options):
+        settings = onnxruntime.SessionOptions()
+        settings.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        settings.intra_op_num_threads, settings.log_severity_level = 1, 3
+        return onnxruntime.InferenceSession(self.proto(*outputs, **options).SerializeToString(), settings).run(None, self.arrays)
+
+    def check(self, device, *outputs, tolerance=8e-3, precision="default", **options):
+        """Holds each element to ONNX Runtime's, with poison in all padding. Returns the names of the programs."""
+        backend = PoisonedPadding(device.emulator)
+        network = tilefuse.compile(self.proto(*outputs, **options), precision=precision, device=stand_in_device(backend))
+        backend.poisons_writes = True
+        for actual, expected in zip(network.run(self.arrays).values(), self.reference(*outputs, **options), strict=True):
+            assert actual.dtype == expected.dtype
+            if tolerance == 0:
+                np.testing.assert_array_equal(actual, expected, strict=True)
+            else:
+                assert_close(actual, expected, tolerance)
+        return [program.name.partition(" ")[0] for program in network.programs()]
+
+
+class _Buffer(_core.Buffer):
+    def __init__(self, backend, inner):
+        super().__init__()
+        self._backend, self.inner = backend, inner
+
+    def backend(self):
+        return self._backend
+
+    def address(self):
+        return self.inner.address()
+
+    def is_allocated(self):
+        return self.inner.is_allocated()
+
+    def deallocate(self):
+        self.inner.deallocate()
+
+
+class PoisonedPadding(_core.Backend):
+    """An emulator on which the padding of each program's last result is NaN, and later that of what the host writes."""
+
+    def __init__(self, emulator):
+        super().__init__(emulator.board())
+        self.emulator, self.poisons_writes = emulator, False
+        #: For each launch, the addresses of its tensors.
+        self.addresses = []
+
+    def allocate(self, spec):
+        return _core.Tensor(spec, _Buffer(self, self.emulator.allocate(spec).buffer))
+
+    def write(self, tensor, pages):
+        self.emulator.write(_inner(tensor), pages)
+        if self.poisons_writes:
+            self._poison(_inner(tensor))
+
+    def read(self, tensor, pages):
+        self.emulator.read(_inner(tensor), pages)
+
+    def launch(self, program, tensors):
+        self.addresses.append([tensor.address() for tensor in tensors])
+        self.emulator.launch(program, [_inner(tensor) for tensor in tensors])
+        if tensors[-1].format != _core.DataFormat.Bfp8_b:
+            self._poison(_inner(tensors[-1]))
+
+    def l1_limit(self):
+        return self.emulator.l1_limit()
+
+    def _poison(self, tensor):
+        pages = np.empty(tensor.spec.packed_bytes(), np.uint8)
+        self.emulator.read(tensor, pages)
+        self.emulator.write(tensor, _core.to_pages(tensor.spec, _core.from_pages(tensor.spec, pages)))
+
+
+def _inner(tensor):
+    return _core.Tensor(tensor.spec, tensor.buffer.inner)
