@@ -54,5 +54,7 @@ def exported(name: str, exporter: str, folder: Path = DEFAULT_FOLDER) -> Path:
         options: dict[str, Any] = {"dynamo": True} if exporter == "dynamo" else {"dynamo": False, "opset_version": 17}
         example = (torch.zeros(1, 3, *MODELS[name].size),)
         outputs = list(MODELS[name].outputs)
-        torch.onnx.export(torch_module(name), example, path, input_names=["pixels"], output_names=outputs, verbose=False, **options)
+        torch.onnx.export(
+            torch_module(name), example, path, input_names=["pixels"], output_names=outputs, verbose=False, **options
+        )
     return path

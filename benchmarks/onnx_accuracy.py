@@ -36,13 +36,17 @@ def answer(name: str, outputs: list[np.ndarray]) -> dict[tuple[int, ...], np.nda
     if name != "detr":
         return {(int(outputs[0].argmax()),): np.zeros(1)}
     scores = torch.from_numpy(outputs[0][0]).softmax(-1)[:, :-1].numpy()
-    return {(query, int(row.argmax())): outputs[1][0, query] for query, row in enumerate(scores) if row.max() >= LEAST_SCORE}
+    return {
+        (query, int(row.argmax())): outputs[1][0, query] for query, row in enumerate(scores) if row.max() >= LEAST_SCORE
+    }
 
 
 def measure(name: str, arguments: argparse.Namespace) -> bool:
     model = MODELS[name]
     port = Port("pixels", (1, 3, *model.size), np.dtype(np.float32))
-    images = [np.ascontiguousarray(ImageInput(port, load_photo(photo), model.mean, model.mean).values) for photo in PHOTOS]
+    images = [
+        np.ascontiguousarray(ImageInput(port, load_photo(photo), model.mean, model.mean).values) for photo in PHOTOS
+    ]
     module = torch_module(name).to(torch.bfloat16)
     with torch.no_grad():
         theirs = [[each.float().numpy() for each in module(torch.from_numpy(image).bfloat16())] for image in images]
@@ -56,11 +60,18 @@ def measure(name: str, arguments: argparse.Namespace) -> bool:
             network = tilefuse.compile(path, precision=arguments.precision)
         for photo, image, in_bfloat16 in zip(PHOTOS, images, theirs, strict=True):
             wanted, ours = reference.run(None, {"pixels": image}), list(network.run({"pixels": image}).values())
-            errors = [(errors_of(a, c)[0], errors_of(b, c)[0]) for a, b, c in zip(ours, in_bfloat16, wanted, strict=True)]
+            errors = [
+                (errors_of(a, c)[0], errors_of(b, c)[0]) for a, b, c in zip(ours, in_bfloat16, wanted, strict=True)
+            ]
             found, right = answer(name, ours), answer(name, wanted)
-            agrees = found.keys() == right.keys() and all(np.abs(found[key] - right[key]).max() <= MOST_BOX_SHIFT for key in right)
+            agrees = found.keys() == right.keys() and all(
+                np.abs(found[key] - right[key]).max() <= MOST_BOX_SHIFT for key in right
+            )
             holds &= agrees and all(own <= MOST_RATIO * other for own, other in errors)
-            figures = "; ".join(f"{output} {own:.1e} against {other:.1e} ({own / other:.2f})" for output, (own, other) in zip(model.outputs, errors, strict=True))
+            figures = "; ".join(
+                f"{output} {own:.1e} against {other:.1e} ({own / other:.2f})"
+                for output, (own, other) in zip(model.outputs, errors, strict=True)
+            )
             verdict = f"; {len(right)} answers, {'the same' if agrees else 'DIFFERENT'}" if right or found else ""
             print(f"{name}, {exporter}, {photo.stem}: {figures}{verdict}", flush=True)
         findings = f", {len(session.findings())} findings" if arguments.check else ""

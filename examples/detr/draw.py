@@ -23,7 +23,11 @@ def detections(logits: np.ndarray, boxes: np.ndarray) -> list[tuple[int, float, 
     weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
     scores = (weights / weights.sum(axis=-1, keepdims=True))[:, :-1]
     corners = np.hstack([boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, :2] + boxes[:, 2:] / 2])
-    return [(int(row.argmax()), float(row.max()), box) for row, box in zip(scores, corners, strict=True) if row.max() >= LEAST_SCORE]
+    return [
+        (int(row.argmax()), float(row.max()), box)
+        for row, box in zip(scores, corners, strict=True)
+        if row.max() >= LEAST_SCORE
+    ]
 
 
 def main(photo_path: str, outputs_path: str, picture_path: str) -> None:

@@ -52,7 +52,8 @@ void bind_catalogue(nb::module_& module) {
         .def_prop_ro("is_required", [](const Parameter& self) { return !self.fallback; })
         .def_prop_ro("fallback", [](const Parameter& self) { return to_python(self.fallback.value_or(ops::Option())); })
         .def_prop_ro("is_keyword", [](const Parameter& self) { return self.access == Parameter::Access::Keyword; })
-        .def_prop_ro("is_graph_only", [](const Parameter& self) { return self.access == Parameter::Access::GraphOnly; });
+        .def_prop_ro("is_graph_only",
+                     [](const Parameter& self) { return self.access == Parameter::Access::GraphOnly; });
     nb::class_<ops::Example>(module, "Example")
         .def_ro("name", &ops::Example::name)
         .def_ro("operands", &ops::Example::operands)

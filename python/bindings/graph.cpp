@@ -74,9 +74,8 @@ void bind_builder(nb::module_& module) {
         .def(
             "add",
             [](Graph& self, const std::string& operation, const std::vector<std::optional<Value>>& operands,
-               const PythonOptions& options, const std::string& origin) {
-                return self.add(operation, operands, options_from(options), origin);
-            },
+               const PythonOptions& options,
+               const std::string& origin) { return self.add(operation, operands, options_from(options), origin); },
             "operation"_a, "operands"_a, "options"_a, "origin"_a = "")
         .def("as_float", &Graph::as_float, "value"_a, "origin"_a = "")
         .def("label", &Graph::label, "value"_a, "name"_a)
@@ -95,7 +94,7 @@ void bind_graph(nb::module_& module) {
             [](Network* self, Backend& backend, Graph& graph, std::string_view precision,
                const std::optional<graph::Progress>& progress) {
                 const graph::CompileOptions options{graph::precision_named(precision), progress.value_or(nullptr),
- /*names_programs=*/true};
+                                                    /*names_programs=*/true};
                 const nb::gil_scoped_release released;
                 new (self) Network(backend, std::move(graph), options);
             },

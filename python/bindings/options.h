@@ -17,7 +17,8 @@ using PythonOptions = std::map<std::string, PythonOption>;
 inline ops::Options options_from(const PythonOptions& options) {
     ops::Options result;
     for (const auto& [name, option] : options) {
-        result[name] = option ? std::visit([](const auto& value) { return ops::Option(value); }, *option) : ops::Option();
+        result[name] =
+            option ? std::visit([](const auto& value) { return ops::Option(value); }, *option) : ops::Option();
     }
     return result;
 }

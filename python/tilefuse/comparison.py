@@ -65,14 +65,18 @@ class Comparison:
             session = open_session(model, threads, None if file.path is None else str(file.path.parent.absolute()))
             self._reference = dict(zip(declared + inner, session.run(declared + inner, dict(inputs)), strict=True))
         except Exception as error:  # ONNX Runtime's errors have no base of their own
-            raise InvalidInput(f"there is nothing to compare with, as ONNX Runtime cannot run the model: {printable(str(error))}") from error
+            raise InvalidInput(
+                f"there is nothing to compare with, as ONNX Runtime cannot run the model: {printable(str(error))}"
+            ) from error
 
     def watch(self, name: str, values: NDArray[np.float32]) -> None:
         if name in self._reference:
             self._errors[name] = errors_of(values, self._reference[name])[0]
 
     def finish(self, outputs: Mapping[str, NDArray[Any]]) -> None:
-        self.outputs = [OutputError(name, *errors_of(values, self._reference[name])) for name, values in outputs.items()]
+        self.outputs = [
+            OutputError(name, *errors_of(values, self._reference[name])) for name, values in outputs.items()
+        ]
         carried: dict[str, float] = {}
         for name, (node, reads) in self._lineage.items():
             before = max((carried.get(each, 0) for each in reads), default=0)
@@ -83,7 +87,10 @@ class Comparison:
     def __str__(self) -> str:
         lines = ["Against ONNX Runtime in the model's own precision (relative RMS error; largest error)"]
         lines += [f"  {printable(each.name)}: {each.relative_rms:.2e}; {each.largest:.3g}" for each in self.outputs]
-        growing = sorted((each for each in self.layers if each.relative_rms > each.before), key=lambda each: each.before - each.relative_rms)
+        growing = sorted(
+            (each for each in self.layers if each.relative_rms > each.before),
+            key=lambda each: each.before - each.relative_rms,
+        )
         if growing:
             lines.append(f"The error grows most at these of {len(self.layers)} layers (before; after)")
             lines += [f"  {each.node}: {each.before:.2e}; {each.relative_rms:.2e}" for each in growing[:_SHOWN_LAYERS]]

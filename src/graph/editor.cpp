@@ -7,11 +7,11 @@ namespace tilefuse::graph {
 namespace {
 
 void check_size(const ops::Checks& check, const Shape& shape) {
-    check.that(shape.size() <= Graph::kMaxRank, "a tensor may have at most {} axes, but one has shape {}", Graph::kMaxRank,
-               shape);
+    check.that(shape.size() <= Graph::kMaxRank, "a tensor may have at most {} axes, but one has shape {}",
+               Graph::kMaxRank, shape);
     const std::uint64_t count = ops::element_count(shape);
-    check.that(count >= 1 && count <= Graph::kMaxElements, "a tensor must have from 1 to {} elements, but one has shape {}",
-               Graph::kMaxElements, shape);
+    check.that(count >= 1 && count <= Graph::kMaxElements,
+               "a tensor must have from 1 to {} elements, but one has shape {}", Graph::kMaxElements, shape);
 }
 
 }  // namespace
@@ -65,7 +65,8 @@ Node& Editor::add_node(const std::string& operation, std::vector<MaybeValue> ope
 void Editor::replace(Value old, Value next) {
     ValueInfo& from = (*this)[old];
     ValueInfo& to = (*this)[next];
-    ops::Checks("graph").that(from.shape == to.shape, "a pass would change a shape from {} to {}", from.shape, to.shape);
+    ops::Checks("graph").that(from.shape == to.shape, "a pass would change a shape from {} to {}", from.shape,
+                              to.shape);
     for (Node* user : std::exchange(from.users, {})) {
         std::ranges::replace(user->operands, MaybeValue(old), MaybeValue(next));
         to.users.push_back(user);

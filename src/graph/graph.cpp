@@ -66,7 +66,8 @@ void Graph::label(Value value, const std::string& name) { editor()[value].label 
 
 void Graph::output(const std::string& name, Value value) {
     check_new_name(editor().outputs, name);
-    ops::Checks("graph").that(type(value) != ElementType::Integer, "the output {} holds integers, which is not supported", name);
+    ops::Checks("graph").that(type(value) != ElementType::Integer,
+                              "the output {} holds integers, which is not supported", name);
     editor().outputs.push_back({name, value});
     ++editor()[value].output_uses;
 }

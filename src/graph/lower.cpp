@@ -74,7 +74,8 @@ private:
         return found != step_of_.end() ? std::optional(found->second) : std::nullopt;
     }
 
-    /// A node that only changes a view counts towards the program that made the elements, or else the first to read them.
+    /// A node that only changes a view counts towards the program that made the elements, or else the first to read
+    /// them.
     void add(const Node& node) {
         std::vector<std::optional<Operand>> operands;
         std::vector<std::string> origins;
@@ -85,7 +86,8 @@ private:
             }
         }
         origins.insert(origins.end(), node.origins.begin(), node.origins.end());
-        const std::vector<Operand> results = ops::definition_of(node.operation).lower(lowering_, operands, graph_.use_of(node));
+        const std::vector<Operand> results =
+            ops::definition_of(node.operation).lower(lowering_, operands, graph_.use_of(node));
         const bool has_steps = name_new_steps(origins);
         for (std::size_t index = 0; index < results.size(); ++index) {
             const Value value = node.results[index];
@@ -97,7 +99,8 @@ private:
             }
             // A program whose own result has lost its label may still have one on a view of it.
             if (step && !graph_[value].label.empty() && (has_steps || result_.labelled[*step].empty())) {
-                result_.labelled[*step].push_back({graph_[value].label, *lowering_.storage_of(results[index]), results[index].view});
+                result_.labelled[*step].push_back(
+                    {graph_[value].label, *lowering_.storage_of(results[index]), results[index].view});
             }
         }
     }
@@ -111,7 +114,8 @@ private:
             x = lowering_.result(is_made ? lowering_.place(x) : lowering_.copy(x, ops::Arrangement::natural(x.rank())));
         } else if (!is_made || !x.view.is_permutation_of(stored->spec.element_count())) {
             const ops::Arrangement arrangement = lowering_.arrangement_of(x);
-            x = lowering_.result(is_made ? lowering_.place(x, arrangement) : lowering_.copy(x, arrangement), x.shape(), arrangement);
+            x = lowering_.result(is_made ? lowering_.place(x, arrangement) : lowering_.copy(x, arrangement), x.shape(),
+                                 arrangement);
         }
         std::vector<std::string> origins = unclaimed_[port.value];
         if (const Node* node = graph_[port.value].producer) {

@@ -79,7 +79,8 @@ MemoryPlan assign_slots(LoweredGraph& graph, const Board& board, std::uint32_t l
     for (std::size_t index = 0; index < sequence.steps.size(); ++index) {
         const ops::Sequence::Step& step = sequence.steps[index];
         for (const ops::Stored& output : step.outputs) {
-            if (TensorSpec& spec = sequence.tensors[output.tensor].spec; last_use[output.tensor] != kNever && spec.layout == Layout::Tile) {
+            if (TensorSpec& spec = sequence.tensors[output.tensor].spec;
+                last_use[output.tensor] != kNever && spec.layout == Layout::Tile) {
                 plan.slot_of[output.tensor] = slots.take(spec);
                 spec.memory = slots.specs[*plan.slot_of[output.tensor]].memory;
             }

@@ -85,7 +85,8 @@ struct Network::State {
                                                 : step.planner(inputs, outputs, ops::target_of(runner));
             Program program = ops::bind(planned->plan(), runner, operands);
             if (const std::vector<std::string>& origins = lowered.origins[index]; names_programs && !origins.empty()) {
-                program.name += " " + origins.front() + (origins.size() > 1 ? fmt::format(" +{}", origins.size() - 1) : "");
+                program.name +=
+                    " " + origins.front() + (origins.size() > 1 ? fmt::format(" +{}", origins.size() - 1) : "");
             }
             visit(index, std::move(program), operands);
         }
@@ -95,7 +96,8 @@ struct Network::State {
         const auto total = static_cast<std::uint32_t>(memory.plans.size());
         for_each_launch(runner, all, [&](std::size_t step, const Program& program, std::span<const Tensor> operands) {
             runner.launch(program, operands);
-            for (const Readout& readout : options.watch ? std::span(lowered.labelled[step]) : std::span<const Readout>()) {
+            for (const Readout& readout :
+                 options.watch ? std::span(lowered.labelled[step]) : std::span<const Readout>()) {
                 options.watch(readout.name, readout.view.shape, read_value(readout, *all[readout.stored.tensor]));
             }
             if (options.progress) {
@@ -106,7 +108,8 @@ struct Network::State {
 
     void load(const Progress& progress) {
         std::vector<ops::Sequence::Entry>& entries = lowered.sequence.tensors;
-        const auto total = static_cast<std::uint32_t>(std::ranges::count_if(entries, [](const auto& entry) { return entry.upload != nullptr; }));
+        const auto total = static_cast<std::uint32_t>(
+            std::ranges::count_if(entries, [](const auto& entry) { return entry.upload != nullptr; }));
         for (const TensorSpec& spec : memory.slots) {
             slots.push_back(spec.memory == kDram ? std::optional(backend.allocate(spec)) : std::nullopt);
         }
@@ -135,7 +138,8 @@ struct Network::State {
         std::uint32_t most = 0;
         for (const ops::SharedPlan& planned : memory.plans) {
             const Program& program = planned->plan().program;
-            most = std::max(most, place_circular_buffers(program, board).back() + program.cbs.back().total_size - board.l1_user_base);
+            most = std::max(most, place_circular_buffers(program, board).back() + program.cbs.back().total_size -
+                                      board.l1_user_base);
         }
         for (const TensorSpec& slot : memory.slots) {
             most += ops::l1_bytes_of(slot, board);
@@ -161,7 +165,8 @@ Network::Network(Backend& backend, Graph graph, const CompileOptions& options) {
     Editor& editor = graph.editor();
     ops::Checks("network").that(!editor.outputs.empty(), "the graph has no output");
     const ops::Target target = ops::target_of(backend);
-    state_.reset(new State{backend, ports_of(editor, editor.inputs), ports_of(editor, editor.outputs),  // NOLINT(modernize-make-unique)
+    state_.reset(new State{backend, ports_of(editor, editor.inputs),
+                           ports_of(editor, editor.outputs),  // NOLINT(modernize-make-unique)
                            lower(editor, options.precision, target), options.names_programs});
     // Each constant's host copy then goes as soon as it has been loaded.
     graph.editor_.reset();
@@ -207,17 +212,19 @@ std::vector<std::vector<float>> Network::run(const std::vector<std::span<const f
 void Network::write_inputs(const std::vector<std::span<const float>>& inputs) const {
     const std::scoped_lock lock(state_->mutex);
     const ops::Checks& check = state_->check;
-    check.that(inputs.size() == state_->inputs.size(), "it takes {} inputs, but got {}", state_->inputs.size(), inputs.size());
+    check.that(inputs.size() == state_->inputs.size(), "it takes {} inputs, but got {}", state_->inputs.size(),
+               inputs.size());
     for (std::size_t index = 0; index < inputs.size(); ++index) {
         const Port& port = state_->inputs[index];
-        check.that(inputs[index].size() == ops::element_count(port.shape), "the input {} has shape {}, but got {} values",
-                   port.name, port.shape, inputs[index].size());
+        check.that(inputs[index].size() == ops::element_count(port.shape),
+                   "the input {} has shape {}, but got {} values", port.name, port.shape, inputs[index].size());
     }
     const std::vector<ops::Sequence::Entry>& entries = state_->lowered.sequence.tensors;
     for (std::size_t index = 0; index < entries.size(); ++index) {
         if (const ops::Sequence::Entry& entry = entries[index]; entry.input) {
             check.that(entry.order.has_value(), "its inputs are tensors on the device");
-            state_->backend.write(*state_->tensors[index], to_pages<float>(entry.spec, entry.order->gather(inputs[*entry.input]), 0.0F));
+            state_->backend.write(*state_->tensors[index],
+                                  to_pages<float>(entry.spec, entry.order->gather(inputs[*entry.input]), 0.0F));
         }
     }
 }
@@ -251,7 +258,8 @@ std::vector<Tensor> Network::run_on_device(std::span<const Tensor> inputs, const
             TensorSpec wanted = entry.spec;
             wanted.memory = input.spec().memory;
             check.that(!entry.order && input.spec() == wanted, "the input {} must be {}, but is {}",
-                       state_->inputs[*entry.input].name, entry.order ? "on the host" : to_string(wanted), input.spec());
+                       state_->inputs[*entry.input].name, entry.order ? "on the host" : to_string(wanted),
+                       input.spec());
             all[index] = input;
         }
     }

@@ -140,7 +140,8 @@ private:
             case ops::Activation::Gelu:
                 return add("gelu", {x});
             default:
-                return add("gelu", {x}, {{"approximate", config_.activation == ops::Activation::GeluTanh ? "tanh" : "table"}});
+                return add("gelu", {x},
+                           {{"approximate", config_.activation == ops::Activation::GeluTanh ? "tanh" : "table"}});
         }
     }
 
@@ -152,7 +153,8 @@ private:
         };
         const Value attended = attend(norm(x, named(family.attention_norm)), named("attention.attention."));
         x = add("add", {branch_end(attended, "attention.output.dense", "layer_scale1.lambda1"), x});
-        const Value mixed = activate(linear(norm(x, named(family.mlp_norm)), named(family.expansion), config_.mlp_width));
+        const Value mixed =
+            activate(linear(norm(x, named(family.mlp_norm)), named(family.expansion), config_.mlp_width));
         return add("add", {branch_end(mixed, family.contraction, "layer_scale2.lambda1"), x}, {}, kLayerEnd);
     }
 

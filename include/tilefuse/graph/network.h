@@ -48,8 +48,8 @@ public:
         ElementType type = ElementType::Float;
     };
 
-    /// Plans every program for the L1 that the backend has free, and only then loads the constants. Throws InvalidInput,
-    /// naming the node, for whatever cannot run.
+    /// Plans every program for the L1 that the backend has free, and only then loads the constants. Throws
+    /// InvalidInput, naming the node, for whatever cannot run.
     Network(Backend& backend, Graph graph, const CompileOptions& options = {});
     Network(Network&&) noexcept;
     Network& operator=(Network&&) noexcept;

@@ -57,20 +57,29 @@ def infer(arguments: argparse.Namespace, session: Session) -> Status:
         )
         stack.callback(network.close)  # its tensors must go before their device does
         grids = _grids_of(network) if arguments.picture else {}
-        inputs = {port.name: np.zeros(tuple(map(int, port.shape or ())), port.dtype) for port in network.inputs} | given.arrays
+        inputs = {
+            port.name: np.zeros(tuple(map(int, port.shape or ())), port.dtype) for port in network.inputs
+        } | given.arrays
         comparison = None
         if arguments.compare:
             progress.show("Running ONNX Runtime", 0, None)
             comparison = Comparison(file, network, inputs, arguments.threads)
         del file
         outputs = _run(network, inputs, comparison, session, progress)
-        summary = f"{len(network.nodes)} programs on {describe_backend(network.backend)}, {network.forward_seconds:.2f} s"
+        summary = (
+            f"{len(network.nodes)} programs on {describe_backend(network.backend)}, {network.forward_seconds:.2f} s"
+        )
 
     if arguments.out:
         _save(outputs, arguments.out)
     if arguments.picture:
         save_picture(draw_outputs(outputs, grids, given.photo), arguments.picture)
-    print(*given.notes, *(_describe(name, values, not arguments.skip_arithmetic) for name, values in outputs.items()), summary, sep="\n")
+    print(
+        *given.notes,
+        *(_describe(name, values, not arguments.skip_arithmetic) for name, values in outputs.items()),
+        summary,
+        sep="\n",
+    )
     if comparison:
         comparison.finish(outputs)
         session.fields["comparison"] = {"outputs": _as_json(comparison.outputs), "layers": _as_json(comparison.layers)}
@@ -93,7 +102,9 @@ def _refuse_overwriting(arguments: argparse.Namespace, inputs: Iterable[Path]) -
     read = {os.path.realpath(path) for path in inputs}
     for name in ("out", "picture", "report", "trace", "heat_map"):
         if (path := getattr(arguments, name)) and os.path.realpath(path) in read:
-            raise InvalidInput(f"--{name.replace('_', '-')} would overwrite {printable(str(path))}, which the model reads")
+            raise InvalidInput(
+                f"--{name.replace('_', '-')} would overwrite {printable(str(path))}, which the model reads"
+            )
 
 
 def _grids_of(network: Network) -> dict[str, Grid]:
@@ -101,12 +112,18 @@ def _grids_of(network: Network) -> dict[str, Grid]:
     seen = next((Size(int(shape[axes.index("H")]), int(shape[axes.index("W")])) for axes, shape in images), None)
     grids = {port.name: grid for port in network.outputs if (grid := grid_of(tuple(map(int, port.shape or ())), seen))}
     if not grids:
-        raise InvalidInput(f"--picture has nothing to draw: none of {', '.join(map(str, network.outputs))} is shaped like an image")
+        raise InvalidInput(
+            f"--picture has nothing to draw: none of {', '.join(map(str, network.outputs))} is shaped like an image"
+        )
     return grids
 
 
 def _run(
-    network: Network, inputs: Mapping[str, NDArray[Any]], comparison: Comparison | None, session: Session, progress: Progress
+    network: Network,
+    inputs: Mapping[str, NDArray[Any]],
+    comparison: Comparison | None,
+    session: Session,
+    progress: Progress,
 ) -> dict[str, NDArray[Any]]:
     def count(stage: str, done: int, total: int | None) -> None:
         assert total is not None

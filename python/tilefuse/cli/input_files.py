@@ -65,7 +65,9 @@ def _by_name(option: str, entries: Sequence[str], ports: Sequence[Port]) -> dict
             name, text = ports[0].name, entry
         else:
             check_names(ports, [entry.partition("=")[0]] if "=" in entry else [])
-            raise InvalidInput(f"{option} {printable(entry)} needs NAME= before it: the model has {', '.join(map(str, ports))}")
+            raise InvalidInput(
+                f"{option} {printable(entry)} needs NAME= before it: the model has {', '.join(map(str, ports))}"
+            )
         if name in found:
             raise InvalidInput(f"{option} is given twice for {printable(name)}")
         found[name] = text
@@ -89,5 +91,7 @@ def _load_array(path: Path) -> NDArray[Any] | None:
                 return None
         array: NDArray[Any] = np.load(path, mmap_mode="r", allow_pickle=False)
     except Exception as error:  # a damaged header raises whatever its parser does
-        raise InvalidInput(f"cannot read {printable(str(path))}: {getattr(error, 'strerror', None) or error}") from error
+        raise InvalidInput(
+            f"cannot read {printable(str(path))}: {getattr(error, 'strerror', None) or error}"
+        ) from error
     return array

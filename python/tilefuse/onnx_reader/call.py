@@ -108,7 +108,9 @@ class Call:
 
 def attributes_of(node: onnx.NodeProto) -> dict[str, Any]:
     values = {each.name: onnx.helper.get_attribute_value(each) for each in node.attribute}
-    return {name: value.decode(errors="replace") if isinstance(value, bytes) else value for name, value in values.items()}
+    return {
+        name: value.decode(errors="replace") if isinstance(value, bytes) else value for name, value in values.items()
+    }
 
 
 Results: TypeAlias = Operand | list[Operand]
@@ -127,7 +129,9 @@ OPERATORS: dict[str, Operator] = {}
 ANY = None
 
 
-def translates(*names: str, outputs: int | None = 1, **attributes: Sequence[Any] | None) -> Callable[[Callable[[Call], Results]], None]:
+def translates(
+    *names: str, outputs: int | None = 1, **attributes: Sequence[Any] | None
+) -> Callable[[Callable[[Call], Results]], None]:
     """Registers a function for ONNX operators. The keywords are the attributes that it heeds."""
 
     def register(translate: Callable[[Call], Results]) -> None:

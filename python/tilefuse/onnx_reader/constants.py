@@ -51,9 +51,14 @@ def infer_outputs(
     except (onnx.defs.SchemaError, onnx.shape_inference.InferenceError, onnx.checker.ValidationError, ValueError):
         return {}
     return {
-        name: (onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type), tuple(each.dim_value for each in tensor.shape.dim))
+        name: (
+            onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type),
+            tuple(each.dim_value for each in tensor.shape.dim),
+        )
         for name, tensor in ((name, kind.tensor_type) for name, kind in inferred.items())
-        if tensor.elem_type and tensor.HasField("shape") and all(each.HasField("dim_value") for each in tensor.shape.dim)
+        if tensor.elem_type
+        and tensor.HasField("shape")
+        and all(each.HasField("dim_value") for each in tensor.shape.dim)
     }
 
 

@@ -15,7 +15,31 @@ from tilefuse.onnx_reader.call import ANY, Call, Operand, Results, element_type,
 _SAME_OPERANDS = {
     **{
         name: name.lower()
-        for name in "Abs Add Ceil Cos Div Erf Exp Floor IsNaN Log Mul Neg Reciprocal Relu Sigmoid Sign Sin Softplus Sqrt Sub Tanh HardSwish Where".split()
+        for name in [
+            "Abs",
+            "Add",
+            "Ceil",
+            "Cos",
+            "Div",
+            "Erf",
+            "Exp",
+            "Floor",
+            "IsNaN",
+            "Log",
+            "Mul",
+            "Neg",
+            "Reciprocal",
+            "Relu",
+            "Sigmoid",
+            "Sign",
+            "Sin",
+            "Softplus",
+            "Sqrt",
+            "Sub",
+            "Tanh",
+            "HardSwish",
+            "Where",
+        ]
     },
     "And": "minimum",
     "Or": "maximum",

@@ -70,7 +70,9 @@ def _global_pool(call: Call) -> Results:
     return call.op(name, call[0], dim=range(2, call[0].ndim), keepdim=True)
 
 
-@translates("ReduceSum", "ReduceMean", "ReduceMax", "ReduceMin", "ReduceL2", axes=ANY, keepdims=ANY, noop_with_empty_axes=ANY)
+@translates(
+    "ReduceSum", "ReduceMean", "ReduceMax", "ReduceMin", "ReduceL2", axes=ANY, keepdims=ANY, noop_with_empty_axes=ANY
+)
 def _reduce(call: Call) -> Results:
     x, kind = call[0], call.node.op_type
     axes = call.integers("axes", 1) or ([] if call.attribute("noop_with_empty_axes", 0) else list(range(x.ndim)))
@@ -174,7 +176,14 @@ def _additive_mask(call: Call, queries: int, keys: int) -> Operand | None:
 
 
 @translates(
-    "Attention", is_causal=ANY, q_num_heads=ANY, kv_num_heads=ANY, scale=ANY, softcap=(0,), softmax_precision=ANY, qk_matmul_output_mode=ANY
+    "Attention",
+    is_causal=ANY,
+    q_num_heads=ANY,
+    kv_num_heads=ANY,
+    scale=ANY,
+    softcap=(0,),
+    softmax_precision=ANY,
+    qk_matmul_output_mode=ANY,
 )
 def _attention(call: Call) -> Results:
     """Written out as exporters write it at older opsets, which the graph recognises."""
@@ -182,7 +191,9 @@ def _attention(call: Call) -> Results:
         raise InvalidInput("a cache of keys and values is not supported")
 
     def heads_of(x: Operand, count: str) -> Operand:
-        return x if x.ndim == 4 else call.permute(call.reshape(x, [*x.shape[:2], call.attribute(count), -1]), 0, 2, 1, 3)
+        return (
+            x if x.ndim == 4 else call.permute(call.reshape(x, [*x.shape[:2], call.attribute(count), -1]), 0, 2, 1, 3)
+        )
 
     query = heads_of(call[0], "q_num_heads")
     key, value = (heads_of(call[index], "kv_num_heads") for index in (1, 2))

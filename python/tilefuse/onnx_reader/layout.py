@@ -26,7 +26,9 @@ def _select(call: Call, x: Operand, axis: int, indices: range) -> Operand:
 def _reshape(call: Call) -> Results:
     sizes = call.constant(1, "the shape").tolist()
     copies_zeros = not call.attribute("allowzero", 0)
-    return call.reshape(call[0], [call[0].shape[axis] if size == 0 and copies_zeros else size for axis, size in enumerate(sizes)])
+    return call.reshape(
+        call[0], [call[0].shape[axis] if size == 0 and copies_zeros else size for axis, size in enumerate(sizes)]
+    )
 
 
 @translates("Flatten", axis=ANY)
@@ -39,7 +41,11 @@ def _flatten(call: Call) -> Results:
 @translates("Squeeze", axes=ANY)
 def _squeeze(call: Call) -> Results:
     shape, listed = call[0].shape, call.integers("axes", 1)
-    axes = [axis for axis, size in enumerate(shape) if size == 1] if listed is None else [call.axis(each, len(shape)) for each in listed]
+    axes = (
+        [axis for axis, size in enumerate(shape) if size == 1]
+        if listed is None
+        else [call.axis(each, len(shape)) for each in listed]
+    )
     return call.reshape(call[0], [size for axis, size in enumerate(shape) if axis not in axes])
 
 

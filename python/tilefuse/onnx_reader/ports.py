@@ -57,11 +57,15 @@ class Port:
             raise InvalidInput(f"the input {self} must hold real numbers, but holds {array.dtype}")
         with np.errstate(all="ignore"):
             typed = np.asarray(array, self.dtype, order="C")
-            is_wrong = typed != array if self.dtype.kind in "iub" else ~(np.abs(typed.astype(np.float32)) < _LARGEST_BF16)
+            is_wrong = (
+                typed != array if self.dtype.kind in "iub" else ~(np.abs(typed.astype(np.float32)) < _LARGEST_BF16)
+            )
         if is_wrong.any():
             position = [int(each) for each in np.unravel_index(is_wrong.argmax(), array.shape)]
             wanted = self.dtype.name if self.dtype.kind in "iub" else "finite numbers"
-            raise InvalidInput(f"the input {self} must hold {wanted}, but element {position} is {array[tuple(position)]}")
+            raise InvalidInput(
+                f"the input {self} must hold {wanted}, but element {position} is {array[tuple(position)]}"
+            )
         return typed
 
 

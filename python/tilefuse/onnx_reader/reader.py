@@ -75,7 +75,9 @@ class Reader:
             except InvalidInput as error:
                 self._refuse(node, origin, str(error))
             except (ValueError, IndexError, TypeError, KeyError, ArithmeticError) as error:
-                self._refuse(node, origin, f"its inputs or attributes are malformed ({printable(str(error)).partition('. ')[0]})")
+                self._refuse(
+                    node, origin, f"its inputs or attributes are malformed ({printable(str(error)).partition('. ')[0]})"
+                )
             # A constant that nothing else reads leaves the host.
             for name in _reads(node):
                 uses[name] -= 1
@@ -175,7 +177,9 @@ class Reader:
             if isinstance(tensor, _Unknown) or any(port.name == other.name for other in self.outputs):
                 return
             if not port.accepts(tensor.shape) and not self._problems:
-                raise InvalidInput(f"it is declared as {shape_text(port.shape)}, but comes out as {shape_text(tensor.shape)}")
+                raise InvalidInput(
+                    f"it is declared as {shape_text(port.shape)}, but comes out as {shape_text(tensor.shape)}"
+                )
             self.outputs.append(Port(port.name, tensor.shape, port.dtype))
             if isinstance(tensor, np.ndarray):
                 self.fixed_outputs[port.name] = tensor

@@ -9,7 +9,15 @@ from tilefuse.ops._catalogue import FUNCTIONS as _FUNCTIONS
 from tilefuse.ops._linear import SplitOperand, linear, prepare_weight, split_operand
 
 # These take or give prepared weights and split operands. All others are made from their C++ definitions.
-__all__ = ["PreparedWeight", "SplitOperand", "attention", "attention_from_qkv", "linear", "prepare_weight", "split_operand"]
+__all__ = [
+    "PreparedWeight",
+    "SplitOperand",
+    "attention",
+    "attention_from_qkv",
+    "linear",
+    "prepare_weight",
+    "split_operand",
+]
 __all__ += list(_FUNCTIONS)
 
 

@@ -57,5 +57,11 @@ def _options(
 ) -> _core.AttentionOptions:
     fidelity = None if math_fidelity is None else core_fidelity(math_fidelity)
     return _core.AttentionOptions(
-        optional_tensor(mask), scale, truncate_scores, approximate, fidelity, memory_of(memory_config), share_exponentials
+        optional_tensor(mask),
+        scale,
+        truncate_scores,
+        approximate,
+        fidelity,
+        memory_of(memory_config),
+        share_exponentials,
     )

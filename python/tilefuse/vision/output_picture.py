@@ -60,7 +60,9 @@ def grid_of(shape: Sequence[int], seen: Size | None) -> Grid | None:
     return None
 
 
-def draw_outputs(outputs: Mapping[str, NDArray[Any]], grids: Mapping[str, Grid], photo: Image.Image | None) -> Image.Image:
+def draw_outputs(
+    outputs: Mapping[str, NDArray[Any]], grids: Mapping[str, Grid], photo: Image.Image | None
+) -> Image.Image:
     """The photo, if any, and a panel for each grid, each under its name."""
     panels = [] if photo is None else [("input", photo)]
     for name, grid in grids.items():

@@ -23,7 +23,8 @@ void choose_arithmetic(Editor& graph, Precision precision) {
     graph.for_each_node([&](Node& node) {
         if ((node.operation == "linear" || node.operation == "conv2d") && !is_input(graph, node.operand(0))) {
             node.options["left_gain"] = kDroppedBitGain;
-        } else if (node.operation == "gelu" && graph.use_of(node).get<std::string>("approximate", "a word") != "table") {
+        } else if (node.operation == "gelu" &&
+                   graph.use_of(node).get<std::string>("approximate", "a word") != "table") {
             // The tanh form is within 5e-4 of GELU, as bf16's rounding is at 0.125, and takes half the SFPU's time.
             node.options["approximate"] = precision == Precision::Fast ? "table" : "tanh";
         } else if (node.operation == "attention") {

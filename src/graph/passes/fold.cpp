@@ -38,7 +38,9 @@ struct Affine {
     }
 };
 
-MaybeArray constant_of(const Editor& graph, const MaybeValue& value) { return value ? graph[*value].constant : std::nullopt; }
+MaybeArray constant_of(const Editor& graph, const MaybeValue& value) {
+    return value ? graph[*value].constant : std::nullopt;
+}
 
 Array filled(std::uint32_t count, float value) { return {{count}, Array::Values(count, value)}; }
 
@@ -85,7 +87,8 @@ MaybeValue with_affine(Editor& graph, Value x, Affine change, int depth = 0) {
     }
     const bool is_norm = node->operation == "layernorm" && rank > 0;
     const std::size_t channel_axis = node->operation == "conv2d" ? 1 : rank - 1;
-    if (!(is_dense(*node) || is_norm) || !is_plain(graph, *node) || !(change.is_scalar() || change.axis == channel_axis)) {
+    if (!(is_dense(*node) || is_norm) || !is_plain(graph, *node) ||
+        !(change.is_scalar() || change.axis == channel_axis)) {
         return std::nullopt;
     }
     const std::uint32_t channels = graph.shape(x)[channel_axis];
@@ -95,7 +98,8 @@ MaybeValue with_affine(Editor& graph, Value x, Affine change, int depth = 0) {
     std::vector<MaybeValue> operands = node->operands;
     operands[1] = graph.constant(change.scales ? change.on_rows(weight) : weight);
     if (bias || is_norm || !change.scales) {
-        operands[kBiasOperand] = graph.constant(change.on_rows(bias.value_or(filled(channels, 0)).reshaped({channels})));
+        operands[kBiasOperand] =
+            graph.constant(change.on_rows(bias.value_or(filled(channels, 0)).reshaped({channels})));
     }
     return graph.add(node->operation, operands, node->options);
 }
@@ -159,7 +163,8 @@ std::vector<const Node*> linears_on(const Editor& graph, Value x) {
 void fold_norm(Editor& graph, const Node& norm) {
     const std::vector<const Node*> linears = linears_on(graph, norm.result());
     const ValueInfo& result = graph[norm.result()];
-    if (!norm.operands[1] || !is_plain(graph, norm) || result.output_uses > 0 || linears.size() != result.users.size()) {
+    if (!norm.operands[1] || !is_plain(graph, norm) || result.output_uses > 0 ||
+        linears.size() != result.users.size()) {
         return;
     }
     const Array scale = *constant_of(graph, norm.operands[1]);
@@ -180,12 +185,14 @@ void fold_norm(Editor& graph, const Node& norm) {
             Array::Values values = bias.values();
             const float* row = weight.values().data();
             for (float& value : values) {
-                value = static_cast<float>(std::inner_product(shift.values().begin(), shift.values().end(), row, double{value}));
+                value = static_cast<float>(
+                    std::inner_product(shift.values().begin(), shift.values().end(), row, double{value}));
                 row += shift.size();
             }
             return values;
         });
-        Node& next = graph.add_node("linear", {plain.result(), graph.constant(new_weight), graph.constant(new_bias)}, linear->options);
+        Node& next = graph.add_node("linear", {plain.result(), graph.constant(new_weight), graph.constant(new_bias)},
+                                    linear->options);
         next.position = linear->position;
         graph.replace(linear->result(), next.result());
     }
@@ -231,7 +238,8 @@ void join_projections(Editor& graph, const Node& first_linear) {
     std::vector<Array> biases;
     for (const Node* linear : linears) {
         weights.push_back(*constant_of(graph, linear->operands[1]));
-        biases.push_back(constant_of(graph, linear->operands[kBiasOperand]).value_or(filled(weights.back().shape()[0], 0)));
+        biases.push_back(
+            constant_of(graph, linear->operands[kBiasOperand]).value_or(filled(weights.back().shape()[0], 0)));
     }
     Node& all = graph.add_node("linear", {x, graph.constant(joined(weights)), graph.constant(joined(biases))});
     std::uint32_t first = 0;
@@ -251,7 +259,8 @@ void fold(Editor& graph, Precision precision) {
             fold_constant(graph, node);
         }
     });
-    graph.for_each("attention", [&](Editor& /*graph*/, const Node& node) { fold_attention_scale(graph, node, precision); });
+    graph.for_each("attention",
+                   [&](Editor& /*graph*/, const Node& node) { fold_attention_scale(graph, node, precision); });
     graph.for_each("layernorm", fold_norm);
     graph.for_each("linear", join_projections);
 }

@@ -16,10 +16,12 @@ bool adds_equal_shapes(const Editor& graph, const Node& sum) {
 void fuse_add_into_norm(Editor& graph, const Node& norm) {
     const Node* sum = graph.made_by(norm.operand(0), "add");
     const auto is_fixed = [&](const MaybeValue& value) { return !value || graph[*value].producer == nullptr; };
-    if (sum == nullptr || !adds_equal_shapes(graph, *sum) || !is_fixed(norm.operands[1]) || !is_fixed(norm.operands[2])) {
+    if (sum == nullptr || !adds_equal_shapes(graph, *sum) || !is_fixed(norm.operands[1]) ||
+        !is_fixed(norm.operands[2])) {
         return;
     }
-    const Node& both = graph.add_node("add_layernorm", {sum->operands[0], sum->operands[1], norm.operands[1], norm.operands[2]}, norm.options);
+    const Node& both = graph.add_node(
+        "add_layernorm", {sum->operands[0], sum->operands[1], norm.operands[1], norm.operands[2]}, norm.options);
     graph.replace(sum->result(), both.results.front());
     graph.replace(norm.result(), both.results.back());
 }
@@ -28,9 +30,11 @@ void fuse_add_into_norm(Editor& graph, const Node& norm) {
 void fuse_residual(Editor& graph, const Node& sum) {
     const Node* best = nullptr;
     for (const MaybeValue& addend : sum.operands) {
-        const Node* node = graph[*addend].users.size() == 1 && graph.has_one_user(*addend) ? graph[*addend].producer : nullptr;
-        const bool is_dense = node != nullptr && (node->operation == "linear" ||
-                                                  (node->operation == "conv2d" && graph.use_of(*node).integer("groups") == 1));
+        const Node* node =
+            graph[*addend].users.size() == 1 && graph.has_one_user(*addend) ? graph[*addend].producer : nullptr;
+        const bool is_dense =
+            node != nullptr && (node->operation == "linear" ||
+                                (node->operation == "conv2d" && graph.use_of(*node).integer("groups") == 1));
         if (is_dense && !node->operands[ops::kResidualOperand] && !has_option(*node, "epilogue") &&
             (best == nullptr || node->position > best->position)) {
             best = node;
@@ -51,7 +55,9 @@ public:
         formula = formula_of(node);
     }
 
-    bool is_possible() const { return !operands.empty() && !overflows_ && ops::compile(formula, false, DataFormat::Float16_b); }
+    bool is_possible() const {
+        return !operands.empty() && !overflows_ && ops::compile(formula, false, DataFormat::Float16_b);
+    }
 
     Formula formula;
     std::vector<MaybeValue> operands;
@@ -78,7 +84,9 @@ private:
             operands.emplace_back(value);
         }
         overflows_ = operands.size() > ops::kMostOperands;
-        return ops::operand(overflows_ ? 0 : static_cast<std::uint32_t>(std::ranges::find(operands, MaybeValue(value)) - operands.begin()));
+        return ops::operand(
+            overflows_ ? 0
+                       : static_cast<std::uint32_t>(std::ranges::find(operands, MaybeValue(value)) - operands.begin()));
     }
 
     const Editor& graph_;

@@ -32,7 +32,8 @@ struct Factors {
 private:
     void add(const Editor& graph, Value value, int depth) {
         constexpr int kMostDepth = 4;
-        const Node* node = depth == 0 || (depth < kMostDepth && graph[value].users.size() == 1) ? graph[value].producer : nullptr;
+        const Node* node =
+            depth == 0 || (depth < kMostDepth && graph[value].users.size() == 1) ? graph[value].producer : nullptr;
         const std::string_view name = node != nullptr ? std::string_view(node->operation) : "";
         const float second = name == "div" || name == "pow" ? scalar_of(graph, node->operand(1)).value_or(0) : 0;
         if (const std::optional<float> scalar = scalar_of(graph, value)) {
@@ -91,7 +92,8 @@ MaybeValue as_activation(Editor& graph, const Node& node) {
         if (graph.shape(x) != graph.shape(node.result())) {
             continue;
         }
-        if (const Node* sigmoid = graph.made_by(gate, "sigmoid"); sigmoid != nullptr && sigmoid->operand(0) == x && product.number == 1) {
+        if (const Node* sigmoid = graph.made_by(gate, "sigmoid");
+            sigmoid != nullptr && sigmoid->operand(0) == x && product.number == 1) {
             return graph.add("silu", {x});
         }
         if (const auto form = product.number == 0.5 ? gelu_form(graph, x, gate) : std::nullopt) {
@@ -156,10 +158,12 @@ struct Scores {
 
 Scores scores_of(const Editor& graph, Value value) {
     Scores scores;
-    scores.product = graph.has_one_user(value) ? graph.made_alone_by(without_scale(graph, value, scores.scale), "matmul") : nullptr;
+    scores.product =
+        graph.has_one_user(value) ? graph.made_alone_by(without_scale(graph, value, scores.scale), "matmul") : nullptr;
     const Node* sum = graph.made_alone_by(value, "add");
     for (std::size_t index = 0; scores.product == nullptr && sum != nullptr && index < 2; ++index) {
-        if (graph.shape(sum->operand(index)) == graph.shape(value) && graph.made_by(sum->operand(index), "add") == nullptr) {
+        if (graph.shape(sum->operand(index)) == graph.shape(value) &&
+            graph.made_by(sum->operand(index), "add") == nullptr) {
             scores = scores_of(graph, sum->operand(index));
             scores.mask = sum->operand(1 - index);
         }
@@ -177,7 +181,8 @@ MaybeValue as_attention(Editor& graph, const Node& node) {
     }
     const ops::Use use = graph.use_of(*softmax);
     auto [product, scale, mask] = scores_of(graph, softmax->operand(0));
-    if (product == nullptr || use.shape(0).size() != rank || use.axis(use.integer("dim"), rank) != rank - 1 || use.number("scale") != 1) {
+    if (product == nullptr || use.shape(0).size() != rank || use.axis(use.integer("dim"), rank) != rank - 1 ||
+        use.number("scale") != 1) {
         return std::nullopt;
     }
     const Value query = without_scale(graph, product->operand(0), scale);
@@ -191,7 +196,8 @@ MaybeValue as_attention(Editor& graph, const Node& node) {
         return std::nullopt;
     }
     // Three axes are batches and heads in one if a reshape has made them, and otherwise batches of one head.
-    const bool has_heads = rank == 3 && graph[query].producer != nullptr && graph[query].producer->operation != "linear";
+    const bool has_heads =
+        rank == 3 && graph[query].producer != nullptr && graph[query].producer->operation != "linear";
     const auto as_heads = [&](Value value) {
         Shape own = graph.shape(value);
         own.insert(own.begin(), rank - own.size(), 1);
@@ -200,7 +206,8 @@ MaybeValue as_attention(Editor& graph, const Node& node) {
     };
     const Value key = graph.add("permute", {as_heads(turned_key)}, {{"dims", {0, 1, 3, 2}}});
     const Value attended =
-        graph.add("attention", {as_heads(query), key, as_heads(node.operand(1)), mask ? MaybeValue(as_heads(*mask)) : std::nullopt},
+        graph.add("attention",
+                  {as_heads(query), key, as_heads(node.operand(1)), mask ? MaybeValue(as_heads(*mask)) : std::nullopt},
                   {{"scale", scale}});
     return reshaped(graph, attended, shape);
 }
@@ -244,7 +251,8 @@ MaybeValue with_own_padding(Editor& graph, const Node& node) {
     }
     std::vector<MaybeValue> operands = node.operands;
     operands[0] = pad->operands[0];
-    return graph.add("conv2d", operands, with_option(with_option(node.options, "padding", sides), "padding_mode", mode));
+    return graph.add("conv2d", operands,
+                     with_option(with_option(node.options, "padding", sides), "padding_mode", mode));
 }
 
 }  // namespace
@@ -252,9 +260,11 @@ MaybeValue with_own_padding(Editor& graph, const Node& node) {
 void recognise(Editor& graph) {
     using Rule = std::pair<std::string_view, MaybeValue (*)(Editor&, const Node&)>;
     graph.for_each_node([&](const Node& node) {
-        for (const auto& [operation, rule] : {Rule{"mul", as_activation}, Rule{"div", as_activation}, Rule{"div", as_layernorm}, Rule{"matmul", as_attention},
-                                              Rule{"matmul", as_linear}, Rule{"conv2d", with_own_padding}}) {
-            if (const MaybeValue found = node.is_live && node.operation == operation ? rule(graph, node) : std::nullopt) {
+        for (const auto& [operation, rule] :
+             {Rule{"mul", as_activation}, Rule{"div", as_activation}, Rule{"div", as_layernorm},
+              Rule{"matmul", as_attention}, Rule{"matmul", as_linear}, Rule{"conv2d", with_own_padding}}) {
+            if (const MaybeValue found =
+                    node.is_live && node.operation == operation ? rule(graph, node) : std::nullopt) {
                 graph.replace(node.result(), *found);
             }
         }

@@ -8,7 +8,9 @@ namespace {
 /// The operand that a node passes on unchanged, if it does.
 MaybeValue unchanged_operand(const Editor& graph, const Node& node) {
     const std::string& name = node.operation;
-    const auto keeps = [&](std::size_t index) { return graph.shape(node.operand(index)) == graph.shape(node.result()); };
+    const auto keeps = [&](std::size_t index) {
+        return graph.shape(node.operand(index)) == graph.shape(node.result());
+    };
     if (name == "reshape" || name == "expand" || (name == "cat" && node.operands.size() == 1)) {
         return keeps(0) ? node.operands[0] : std::nullopt;
     }

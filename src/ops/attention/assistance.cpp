@@ -48,7 +48,8 @@ void pair_up(const AttentionTiling& tiling, const Board& board, std::vector<Work
     std::vector<std::uint32_t> clients;
     std::vector<std::uint32_t> others;
     for (std::uint32_t index = 0; index < work.size(); ++index) {
-        (work[index].rounds.count + work[index].later_rounds.count == tiling.most_rounds ? clients : others).push_back(index);
+        (work[index].rounds.count + work[index].later_rounds.count == tiling.most_rounds ? clients : others)
+            .push_back(index);
     }
     const auto for_each_pair = [&](const auto& visit) {
         for (std::uint32_t pair = 0; pair < std::max(assistance.clients, assistance.assistants); ++pair) {

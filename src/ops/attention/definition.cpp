@@ -12,9 +12,9 @@ const Axes kHeadsInRows{0, 2, 1, 3};
 std::vector<Shape> attended_shape(const Use& use) {
     const Shape& query = use.shape(0);
     const Shape& key = use.shape(1);
-    use.check().that(query.size() == 4 && key.size() == 4 && key == use.shape(2) &&
-                         query == Shape{key[0], key[1], query[2], key[3]},
-                     "Q, K and V of the shapes {}, {} and {} do not go together", query, key, use.shape(2));
+    use.check().that(
+        query.size() == 4 && key.size() == 4 && key == use.shape(2) && query == Shape{key[0], key[1], query[2], key[3]},
+        "Q, K and V of the shapes {}, {} and {} do not go together", query, key, use.shape(2));
     return {query};
 }
 
@@ -41,7 +41,8 @@ std::vector<Operand> lower_attention(Lowering& lowering, Operands x, const Use& 
         std::tie(inputs.emplace_back(), problem.first_tiles.at(index)) = place_heads(lowering, *x[index]);
     }
     if (const std::optional<Operand>& mask = x[kMaskOperand]) {
-        inputs.push_back(lowering.place(lowering.expand(*mask, broadcast(use.check(), mask->shape(), {use.shape(1)[2]}))));
+        inputs.push_back(
+            lowering.place(lowering.expand(*mask, broadcast(use.check(), mask->shape(), {use.shape(1)[2]}))));
     }
     const auto planner = [=](const Sequence::Specs& specs, const Sequence::Specs& outputs, const Target& target) {
         AttentionProblem placed = problem;
@@ -50,7 +51,8 @@ std::vector<Operand> lower_attention(Lowering& lowering, Operands x, const Use& 
         placed.memory = outputs.front().memory;
         return cached_plan(plan_attention, placed, target);
     };
-    const Arrangement arrangement = shape[3] % kTileSide == 0 ? Arrangement{kHeadsInRows, 1, 2} : Arrangement::natural(4);
+    const Arrangement arrangement =
+        shape[3] % kTileSide == 0 ? Arrangement{kHeadsInRows, 1, 2} : Arrangement::natural(4);
     const TensorSpec output = lowering.activation(arrangement.stored_shape(shape));
     return {lowering.result(lowering.add_step(std::move(inputs), {output}, planner).front(), shape, arrangement)};
 }
@@ -60,7 +62,12 @@ std::vector<Operand> lower_attention(Lowering& lowering, Operands x, const Use& 
 std::vector<Definition> define_attention() {
     return {{{"attention",
               "",
-              {{"query"}, {"key"}, {"value"}, {"mask", Kind::Tensor, kOptional}, {"scale", Kind::Number}, {"approximate", Kind::Flag, false}}},
+              {{"query"},
+               {"key"},
+               {"value"},
+               {"mask", Kind::Tensor, kOptional},
+               {"scale", Kind::Number},
+               {"approximate", Kind::Flag, false}}},
              attended_shape,
              lower_attention}};
 }

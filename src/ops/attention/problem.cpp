@@ -72,7 +72,8 @@ AttentionSizes::AttentionSizes(const AttentionProblem& problem)
     if (problem.split) {
         output = OperandLayout(*problem.split, {{merged.back(), true}}).spec(merged, problem.memory);
     } else {
-        output = {merges_heads() ? merged : Shape{batches, heads, queries, head_size}, query.format, Layout::Tile, problem.memory};
+        output = {merges_heads() ? merged : Shape{batches, heads, queries, head_size}, query.format, Layout::Tile,
+                  problem.memory};
     }
 }
 

@@ -14,7 +14,8 @@ struct AttentionProblem {
     TensorSpec query;
     TensorSpec key;
     TensorSpec value;
-    /// For each of the three: unless it is `[B, H, S, D]`, the tile at which its heads start in the rows of `[B, S, ...]`.
+    /// For each of the three: unless it is `[B, H, S, D]`, the tile at which its heads start in the rows of `[B, S,
+    /// ...]`.
     std::array<std::optional<std::uint32_t>, 3> first_tiles = {};
     /// H and D, which must be given if any of those is. D is then a multiple of 32.
     std::optional<std::array<std::uint32_t, 2>> heads = std::nullopt;

@@ -151,7 +151,8 @@ AttentionTiling choose_tiling(const AttentionProblem& problem, const AttentionSi
     for (AttentionTiling tiling : unassisted_tilings(problem, sizes, board)) {
         tiling.estimated_cycles = estimator.cycles(tiling);
         tilings.push_back(tiling);
-        tiling.assistance = problem.shares_exponentials ? assistance_for(sizes, tiling, board, estimator) : Assistance{};
+        tiling.assistance =
+            problem.shares_exponentials ? assistance_for(sizes, tiling, board, estimator) : Assistance{};
         if (tiling.assistance.clients > 0) {
             tiling.estimated_cycles = estimator.cycles(tiling);
             tilings.push_back(tiling);

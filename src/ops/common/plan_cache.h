@@ -35,7 +35,8 @@ private:
 
 /// `Problem` holds all that the planner reads (specs and options), has `==`, and belongs to that planner alone.
 template <class Problem>
-SharedPlan cached_plan(Planned (*planner)(const Problem&, const Target&), const Problem& problem, const Target& target) {
+SharedPlan cached_plan(Planned (*planner)(const Problem&, const Target&), const Problem& problem,
+                       const Target& target) {
     const auto matches = [&](const std::any& other) {
         const auto* same_kind = std::any_cast<Problem>(&other);
         return same_kind != nullptr && *same_kind == problem;

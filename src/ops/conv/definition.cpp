@@ -17,7 +17,8 @@ constexpr std::uint32_t kFewChannels = kFaceSide / 2;
 
 Windows convolution_windows(const Use& use) {
     const Shape& weight = use.shape(1);
-    use.check().that(weight.size() == 4, "the weight must have shape [outputs, C / groups, height, width], but has {}", weight);
+    use.check().that(weight.size() == 4, "the weight must have shape [outputs, C / groups, height, width], but has {}",
+                     weight);
     Windows windows =
         windows_of(use, {weight[2], weight[3]}, use.counts("stride", 2), use.counts("dilation", 2), borders_of(use));
     windows.geometry.repeats_edge = use.text("padding_mode", {"zeros", "replicate"}) == "replicate" ? 1 : 0;
@@ -44,8 +45,8 @@ std::vector<Shape> convolved_shape(const Use& use) {
     return {shape};
 }
 
-/// By how many pixels an axis is folded into the channels. A window that steps over a few channels takes a copy for each
-/// pixel and tap. Folded by its stride, it steps by one over full faces.
+/// By how many pixels an axis is folded into the channels. A window that steps over a few channels takes a copy for
+/// each pixel and tap. Folded by its stride, it steps by one over full faces.
 std::uint32_t fold_of(const Axis& axis) {
     const std::uint32_t stride = axis.output == 1 && axis.padding == 0 ? axis.kernel : axis.stride;
     return axis.dilation == 1 && stride <= axis.kernel ? stride : 1;
@@ -78,7 +79,8 @@ void fold_into_channels(Lowering& lowering, Operand& x, contract::windows::Geome
     geometry.across = fold_axis(lowering, x, 3, geometry.across, filter.across);
     const std::uint32_t channels = x.shape()[1];
     const auto [height, width] = std::pair(geometry.down.input, geometry.across.input);
-    const Operand cut = x.reshaped({geometry.images, channels, height, filter.down.pixels, width, filter.across.pixels});
+    const Operand cut =
+        x.reshaped({geometry.images, channels, height, filter.down.pixels, width, filter.across.pixels});
     x = lowering.permute(cut, {0, 3, 5, 1, 2, 4})
             .reshaped({geometry.images, filter.down.pixels * filter.across.pixels * channels, height, width});
 }
@@ -89,10 +91,11 @@ std::vector<Operand> lower_convolution(Lowering& lowering, Operands operands, co
     Operand x = *operands[0];
     if (is_depthwise(use)) {
         const auto& bias = operands[kBiasOperand];
-        return {add_pooling(lowering, x,
-                            {"conv2d", contract::pool::Reduction::WeightedSum, windows,
-                             tap_weights(filter.weight, bias ? std::optional(weight_of(lowering, *bias, use)) : std::nullopt),
-                             use.find<Formula>("epilogue")})};
+        return {add_pooling(
+            lowering, x,
+            {"conv2d", contract::pool::Reduction::WeightedSum, windows,
+             tap_weights(filter.weight, bias ? std::optional(weight_of(lowering, *bias, use)) : std::nullopt),
+             use.find<Formula>("epilogue")})};
     }
     contract::windows::Geometry& geometry = windows.geometry;
     if (x.shape()[1] <= kFewChannels && geometry.repeats_edge == 0) {
@@ -116,23 +119,24 @@ std::vector<Operand> lower_convolution(Lowering& lowering, Operands operands, co
 }  // namespace
 
 std::vector<Definition> define_conv() {
-    return {{{"conv2d",
-              "Convolves `[N, C, H, W]` with a weight and a bias on the host. `padding` may also be top, left, bottom and "
-              "right, and `padding_mode` is zeros or replicate.",
-              with_dense_parameters({{"stride", Kind::Integers, 1},
-                                     {"padding", Kind::Integers, 0},
-                                     {"dilation", Kind::Integers, 1},
-                                     {"groups", Kind::Integer, 1},
-                                     {"padding_mode", Kind::Text, "zeros", Access::Keyword}}),
-              {{"3x3", {{2, 40, 9, 11}, {48, 40, 3, 3}, {48}}, {{"padding", 1}}},
-               {"strided-edge",
-                {{1, 160, 9, 11}, {70, 160, 3, 3}},
-                {{"stride", 2}, {"padding", 2}, {"dilation", 2}, {"padding_mode", "replicate"}}},
-               {"stem", {{1, 3, 21, 22}, {32, 3, 7, 7}, {32}}, {{"stride", 2}, {"padding", 3}}},
-               {"depthwise", {{1, 40, 9, 11}, {40, 1, 7, 5}, {40}}, {{"padding", 2}, {"groups", 40}}},
-               {"fp32", {{1, 24, 9, 11}, {40, 24, 3, 3}, {40}}, {{"padding", 1}}, {}, DataFormat::Float32}}},
-             convolved_shape,
-             lower_convolution}};
+    return {
+        {{"conv2d",
+          "Convolves `[N, C, H, W]` with a weight and a bias on the host. `padding` may also be top, left, bottom and "
+          "right, and `padding_mode` is zeros or replicate.",
+          with_dense_parameters({{"stride", Kind::Integers, 1},
+                                 {"padding", Kind::Integers, 0},
+                                 {"dilation", Kind::Integers, 1},
+                                 {"groups", Kind::Integer, 1},
+                                 {"padding_mode", Kind::Text, "zeros", Access::Keyword}}),
+          {{"3x3", {{2, 40, 9, 11}, {48, 40, 3, 3}, {48}}, {{"padding", 1}}},
+           {"strided-edge",
+            {{1, 160, 9, 11}, {70, 160, 3, 3}},
+            {{"stride", 2}, {"padding", 2}, {"dilation", 2}, {"padding_mode", "replicate"}}},
+           {"stem", {{1, 3, 21, 22}, {32, 3, 7, 7}, {32}}, {{"stride", 2}, {"padding", 3}}},
+           {"depthwise", {{1, 40, 9, 11}, {40, 1, 7, 5}, {40}}, {{"padding", 2}, {"groups", 40}}},
+           {"fp32", {{1, 24, 9, 11}, {40, 24, 3, 3}, {40}}, {{"padding", 1}}, {}, DataFormat::Float32}}},
+         convolved_shape,
+         lower_convolution}};
 }
 
 }  // namespace tilefuse::ops

@@ -15,7 +15,8 @@ Array Filter::matrix(const contract::windows::Geometry& geometry, std::uint32_t 
                     for (std::uint32_t y = down.lead; y < down.lead + shape[2]; ++y) {
                         for (std::uint32_t x = across.lead; x < across.lead + shape[3]; ++x) {
                             const std::uint32_t tap = y / down.pixels * geometry.across.kernel + x / across.pixels;
-                            const std::uint32_t folded = (y % down.pixels * across.pixels + x % across.pixels) * channels + channel;
+                            const std::uint32_t folded =
+                                (y % down.pixels * across.pixels + x % across.pixels) * channels + channel;
                             const std::uint32_t group = folded / group_channels;
                             columns.push_back(group * geometry.taps() * group_channels +
                                               tap * geometry.faces_of(group) * kFaceSide + folded % group_channels);

@@ -20,8 +20,8 @@ struct Filter {
     Fold down = {};
     Fold across = {};
 
-    /// `[outputs, width]`, with K in the order of the windows of the folded image, whose channels go by row of the fold,
-    /// by column, and by channel. It has zeros between groups.
+    /// `[outputs, width]`, with K in the order of the windows of the folded image, whose channels go by row of the
+    /// fold, by column, and by channel. It has zeros between groups.
     Array matrix(const contract::windows::Geometry& geometry, std::uint32_t width) const;
 };
 

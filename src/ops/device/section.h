@@ -29,7 +29,17 @@ constexpr Scalar scalar_of(float value) { return {__builtin_bit_cast(uint32_t, v
 namespace units {
 
 /// The matrix unit's operations, as `changes_matrix` takes them. Their variants are added from kVariant on.
-enum Operation : uint32_t { kCopy = 1, kTranspose, kSpread, kAdd, kAddToDest, kBinary, kReduce, kProduct, kVariant = 16 };
+enum Operation : uint32_t {
+    kCopy = 1,
+    kTranspose,
+    kSpread,
+    kAdd,
+    kAddToDest,
+    kBinary,
+    kReduce,
+    kProduct,
+    kVariant = 16
+};
 
 template <class... Parts>
 constexpr uint32_t variant_of(Operation operation, Parts... parts) {

@@ -40,12 +40,12 @@ constexpr uint32_t routine_of(Function function, bool fp32) {
     return (static_cast<uint32_t>(function) + 1) << 1 | (fp32 ? 1 : 0);
 }
 
-#define TILEFUSE_RUN(name, init, call)      \
-    if constexpr (F == Function::name) {    \
+#define TILEFUSE_RUN(name, init, call)       \
+    if constexpr (F == Function::name) {     \
         if (units::changes_sfpu(kRoutine)) { \
-            init;                           \
-        }                                   \
-        call;                               \
+            init;                            \
+        }                                    \
+        call;                                \
     }
 #define TILEFUSE_RUN_ROW(name, cost, init, call) TILEFUSE_RUN(name, init, call)
 

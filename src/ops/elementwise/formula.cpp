@@ -94,8 +94,8 @@ public:
         if (steps_.size() > Routine::kMostSteps || scalars_.size() > Scalars::kMost || is_taken_.size() > most_slots) {
             return std::nullopt;
         }
-        CompiledFormula compiled{{static_cast<std::uint32_t>(steps_.size()), static_cast<std::uint32_t>(is_taken_.size()),
-                                  result_}};
+        CompiledFormula compiled{
+            {static_cast<std::uint32_t>(steps_.size()), static_cast<std::uint32_t>(is_taken_.size()), result_}};
         std::ranges::transform(steps_, compiled.routine.words, &Instruction::word);
         std::ranges::copy(scalars_, compiled.scalars.bits);
         for (const Instruction& step : steps_) {
@@ -116,7 +116,8 @@ private:
     }
 
     std::uint32_t take_slot() {
-        const auto slot = static_cast<std::uint32_t>(std::find(is_taken_.begin(), is_taken_.end(), false) - is_taken_.begin());
+        const auto slot =
+            static_cast<std::uint32_t>(std::find(is_taken_.begin(), is_taken_.end(), false) - is_taken_.begin());
         is_taken_.resize(std::max<std::size_t>(is_taken_.size(), slot + 1));
         is_taken_[slot] = true;
         return slot;

@@ -20,7 +20,11 @@ struct Instruction {
         return static_cast<std::uint32_t>(function) << 20 | out << 16 | x << 12 | y << 8 | z << 4 | scalar;
     }
     static constexpr Instruction of(std::uint32_t word) {
-        return {static_cast<Function>(word >> 20), word >> 16 & 15, word >> 12 & 15, word >> 8 & 15, word >> 4 & 15,
+        return {static_cast<Function>(word >> 20),
+                word >> 16 & 15,
+                word >> 12 & 15,
+                word >> 8 & 15,
+                word >> 4 & 15,
                 word & 15};
     }
 };
@@ -31,9 +35,9 @@ struct Routine {
     static constexpr std::uint32_t kDestSlots = 4;
 
     std::uint32_t steps;
-    std::uint32_t slots;     ///< that one tile needs
-    std::uint32_t result;    ///< the slot
-    std::uint32_t has_relu;  ///< at its end, which the packer does for nothing
+    std::uint32_t slots;              ///< that one tile needs
+    std::uint32_t result;             ///< the slot
+    std::uint32_t has_relu;           ///< at its end, which the packer does for nothing
     std::uint32_t words[kMostSteps];  // NOLINT(*-avoid-c-arrays): kernels fill it word by word
 
     /// That a section works on at once. Slot s of tile t is DEST's `s * tiles() + t`.

@@ -25,10 +25,11 @@ std::vector<Operand> lower_heads(Lowering& lowering, Operands x, const Use& use)
     for (const Shape& shape : moved_shapes(use)) {
         outputs.push_back({shape, input.spec.format});
     }
-    return lowering.add_plain_step(input, outputs,
-                                   [heads = heads_to_split(use)](const TensorSpec& input, const MemoryConfig& memory, const Target& target) {
-                                       return cached_plan(plan_heads, {input, heads, memory}, target);
-                                   });
+    return lowering.add_plain_step(
+        input, outputs,
+        [heads = heads_to_split(use)](const TensorSpec& input, const MemoryConfig& memory, const Target& target) {
+            return cached_plan(plan_heads, {input, heads, memory}, target);
+        });
 }
 
 }  // namespace
@@ -50,7 +51,8 @@ std::vector<Definition> define_heads() {
         {{"merge_heads",
           "`[B, H, S, D]` to `[B, S, H*D]`. Takes tiled bf16, fp32 or Bfp8_b.",
           {{"heads"}},
-          {example("bf16", {2, 2, 40, 64}, DataFormat::Float16_b), example("fp32-odd", {2, 3, 40, 24}, DataFormat::Float32),
+          {example("bf16", {2, 2, 40, 64}, DataFormat::Float16_b),
+           example("fp32-odd", {2, 3, 40, 24}, DataFormat::Float32),
            example("bfp8-odd", {2, 2, 33, 80}, DataFormat::Bfp8_b)}},
          moved_shapes,
          lower_heads},
@@ -58,7 +60,8 @@ std::vector<Definition> define_heads() {
 }
 
 QueryKeyValue split_heads(const Tensor& qkv, std::uint32_t num_heads, const HeadsOptions& options) {
-    const std::vector<Tensor> outputs = call("split_heads", {qkv}, {{"num_heads", num_heads}, {"memory_config", options.memory}});
+    const std::vector<Tensor> outputs =
+        call("split_heads", {qkv}, {{"num_heads", num_heads}, {"memory_config", options.memory}});
     return {outputs[0], outputs[1], outputs[2]};
 }
 

@@ -88,19 +88,24 @@ std::vector<Operand> lower_expansion(Lowering& lowering, Operands x, const Use& 
 }  // namespace
 
 std::vector<Definition> define_ingest() {
-    return {{{"expand_image",
-              "Row-major uint8 `[..., W*3]` to row-major `[rows*W, channels]`, one page a pixel, in bf16 or the `dtype` "
-              "fp32. The channels after R, G and B are zero. With `mean` and `std`, one value or three, a byte v becomes "
-              "`(v - mean) / std`, rounded to the nearest.",
-              {{"rows"},
-               {"channels", Kind::Integer, 16},
-               {"mean", Kind::Numbers, 0},
-               {"std", Kind::Numbers, 1},
-               {"dtype", Kind::Format, kOptional, Access::Keyword}},
-              {{"plain", {{9, 150}}, {}, {}, DataFormat::UInt8},
-               {"normalised", {{5, 210}}, {{"channels", 8}, {"mean", {120, 110, 100}}, {"std", 58}}, {}, DataFormat::UInt8}}},
-             pixels_shape,
-             lower_expansion}};
+    return {
+        {{"expand_image",
+          "Row-major uint8 `[..., W*3]` to row-major `[rows*W, channels]`, one page a pixel, in bf16 or the `dtype` "
+          "fp32. The channels after R, G and B are zero. With `mean` and `std`, one value or three, a byte v becomes "
+          "`(v - mean) / std`, rounded to the nearest.",
+          {{"rows"},
+           {"channels", Kind::Integer, 16},
+           {"mean", Kind::Numbers, 0},
+           {"std", Kind::Numbers, 1},
+           {"dtype", Kind::Format, kOptional, Access::Keyword}},
+          {{"plain", {{9, 150}}, {}, {}, DataFormat::UInt8},
+           {"normalised",
+            {{5, 210}},
+            {{"channels", 8}, {"mean", {120, 110, 100}}, {"std", 58}},
+            {},
+            DataFormat::UInt8}}},
+         pixels_shape,
+         lower_expansion}};
 }
 
 Tensor expand_image(const Tensor& rows, const ExpandImageOptions& options) {

@@ -27,7 +27,8 @@ std::vector<Operand> lower_layernorm(Lowering& lowering, Operands x, const Use& 
     const std::size_t addends = addends_of(use);
     const bool is_affine = use.has_operand(addends);
     const Operand& lead = lowering.storage_of(*x[0]) ? *x[0] : *x[addends - 1];
-    const Arrangement arrangement = lead.rank() == 0 ? Arrangement::natural(0) : lowering.rows_along(lead, lead.rank() - 1);
+    const Arrangement arrangement =
+        lead.rank() == 0 ? Arrangement::natural(0) : lowering.rows_along(lead, lead.rank() - 1);
     std::vector<Stored> inputs{lowering.place(*x[0], arrangement)};
     if (is_affine) {
         inputs.insert(inputs.end(), {lowering.place(*x[addends]), lowering.place(*x[addends + 1])});
@@ -82,8 +83,15 @@ std::vector<Definition> define_layernorm() {
          normalised_shapes,
          lower_layernorm},
         {{"add_layernorm",
-          "`z = x + residual` and `layernorm(z)`, from one program. Unless told otherwise, `z` goes where the norm does.",
-          {{"x"}, {"residual"}, weight, bias, eps, {"sum_memory_config", Kind::Memory, kOptional, Access::Keyword}, cores},
+          "`z = x + residual` and `layernorm(z)`, from one program. Unless told otherwise, `z` goes where the norm "
+          "does.",
+          {{"x"},
+           {"residual"},
+           weight,
+           bias,
+           eps,
+           {"sum_memory_config", Kind::Memory, kOptional, Access::Keyword},
+           cores},
           {{"fp32", {{40, 200}, {40, 200}, {1, 200}, {1, 200}}, {}, 1e-5, kFp32}},
           {"sum", "norm"}},
          normalised_shapes,

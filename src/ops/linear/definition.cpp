@@ -21,8 +21,12 @@ std::vector<Shape> linear_shape(const Use& use) {
 
 std::vector<Operand> lower_linear(Lowering& lowering, Operands x, const Use& use) {
     const Arrangement arrangement = lowering.rows_along(*x[0], x[0]->rank() - 1);
-    const Dense dense{"linear",          lowering.place(*x[0], arrangement), std::nullopt, weight_of(lowering, *x[1], use),
-                      linear_shape(use).front(), arrangement};
+    const Dense dense{"linear",
+                      lowering.place(*x[0], arrangement),
+                      std::nullopt,
+                      weight_of(lowering, *x[1], use),
+                      linear_shape(use).front(),
+                      arrangement};
     return {add_dense(lowering, dense, x, use)};
 }
 
@@ -30,12 +34,13 @@ Stored upload_weight(Lowering& lowering, const Array& weight, const std::optiona
                      float gain) {
     const std::uint32_t outputs = weight.shape().front();
     const std::uint32_t inputs = weight.shape().back();
-    return lowering.upload(weight_spec(precision, round_up(inputs, kTileSide), outputs, bias.has_value()), [=](Backend& backend) {
-        Array::Values values = weight.values();
-        std::ranges::for_each(values, [&](float& value) { value *= gain; });
-        const HostWeight host{values, outputs, inputs, bias ? std::span(bias->values()) : std::span<const float>()};
-        return PreparedWeight(backend, host, {precision}).tiles_for({{0, inputs}});
-    });
+    return lowering.upload(
+        weight_spec(precision, round_up(inputs, kTileSide), outputs, bias.has_value()), [=](Backend& backend) {
+            Array::Values values = weight.values();
+            std::ranges::for_each(values, [&](float& value) { value *= gain; });
+            const HostWeight host{values, outputs, inputs, bias ? std::span(bias->values()) : std::span<const float>()};
+            return PreparedWeight(backend, host, {precision}).tiles_for({{0, inputs}});
+        });
 }
 
 }  // namespace
@@ -51,7 +56,8 @@ std::vector<Parameter> with_dense_parameters(std::vector<Parameter> own) {
 void check_dense(const Use& use, const Shape& output, std::uint32_t outputs, std::uint64_t inputs) {
     const Checks& check = use.check();
     check.that(std::max<std::uint64_t>(outputs, inputs) <= kMaxFeatures,
-               "it may have at most {} outputs and as many inputs to each, but has {} and {}", kMaxFeatures, outputs, inputs);
+               "it may have at most {} outputs and as many inputs to each, but has {} and {}", kMaxFeatures, outputs,
+               inputs);
     if (use.has_operand(kBiasOperand)) {
         check.that(use.shape(kBiasOperand) == Shape{outputs}, "the bias must have shape [{}], but has {}", outputs,
                    use.shape(kBiasOperand));
@@ -70,7 +76,8 @@ Operand add_dense(Lowering& lowering, const Dense& dense, Operands operands, con
     const Precision wanted = lowering.arithmetic().weights;
     const Precision precision = wanted == Precision::Bfp8 && !has_gain ? Precision::Bf16 : wanted;
     const Scheme scheme = scheme_of(precision);
-    const auto bias = operands[kBiasOperand] ? std::optional(weight_of(lowering, *operands[kBiasOperand], use)) : std::nullopt;
+    const auto bias =
+        operands[kBiasOperand] ? std::optional(weight_of(lowering, *operands[kBiasOperand], use)) : std::nullopt;
     const float gain = has_gain && !scheme.is_split() ? static_cast<float>(use.number("left_gain")) : 1;
     std::vector<Stored> inputs{dense.input, upload_weight(lowering, dense.weight, bias, precision, gain)};
     if (operands[kResidualOperand]) {
@@ -103,6 +110,8 @@ Operand add_dense(Lowering& lowering, const Dense& dense, Operands operands, con
     return lowering.result(add_matmul(lowering, route.product, std::move(inputs)), dense.output, dense.arrangement);
 }
 
-std::vector<Definition> define_linear() { return {{{"linear", "", with_dense_parameters({})}, linear_shape, lower_linear}}; }
+std::vector<Definition> define_linear() {
+    return {{{"linear", "", with_dense_parameters({})}, linear_shape, lower_linear}};
+}
 
 }  // namespace tilefuse::ops

@@ -31,7 +31,8 @@ constexpr Scheme scheme_of(Precision precision) {
 }
 
 /// Of a prepared weight. `padded_features` has each part of the input rounded up to whole tiles.
-inline TensorSpec weight_spec(Precision precision, std::uint32_t padded_features, std::uint32_t out_features, bool has_bias) {
+inline TensorSpec weight_spec(Precision precision, std::uint32_t padded_features, std::uint32_t out_features,
+                              bool has_bias) {
     const Scheme scheme = scheme_of(precision);
     return {{scheme.weight_terms * padded_features + (has_bias ? kTileSide : 0), out_features}, scheme.weight_format};
 }

@@ -111,7 +111,8 @@ Operand Lowering::permute(const Operand& x, const Axes& order) {
 
 Operand Lowering::select(const Operand& x, std::uint32_t axis, std::span<const std::int64_t> indices, float fill) {
     const bool fills = std::ranges::any_of(indices, [](std::int64_t index) { return index < 0; });
-    if (fills && x.view.has_absent() && std::bit_cast<std::uint32_t>(fill) != std::bit_cast<std::uint32_t>(x.view.fill)) {
+    if (fills && x.view.has_absent() &&
+        std::bit_cast<std::uint32_t>(fill) != std::bit_cast<std::uint32_t>(x.view.fill)) {
         const Arrangement arrangement = arrangement_of(x);
         return select(result(place(x, arrangement), x.shape(), arrangement), axis, indices, fill);
     }
@@ -152,7 +153,8 @@ Stored Lowering::upload(const TensorSpec& spec, std::function<Tensor(Backend&)> 
 }
 
 Stored Lowering::upload(const TensorSpec& spec, const Array& values) {
-    return upload(spec, [=](Backend& backend) { return tilefuse::upload<float>(backend, spec, values.values(), 0.0F); });
+    return upload(spec,
+                  [=](Backend& backend) { return tilefuse::upload<float>(backend, spec, values.values(), 0.0F); });
 }
 
 std::vector<Stored> Lowering::add_step(std::vector<Stored> inputs, const Sequence::Specs& outputs,
@@ -165,9 +167,11 @@ std::vector<Stored> Lowering::add_step(std::vector<Stored> inputs, const Sequenc
     return sequence_.steps.emplace_back(std::move(step)).outputs;
 }
 
-std::vector<Operand> Lowering::add_plain_step(const Stored& input, const Sequence::Specs& outputs, const PlainPlanner& planner) {
+std::vector<Operand> Lowering::add_plain_step(const Stored& input, const Sequence::Specs& outputs,
+                                              const PlainPlanner& planner) {
     std::vector<Operand> results;
-    for (const Stored& stored : add_step({input}, outputs, [=](const Sequence::Specs& in, const Sequence::Specs& out, const Target& target) {
+    for (const Stored& stored :
+         add_step({input}, outputs, [=](const Sequence::Specs&in, const Sequence::Specs&out, const Target&target) {
              return planner(in.front(), out.front().memory, target);
          })) {
         results.push_back(result(stored));

@@ -105,8 +105,10 @@ public:
     Stored upload(const TensorSpec& spec, const Array& values);
     std::vector<Stored> add_step(std::vector<Stored> inputs, const Sequence::Specs& outputs, Sequence::Planner planner);
     /// For a program of one input whose results lie as ttnn would have them, all in one memory.
-    using PlainPlanner = std::function<SharedPlan(const TensorSpec& input, const MemoryConfig& memory, const Target& target)>;
-    std::vector<Operand> add_plain_step(const Stored& input, const Sequence::Specs& outputs, const PlainPlanner& planner);
+    using PlainPlanner =
+        std::function<SharedPlan(const TensorSpec& input, const MemoryConfig& memory, const Target& target)>;
+    std::vector<Operand> add_plain_step(const Stored& input, const Sequence::Specs& outputs,
+                                        const PlainPlanner& planner);
 
 private:
     struct HostInput {

@@ -133,8 +133,8 @@ std::optional<std::pair<Stored, std::uint32_t>> Lowering::find_columns(const Ope
     const TensorSpec wanted{shape};
     const Shape matrix = as_one_matrix(shape);
     const auto [rows, columns] = std::pair(as_one_matrix(stored->spec.shape).front(), stored->spec.columns());
-    const bool has_same_pages =
-        stored->spec.rows() == wanted.rows() || (stored->spec.rows() % kTileSide == 0 && wanted.rows() % kTileSide == 0);
+    const bool has_same_pages = stored->spec.rows() == wanted.rows() ||
+                                (stored->spec.rows() % kTileSide == 0 && wanted.rows() % kTileSide == 0);
     if (matrix.front() != rows || !has_same_pages) {
         return std::nullopt;
     }

@@ -122,7 +122,8 @@ bool View::is_permutation_of(std::uint64_t count) const {
 std::vector<float> View::gather(std::span<const float> source) const {
     std::vector<float> values(element_count(shape));
     float* target = values.data();
-    for_each_offset(factors, 0, [&](std::int64_t offset) { *target++ = offset == Offsets::kAbsent ? fill : source[offset]; });
+    for_each_offset(factors, 0,
+                    [&](std::int64_t offset) { *target++ = offset == Offsets::kAbsent ? fill : source[offset]; });
     return values;
 }
 

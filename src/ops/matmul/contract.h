@@ -1,19 +1,20 @@
 // The matmul engine's schedule, which its three kernels walk in step. All sizes are in tiles.
 //
-// The left operand is an activation: its rows, in parts, perhaps split into terms, or the windows of an image. The right
-// one is a weight or another activation. The sums get a bias, a residual and an element-wise epilogue.
+// The left operand is an activation: its rows, in parts, perhaps split into terms, or the windows of an image. The
+// right one is a weight or another activation. The sums get a bias, a residual and an element-wise epilogue.
 //
 // Cores form a rectangle. Those that share rows of the output are a team for the left operand, and those that share
 // columns are a team for the right one: a team reads each tile once and multicasts it. A core's share of the output is
 // cut into panels, and K into blocks. For each panel and block, both operands arrive in strips, and each pair of strips
 // makes one DEST-sized piece of the output. One operand is held for the whole block while the other streams past it.
-// Between blocks the sums stay in L1, in fp32. A stack of small products needs no teams: its panels are dealt out whole.
+// Between blocks the sums stay in L1, in fp32. A stack of small products needs no teams: its panels are dealt out
+// whole.
 //
 // Compute has nothing to do until the opening strips are there: a core's first streamed strip, and the held ones that
 // it meets. So those come in stages along K, and their products start with the first stage.
 //
-// A left strip lies in L1 by K, then by term, then by row. A right strip lies by K, then by term, then by column, and in
-// the first block the bias's tiles follow.
+// A left strip lies in L1 by K, then by term, then by row. A right strip lies by K, then by term, then by column, and
+// in the first block the bias's tiles follow.
 #pragma once
 
 #include "ops/elementwise/routine.h"
@@ -100,8 +101,8 @@ struct Args {
     std::uint32_t k_tiles;
     std::uint32_t k_tail;  ///< of the right operand's last tile, after which it has to be zeroed; or 0
     std::uint32_t k_block;
-    std::uint32_t k_stage;      ///< of the opening strips
-    std::uint32_t sum_tiles;    ///< of the largest panel
+    std::uint32_t k_stage;     ///< of the opening strips
+    std::uint32_t sum_tiles;   ///< of the largest panel
     std::uint32_t holds_left;  ///< or else the right; the held operand's processor writes the output
     std::uint32_t has_bias;
     std::uint32_t has_residual;
@@ -150,8 +151,8 @@ constexpr void for_each_step(const Args& args, std::uint32_t x, std::uint32_t y,
     };
     const Span own_rows = share(args.rows, args.columns.team);
     const Span own_columns = share(args.columns, args.rows.team);
-    const Span panels =
-        args.has_teams() ? Span{0, args.panels()} : share_of(args.panels(), args.width * args.height, y * args.width + x);
+    const Span panels = args.has_teams() ? Span{0, args.panels()}
+                                         : share_of(args.panels(), args.width * args.height, y * args.width + x);
     for (std::uint32_t index = panels.first; index < panels.end(); ++index) {
         const std::uint32_t row_panel = index / args.columns.panels;
         const std::uint32_t batch = row_panel / args.rows.panels;
@@ -180,8 +181,8 @@ constexpr void for_each_piece(const Args& args, const Step& step, const Visit& v
     for_each_chunk(streamed, holds_left ? args.columns.strip : args.rows.strip, [&](Span outer) {
         std::uint32_t held_strip = 0;
         for_each_chunk(held, holds_left ? args.rows.strip : args.columns.strip, [&](Span inner) {
-            visit(Piece{holds_left ? inner : outer, holds_left ? outer : inner, held_strip++,
-                        inner.end() == held.end()});
+            visit(
+                Piece{holds_left ? inner : outer, holds_left ? outer : inner, held_strip++, inner.end() == held.end()});
         });
     });
 }

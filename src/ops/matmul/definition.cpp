@@ -33,8 +33,9 @@ std::vector<Shape> product_shape(const Use& use) {
 
 std::vector<Operand> lower_product(Lowering& lowering, Operands x, const Use& use) {
     const auto [left, right] = as_matrices(use);
-    return {add_product(lowering, use.check(), x[0]->reshaped(left), x[1]->reshaped(right), use.find<Formula>("epilogue"))
-                .reshaped(product_shape(use).front())};
+    return {
+        add_product(lowering, use.check(), x[0]->reshaped(left), x[1]->reshaped(right), use.find<Formula>("epilogue"))
+            .reshaped(product_shape(use).front())};
 }
 
 }  // namespace
@@ -77,12 +78,13 @@ Operand add_product(Lowering& lowering, const Checks& check, const Operand& left
 }
 
 std::vector<Definition> define_matmul() {
-    return {{{"matmul",
-              "The product of two tensors, as `matmul` of PyTorch.",
-              {{"input"}, {"other"}, {"epilogue", Kind::Formula, kOptional, Access::GraphOnly}},
-              {{"stack", {{12, 40, 70}, {12, 70, 50}}}, {"fp32", {{2, 100, 40}, {40, 100}}, {}, {}, DataFormat::Float32}}},
-             product_shape,
-             lower_product}};
+    return {
+        {{"matmul",
+          "The product of two tensors, as `matmul` of PyTorch.",
+          {{"input"}, {"other"}, {"epilogue", Kind::Formula, kOptional, Access::GraphOnly}},
+          {{"stack", {{12, 40, 70}, {12, 70, 50}}}, {"fp32", {{2, 100, 40}, {40, 100}}, {}, {}, DataFormat::Float32}}},
+         product_shape,
+         lower_product}};
 }
 
 }  // namespace tilefuse::ops

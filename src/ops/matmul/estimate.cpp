@@ -113,9 +113,8 @@ double estimate_cycles(const Args& args, const Product& product, const Board& bo
     const double multiplying =
         pass_cycles(args, product, rows, columns) * (args.k_tiles * products_per_tile(product) + args.has_bias) +
         blocks * (kStepOverhead + pieces * kPieceOverhead) + (blocks > 1 ? tiles * kSumReload : 0);
-    const double finishing =
-        tiles * (product.epilogue_cycles + chip::pack_cycles(tile_bytes(product.output.format))) +
-        pieces * kPieceTurnaround;
+    const double finishing = tiles * (product.epilogue_cycles + chip::pack_cycles(tile_bytes(product.output.format))) +
+                             pieces * kPieceTurnaround;
     // On the packer's thread the epilogue overlaps the last block, but for its first piece.
     const double last_block = multiplying / blocks;
     const double computing =
@@ -123,8 +122,8 @@ double estimate_cycles(const Args& args, const Product& product, const Board& bo
                            ? rows * product.building->row_cycles + tiles * product.epilogue_cycles
                            : std::max(finishing / pieces, finishing - last_block + last_block / (pieces * stages)));
     // A block's first held strip is read only once the last block's have all arrived.
-    const double feeding =
-        later_gathering + blocks * std::max((held.strips + 1) * held.strip_cycles, streamed.strips * streamed.strip_cycles);
+    const double feeding = later_gathering + blocks * std::max((held.strips + 1) * held.strip_cycles,
+                                                               streamed.strips * streamed.strip_cycles);
 
     // The first streamed strip goes as fast as the held ones arrive, and the last results leave after all else.
     const double holding = std::max((held.strips - 1) * held.strip_cycles, held.chip_cycles / blocks);

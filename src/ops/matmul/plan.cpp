@@ -40,7 +40,8 @@ void declare_buffers(PlanBuilder& builder, const MatmulProblem& problem, const T
     builder.tiles(schedule::kResults, problem.output.format, tiling.result_slots * args.piece_tiles());
     builder.tiles(schedule::kOnes, problem.term_format, args.rows.strip);
     builder.exact_tiles(schedule::kPartialSums, DataFormat::Float32, args.sum_tiles);
-    builder.tiles(schedule::kResidual, DataFormat::Float16_b, problem.residual ? kResidualSlots * args.piece_tiles() : 1);
+    builder.tiles(schedule::kResidual, DataFormat::Float16_b,
+                  problem.residual ? kResidualSlots * args.piece_tiles() : 1);
     if (problem.residual) {
         builder.tiles(schedule::kZeros, DataFormat::Float16_b, 1);
     }

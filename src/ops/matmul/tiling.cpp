@@ -67,7 +67,8 @@ Tiling with_buffers(Args args, const Product& product) {
     // Compute is its own producer when it builds the terms.
     streamed.slots = product.building ? 1 : kStreamedSlots;
     if (product.window_cycles > 0 && !product.building && !holds_left) {
-        const std::uint32_t strips = ceil_div(panel_rows, args.rows.strip) * ceil_div(args.k_tiles, args.k_block) * args.panels();
+        const std::uint32_t strips =
+            ceil_div(panel_rows, args.rows.strip) * ceil_div(args.k_tiles, args.k_block) * args.panels();
         streamed.round = std::min({team_size(args, args.rows.team), strips, contract::matmul::kLongestRound});
         streamed.slots = std::max(streamed.slots, std::min(2 * streamed.round, strips));
     }
@@ -126,19 +127,21 @@ public:
 
 private:
     void try_teams(CoreCoord size, Team left, Team right) {
-        try_strips({.width = size.x,
-                    .height = size.y,
-                    .rows = {.team = left, .tiles = product_.rows},
-                    .columns = {.team = right, .tiles = product_.columns},
-                    .batches = product_.batches,
-                    .k_tiles = product_.k,
-                    .has_bias = product_.has_bias ? 1U : 0U,
-                    .has_residual = product_.has_residual ? 1U : 0U,
-                    .paces_writes = product_.building && product_.output.memory.buffer_type == BufferType::Dram ? 1U : 0U});
+        try_strips(
+            {.width = size.x,
+             .height = size.y,
+             .rows = {.team = left, .tiles = product_.rows},
+             .columns = {.team = right, .tiles = product_.columns},
+             .batches = product_.batches,
+             .k_tiles = product_.k,
+             .has_bias = product_.has_bias ? 1U : 0U,
+             .has_residual = product_.has_residual ? 1U : 0U,
+             .paces_writes = product_.building && product_.output.memory.buffer_type == BufferType::Dram ? 1U : 0U});
     }
 
     void try_strips(Args args) {
-        for (args.rows.strip = 1; args.rows.strip <= std::min(product_.most_piece_tiles, own_rows(args)); ++args.rows.strip) {
+        for (args.rows.strip = 1; args.rows.strip <= std::min(product_.most_piece_tiles, own_rows(args));
+             ++args.rows.strip) {
             const std::uint32_t widest = std::min(product_.most_piece_tiles / args.rows.strip, own_columns(args));
             for (args.columns.strip = 1; args.columns.strip <= widest; ++args.columns.strip) {
                 try_blocks(args);

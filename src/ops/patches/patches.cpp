@@ -86,19 +86,24 @@ std::vector<Operand> lower_patches(Lowering& lowering, Operands x, const Use& us
 }  // namespace
 
 std::vector<Definition> define_patches() {
-    return {{{"image_to_patches",
-              "Row-major uint8 `[H, W*3]` or `[B, H, W*3]` to tiled bf16 `[B, leading_rows + patches, patch_size**2 * 3]`. "
-              "Patches go row by row, and so do the pixels of each, with R, G and B together. Pixels past the last whole "
-              "patch are left out. The leading rows, such as one for a class token, are zero. `mean` and `std` are as for "
-              "`expand_image`.",
-              {{"rows"},
-               {"patch_size", Kind::Integer},
-               {"mean", Kind::Numbers, 0},
-               {"std", Kind::Numbers, 1},
-               {"leading_rows", Kind::Integer, 0, Access::Keyword}},
-              {{"ragged", {{45, 180}}, {{"patch_size", 14}, {"mean", 120}, {"std", 58}, {"leading_rows", 1}}, {}, DataFormat::UInt8}}},
-             infer_patches,
-             lower_patches}};
+    return {
+        {{"image_to_patches",
+          "Row-major uint8 `[H, W*3]` or `[B, H, W*3]` to tiled bf16 `[B, leading_rows + patches, patch_size**2 * 3]`. "
+          "Patches go row by row, and so do the pixels of each, with R, G and B together. Pixels past the last whole "
+          "patch are left out. The leading rows, such as one for a class token, are zero. `mean` and `std` are as for "
+          "`expand_image`.",
+          {{"rows"},
+           {"patch_size", Kind::Integer},
+           {"mean", Kind::Numbers, 0},
+           {"std", Kind::Numbers, 1},
+           {"leading_rows", Kind::Integer, 0, Access::Keyword}},
+          {{"ragged",
+            {{45, 180}},
+            {{"patch_size", 14}, {"mean", 120}, {"std", 58}, {"leading_rows", 1}},
+            {},
+            DataFormat::UInt8}}},
+         infer_patches,
+         lower_patches}};
 }
 
 Tensor image_to_patches(const Tensor& rows, const PatchOptions& options) {

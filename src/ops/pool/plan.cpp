@@ -59,7 +59,8 @@ Planned plan_pooling(const PoolProblem& problem, const Target& target) {
         const DataFormat factors = has_factors ? problem.inputs.back().format : format;
         const std::vector<TileBuffer> buffers{
             {buffer_of(kTaps, processor), format, 2 * kChunkPages, !has_weights},
-            {buffer_of(kFactors, processor), factors, std::max(args.factor_rows, 1U) * kGroupTiles * (args.factor_rows > 2 ? 1 : 2), !has_weights},
+            {buffer_of(kFactors, processor), factors,
+             std::max(args.factor_rows, 1U) * kGroupTiles * (args.factor_rows > 2 ? 1 : 2), !has_weights},
             {buffer_of(kResults, processor), format, 2 * kGroupTiles},
             {buffer_of(kCache, processor), format, cache_tiles},
             {buffer_of(kFill, processor), format, 1}};
@@ -100,7 +101,8 @@ Operand add_pooling(Lowering& lowering, const Operand& x, const Pooling& pooling
         placed.output = outputs.front();
         return cached_plan(plan_pooling, placed, target);
     };
-    return lowering.result(lowering.add_step(std::move(inputs), {output}, planner).front(), shape, Arrangement::pixels());
+    return lowering.result(lowering.add_step(std::move(inputs), {output}, planner).front(), shape,
+                           Arrangement::pixels());
 }
 
 }  // namespace tilefuse::ops

@@ -15,7 +15,8 @@ using Indices = std::vector<std::int64_t>;
 constexpr std::int64_t kMostListed = 1 << 24;
 
 std::uint32_t checked_extent(const Use& use, std::int64_t extent, std::int64_t most = INT32_MAX) {
-    use.check().that(extent >= 1 && extent <= most, "an axis of the result must have 1 to {} elements, but would have {}", most, extent);
+    use.check().that(extent >= 1 && extent <= most,
+                     "an axis of the result must have 1 to {} elements, but would have {}", most, extent);
     return static_cast<std::uint32_t>(extent);
 }
 
@@ -101,7 +102,8 @@ Shape padded_shape(const Use& use) {
     Shape shape = use.shape(0);
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
         const auto [before, after] = padding_of(use, axis);
-        shape[axis] = checked_extent(use, before + shape[axis] + after, before != 0 || after != 0 ? kMostListed : INT32_MAX);
+        shape[axis] =
+            checked_extent(use, before + shape[axis] + after, before != 0 || after != 0 ? kMostListed : INT32_MAX);
     }
     return shape;
 }
@@ -168,10 +170,9 @@ Operand join(Lowering& lowering, std::vector<Operand> parts, std::uint32_t dim) 
         shape[dim] += part.shape()[dim];
     }
     const Arrangement arrangement = lowering.arrangement_like(
-        std::ranges::max(parts, {},
-                         [&](const Operand& part) {
-                             return std::pair(lowering.storage_of(part).has_value(), part.shape()[dim]);
-                         }),
+        std::ranges::max(
+            parts, {},
+            [&](const Operand& part) { return std::pair(lowering.storage_of(part).has_value(), part.shape()[dim]); }),
         shape);
     std::uint32_t first = 0;
     for (Operand& part : parts) {
@@ -198,11 +199,13 @@ Operand lower_cat(Lowering& lowering, Operands operands, const Use& use) {
 
 template <class Lower>
 Definition layout_operation(Signature signature, Shape (*shape_of)(const Use&), Lower lower) {
-    return {std::move(signature), [=](const Use& use) { return std::vector<Shape>{shape_of(use)}; },
+    return {std::move(signature),
+            [=](const Use& use) { return std::vector<Shape>{shape_of(use)}; },
             [=](Lowering& lowering, Operands operands, const Use& use) {
                 return std::vector{lower(lowering, operands, use)};
             },
-            {}, Typing::Moves};
+            {},
+            Typing::Moves};
 }
 
 }  // namespace
@@ -220,7 +223,8 @@ std::vector<Definition> define_rearrange() {
             {"permute",
              "The input with its axes in the order `dims`.",
              {{"input"}, {"dims", Kind::Integers}},
-             {{"bf16", {{2, 40, 70}}, {{"dims", {0, 2, 1}}}}, {"fp32", {{2, 40, 70}}, {{"dims", {2, 0, 1}}}, {}, kFp32}}},
+             {{"bf16", {{2, 40, 70}}, {{"dims", {0, 2, 1}}}},
+              {"fp32", {{2, 40, 70}}, {{"dims", {2, 0, 1}}}, {}, kFp32}}},
             permuted_shape,
             [](Lowering& lowering, Operands x, const Use& use) { return lowering.permute(*x[0], order_of(use)); }),
         layout_operation(
@@ -238,7 +242,8 @@ std::vector<Definition> define_rearrange() {
              "Pads the last axes, the last one first, in the mode constant, replicate, reflect or circular.",
              {{"input"}, {"pad", Kind::Integers}, {"mode", Kind::Text, "constant"}, {"value", Kind::Number, 0}},
              {{"constant", {{2, 30, 40}}, {{"pad", {8, 3, 1, 9}}, {"value", 3}}}}},
-            padded_shape, [](Lowering& lowering, Operands x, const Use& use) { return lower_pad(lowering, *x[0], use); }),
+            padded_shape,
+            [](Lowering& lowering, Operands x, const Use& use) { return lower_pad(lowering, *x[0], use); }),
         layout_operation({"cat",
                           "Joins tensors along the axis `dim`.",
                           {{"tensors", Kind::Tensors}, {"dim", Kind::Integer, 0}},

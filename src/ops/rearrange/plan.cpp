@@ -139,9 +139,10 @@ Stored add_rearrangement(Lowering& lowering, const std::vector<Selection>& selec
         entries.insert(entries.end(), rows.begin(), rows.end());
         entries.insert(entries.end(), columns.begin(), columns.end());
     }
-    const TensorSpec spec{{static_cast<std::uint32_t>(entries.size() / kPageEntries), kPageBytes / sizeof(std::uint32_t)},
-                          DataFormat::UInt32,
-                          Layout::RowMajor};
+    const TensorSpec spec{
+        {static_cast<std::uint32_t>(entries.size() / kPageEntries), kPageBytes / sizeof(std::uint32_t)},
+        DataFormat::UInt32,
+        Layout::RowMajor};
     inputs.push_back(lowering.upload(spec, [spec, entries = std::move(entries)](Backend& backend) {
         Tensor tensor = backend.allocate(spec);
         backend.write(tensor, std::as_bytes(std::span(entries)));

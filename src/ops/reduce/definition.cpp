@@ -31,8 +31,8 @@ std::vector<Shape> reduced_shape(const Use& use) {
     return {shape};
 }
 
-/// Gives `reduce` the input as `[outer, reduced, inner]`, with the axes in the order in which they lie if that keeps the
-/// reduced ones together. It returns outer by inner elements.
+/// Gives `reduce` the input as `[outer, reduced, inner]`, with the axes in the order in which they lie if that keeps
+/// the reduced ones together. It returns outer by inner elements.
 template <class Reduce>
 Operand reduce_with(Lowering& lowering, const Operand& x, const Axes& axes, const Reduce& reduce) {
     const auto is_reduced = [&](std::uint32_t axis) { return std::ranges::count(axes, axis) > 0; };
@@ -59,13 +59,14 @@ Operand sum_of(Lowering& lowering, const Use& use, const Operand& x, const Axes&
     return reduce_with(lowering, x, axes, [&](const Operand& blocks) {
         const std::uint32_t count = blocks.shape()[1];
         const Operand ones = lowering.constant({{1, count}, [=] { return Array::Values(count, 1); }});
-        const auto scale = is_mean ? std::optional(term(Function::MultiplyScalar, {operand(0)}, 1.0 / count)) : std::nullopt;
+        const auto scale =
+            is_mean ? std::optional(term(Function::MultiplyScalar, {operand(0)}, 1.0 / count)) : std::nullopt;
         const char* name = is_mean ? "mean" : "sum";
         if (blocks.shape()[2] > 1) {
             return add_product(lowering, use.check(), ones, blocks, scale, name);
         }
-        return add_product(lowering, use.check(), blocks.reshaped({blocks.shape()[0], count}), ones.reshaped({count, 1}),
-                           scale, name);
+        return add_product(lowering, use.check(), blocks.reshaped({blocks.shape()[0], count}),
+                           ones.reshaped({count, 1}), scale, name);
     });
 }
 
@@ -75,7 +76,8 @@ Operand maximum_of(Lowering& lowering, const Operand& x, const Axes& axes) {
         const bool turns = blocks.shape()[2] == 1;
         blocks = lowering.permute(blocks, turns ? Axes{2, 0, 1} : Axes{0, 2, 1});
         const Shape shape = blocks.shape();
-        const Windows windows{{.down = {1, 1, 1, 1, 1, 0}, .across = {shape[2], 1, shape[2], 1, 1, 0}, .images = shape[0]}};
+        const Windows windows{
+            {.down = {1, 1, 1, 1, 1, 0}, .across = {shape[2], 1, shape[2], 1, 1, 0}, .images = shape[0]}};
         return add_pooling(lowering, blocks.reshaped({shape[0], shape[1], 1, shape[2]}),
                            {"amax", contract::pool::Reduction::Maximum, windows});
     });
@@ -83,14 +85,15 @@ Operand maximum_of(Lowering& lowering, const Operand& x, const Axes& axes) {
 
 template <class Reduce>
 Definition reduction(const std::string& name, std::vector<Example> examples, Reduce reduce) {
-    return {{name,
-             "As `" + name + "` of PyTorch, over the axes `dim` or else all.",
-             {{"input"}, {"dim", Kind::Integers, kOptional}, {"keepdim", Kind::Flag, false}},
-             std::move(examples)},
-            reduced_shape,
-            [=](Lowering& lowering, Operands x, const Use& use) {
-                return std::vector{reduce(lowering, use, *x[0], reduced_axes(use)).reshaped(reduced_shape(use).front())};
-            }};
+    return {
+        {name,
+         "As `" + name + "` of PyTorch, over the axes `dim` or else all.",
+         {{"input"}, {"dim", Kind::Integers, kOptional}, {"keepdim", Kind::Flag, false}},
+         std::move(examples)},
+        reduced_shape,
+        [=](Lowering& lowering, Operands x, const Use& use) {
+            return std::vector{reduce(lowering, use, *x[0], reduced_axes(use)).reshaped(reduced_shape(use).front())};
+        }};
 }
 
 }  // namespace

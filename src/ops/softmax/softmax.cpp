@@ -31,7 +31,10 @@ std::vector<Definition> define_softmax() {
     return {{{"softmax",
               "`softmax(x * scale + mask)` along `dim`. The mask is as wide as `x` and broadcasts to it. A row that is "
               "masked whole gives zeros.",
-              {{"x"}, {"scale", Kind::Number, 1}, {"mask", Kind::Tensor, kOptional}, {"dim", Kind::Integer, -1, Access::Keyword}},
+              {{"x"},
+               {"scale", Kind::Number, 1},
+               {"mask", Kind::Tensor, kOptional},
+               {"dim", Kind::Integer, -1, Access::Keyword}},
               {{"bf16", {{2, 40, 70}}, {}, 1e-2}}},
              same_shape,
              lower_softmax}};

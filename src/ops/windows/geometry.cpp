@@ -20,8 +20,8 @@ Axis axis_of(const Checks& check, Axis axis, std::uint32_t after, bool rounds_up
                "a side with its padding, and a stride, may be at most {}, but are {} and {}", kMaxSide, padded,
                axis.stride);
     const std::uint64_t slack = rounds_up ? axis.stride - 1 : 0;
-    check.that(reach <= padded + slack, "a window that spans {} pixels does not fit a side of {} with its padding", reach,
-               padded);
+    check.that(reach <= padded + slack, "a window that spans {} pixels does not fit a side of {} with its padding",
+               reach, padded);
     axis.output = static_cast<std::uint32_t>((padded + slack - reach) / axis.stride + 1);
     if (rounds_up && std::uint64_t{axis.output - 1} * axis.stride >= axis.input + axis.padding) {
         --axis.output;
@@ -48,9 +48,12 @@ std::uint32_t Windows::size_cache(DataFormat format, std::uint32_t most_bytes) {
     constexpr std::uint64_t kPixels = 4 * kTileSide;
     const std::uint64_t lines = std::uint64_t{down.kernel - 1} * down.dilation + kPixels / across.output * down.stride;
     const std::uint64_t reach = (lines + down.stride - 1) * across.input + kPixels * across.stride + across.kernel;
-    const std::uint64_t span = std::min(reach, std::uint64_t{geometry.images} * down.input * across.input) / kTileSide + 2;
-    const std::uint64_t most = std::min(most_bytes / (geometry.slot_tiles() * tile_bytes(format)), contract::kMostCacheSlots);
-    auto slots = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(span * geometry.groups(), 1, std::max<std::uint64_t>(most, 1)));
+    const std::uint64_t span =
+        std::min(reach, std::uint64_t{geometry.images} * down.input * across.input) / kTileSide + 2;
+    const std::uint64_t most =
+        std::min(most_bytes / (geometry.slot_tiles() * tile_bytes(format)), contract::kMostCacheSlots);
+    auto slots = static_cast<std::uint32_t>(
+        std::clamp<std::uint64_t>(span * geometry.groups(), 1, std::max<std::uint64_t>(most, 1)));
     // Lines are often a power of two apart, and must not all meet in one slot.
     slots -= slots < span && slots % 2 == 0 ? 1 : 0;
     geometry.cache_slots = slots;
@@ -60,7 +63,8 @@ std::uint32_t Windows::size_cache(DataFormat format, std::uint32_t most_bytes) {
 
 bool Windows::are_pixels() const {
     return std::ranges::all_of(std::array{geometry.down, geometry.across}, [](const Axis& axis) {
-        return axis.kernel == 1 && axis.padding == 0 && axis.output == axis.input && (axis.stride == 1 || axis.input == 1);
+        return axis.kernel == 1 && axis.padding == 0 && axis.output == axis.input &&
+               (axis.stride == 1 || axis.input == 1);
     });
 }
 
@@ -79,9 +83,11 @@ Windows windows_of(const Use& use, const std::vector<std::uint32_t>& kernel, con
                    const std::vector<std::uint32_t>& dilation, const Borders& borders, bool rounds_up) {
     const Shape& shape = use.shape(0);
     use.check().that(shape.size() == 4, "the input must have shape [N, C, H, W], but has {}", shape);
-    use.check().that(element_count(kernel) <= kMaxTaps, "a window may have at most {} taps, but is {}", kMaxTaps, kernel);
+    use.check().that(element_count(kernel) <= kMaxTaps, "a window may have at most {} taps, but is {}", kMaxTaps,
+                     kernel);
     const auto axis = [&](std::size_t index) {
-        return axis_of(use.check(), {shape[2 + index], 0, kernel[index], stride[index], dilation[index], borders.at(index)[0]},
+        return axis_of(use.check(),
+                       {shape[2 + index], 0, kernel[index], stride[index], dilation[index], borders.at(index)[0]},
                        borders.at(index)[1], rounds_up);
     };
     return {{.down = axis(0), .across = axis(1), .images = shape[0]}};

@@ -47,7 +47,9 @@ def written_out_norm(model, x, width, axis=-1):
     centred = model.Sub(x, model.ReduceMean(x, axes=[axis]))
     deviation = model.Sqrt(model.Add(model.ReduceMean(model.Pow(centred, 2.0), axes=[axis]), 1e-5))
     shape = [width] + [1] * (-1 - axis)
-    return model.Add(model.Mul(model.Div(centred, deviation), 1 + model.gaussian(*shape, scale=0.3)), model.gaussian(*shape))
+    return model.Add(
+        model.Mul(model.Div(centred, deviation), 1 + model.gaussian(*shape, scale=0.3)), model.gaussian(*shape)
+    )
 
 
 def test_a_norm_over_channels(device):

@@ -51,7 +51,9 @@ class RandomGraph:
         axis, step = self.axis(shape), int(self.random.choice([1, 1, 2, -1]))
         first, last = sorted(self.random.integers(0, shape[axis], 2).tolist())
         start, end = (first, last + 1) if step > 0 else (last, first - 1 - shape[axis])
-        return self.model.Slice(x, [start], [end], [axis], [step]), changed(shape, axis, (last - first) // abs(step) + 1)
+        return self.model.Slice(x, [start], [end], [axis], [step]), changed(
+            shape, axis, (last - first) // abs(step) + 1
+        )
 
     def gather(self, x, shape):
         axis = self.axis(shape)
@@ -70,9 +72,15 @@ class RandomGraph:
 
     def concat(self, x, shape):
         axis, size = self.axis(shape), self.size()
-        other = self.model.input(*changed(shape, axis, size)) if self.random.random() < 0.5 else self.model.gaussian(*changed(shape, axis, size))
+        other = (
+            self.model.input(*changed(shape, axis, size))
+            if self.random.random() < 0.5
+            else self.model.gaussian(*changed(shape, axis, size))
+        )
         twins = [name for name, own in self.tensors if own == shape][-2:]
-        return self.model.Concat(x, other, *twins, axis=axis), changed(shape, axis, (1 + len(twins)) * shape[axis] + size)
+        return self.model.Concat(x, other, *twins, axis=axis), changed(
+            shape, axis, (1 + len(twins)) * shape[axis] + size
+        )
 
     def unary(self, x, shape):
         return getattr(self.model, self.random.choice(["Relu", "Tanh", "Abs", "HardSwish"]))(x), shape
@@ -117,7 +125,9 @@ class RandomGraph:
     def norm(self, x, shape):
         if shape[-1] < 16:
             return None
-        return self.model.LayerNormalization(x, self.model.gaussian(shape[-1]), self.model.gaussian(shape[-1]), epsilon=0.1), shape
+        return self.model.LayerNormalization(
+            x, self.model.gaussian(shape[-1]), self.model.gaussian(shape[-1]), epsilon=0.1
+        ), shape
 
 
 def changed(shape, axis, size):

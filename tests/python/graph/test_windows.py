@@ -119,7 +119,11 @@ def test_a_long_positive_sum(device, sides):
     model.check(device, model.Conv(x, rounded(model.random.random((2048, 1024, 1, 1))), strides=[2, 2]), tolerance=3e-3)
 
     model = Model()
-    y = model.Conv(model.input(values=np.ones((1, 1024, *sides), np.float32)), np.ones((2048, 1024, 1, 1), np.float32), strides=[2, 2])
+    y = model.Conv(
+        model.input(values=np.ones((1, 1024, *sides), np.float32)),
+        np.ones((2048, 1024, 1, 1), np.float32),
+        strides=[2, 2],
+    )
     np.testing.assert_array_equal(run(device, model, y), np.full((1, 2048, (sides[0] + 1) // 2, sides[1] // 2), 1024))
 
 
@@ -135,4 +139,6 @@ def test_a_kernel_as_wide_as_the_input(device):
 @pytest.mark.parametrize("values", [np.ones((1, 32, 9, 9), np.float32), None])
 def test_max_pooling_with_a_stride_of_one(device, values):
     model = Model()
-    model.check(device, model.MaxPool(model.input(1, 32, 9, 9, values=values), kernel_shape=[3, 3], pads=[1] * 4), tolerance=0)
+    model.check(
+        device, model.MaxPool(model.input(1, 32, 9, 9, values=values), kernel_shape=[3, 3], pads=[1] * 4), tolerance=0
+    )

@@ -48,7 +48,9 @@ class Model:
         def add(*operands, outputs=1, name=None, **attributes):
             name = name or f"{operator.lower()}{len(self.nodes)}"
             results = [f"{name}:{index}" for index in range(outputs)]
-            self.nodes.append(helper.make_node(operator, list(map(self.name_of, operands)), results, name, **attributes))
+            self.nodes.append(
+                helper.make_node(operator, list(map(self.name_of, operands)), results, name, **attributes)
+            )
             return results if outputs > 1 else results[0]
 
         return add
@@ -62,14 +64,20 @@ class Model:
         settings = onnxruntime.SessionOptions()
         settings.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         settings.intra_op_num_threads, settings.log_severity_level = 1, 3
-        return onnxruntime.InferenceSession(self.proto(*outputs, **options).SerializeToString(), settings).run(None, self.arrays)
+        return onnxruntime.InferenceSession(self.proto(*outputs, **options).SerializeToString(), settings).run(
+            None, self.arrays
+        )
 
     def check(self, device, *outputs, tolerance=8e-3, precision="default", **options):
         """Holds each element to ONNX Runtime's, with poison in all padding. Returns the names of the programs."""
         backend = PoisonedPadding(device.emulator)
-        network = tilefuse.compile(self.proto(*outputs, **options), precision=precision, device=stand_in_device(backend))
+        network = tilefuse.compile(
+            self.proto(*outputs, **options), precision=precision, device=stand_in_device(backend)
+        )
         backend.poisons_writes = True
-        for actual, expected in zip(network.run(self.arrays).values(), self.reference(*outputs, **options), strict=True):
+        for actual, expected in zip(
+            network.run(self.arrays).values(), self.reference(*outputs, **options), strict=True
+        ):
             assert actual.dtype == expected.dtype
             if tolerance == 0:
                 np.testing.assert_array_equal(actual, expected, strict=True)

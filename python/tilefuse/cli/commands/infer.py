@@ -34,13 +34,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--mean", metavar="R,G,B", type=_per_channel, help="taken from an image's pixels, 0 to 1 (default: ImageNet's)"
     )
-    parser.add_argument("--std", metavar="R,G,B", type=_per_channel, help="they are then divided by (default: ImageNet's)")
-    parser.add_argument("--precision", choices=["default", "precise", "fast"], default="default", help="of the arithmetic")
+    parser.add_argument(
+        "--std", metavar="R,G,B", type=_per_channel, help="they are then divided by (default: ImageNet's)"
+    )
+    parser.add_argument(
+        "--precision", choices=["default", "precise", "fast"], default="default", help="of the arithmetic"
+    )
     parser.add_argument("--out", metavar="F.npz", type=output_path, help="each output under its ONNX name")
     parser.add_argument("--picture", metavar="F.png", type=output_path, help="the outputs that are shaped like images")
     parser.add_argument("--compare", action="store_true", help="also run ONNX Runtime, and show the errors against it")
     parser.add_argument(
-        "--skip-arithmetic", action="store_true", help="compute no tiles: for --profile and --check, with no need of inputs"
+        "--skip-arithmetic",
+        action="store_true",
+        help="compute no tiles: for --profile and --check, with no need of inputs",
     )
     add_model_arguments(parser)
 
@@ -50,7 +56,9 @@ def run(arguments: argparse.Namespace, session: Session) -> int:
 
     if arguments.skip_arithmetic:
         if arguments.out or arguments.picture or arguments.compare or arguments.backend != "emulator":
-            raise InvalidInput("--skip-arithmetic gives no results: leave out --out, --picture, --compare and --backend")
+            raise InvalidInput(
+                "--skip-arithmetic gives no results: leave out --out, --picture, --compare and --backend"
+            )
         session.emulator_options["skip_tile_arithmetic"] = True
     with instrumented(arguments, session):
         return infer(arguments, session)

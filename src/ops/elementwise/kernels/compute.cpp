@@ -45,9 +45,10 @@ void kernel_main() {
         for_each_chunk({0, block.count}, Formula::kTiles, [&](Span tiles) {
             const Section dest;
             const uint32_t pages = tiles.end() == block.count ? kBlockTiles - tiles.first : tiles.count;
-            Formula::finish(dest, tiles.count, scalars, kOutput, pages, [&](auto operand, DestTile slot, uint32_t tile) {
-                load<decltype(operand)::value>(slot, tiles.first + tile);
-            });
+            Formula::finish(dest, tiles.count, scalars, kOutput, pages,
+                            [&](auto operand, DestTile slot, uint32_t tile) {
+                                load<decltype(operand)::value>(slot, tiles.first + tile);
+                            });
         });
         for (uint32_t operand = 0; operand < kConstants.operands; ++operand) {
             cb_pop_front(kFirstOperand + operand, kBlockTiles);

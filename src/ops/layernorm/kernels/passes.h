@@ -101,7 +101,8 @@ private:
             dest[slot].set_sum<BroadcastType::ROW>({kZeros}, {kBias, tiles.first + slot});
         }
         for (uint32_t slot = 0; slot < tiles.count; ++slot) {
-            dest[slot].add_product<BroadcastType::ROW>({kNormalised, tiles.first + slot}, {kWeight, tiles.first + slot});
+            dest[slot].add_product<BroadcastType::ROW>({kNormalised, tiles.first + slot},
+                                                       {kWeight, tiles.first + slot});
         }
     }
 

@@ -86,8 +86,10 @@ private:
             }
             cb_pop_front(matmul::kResidual, args_.piece_tiles());
         }
-        const auto scalars = common_args_at<Scalars>(sizeof(matmul::Args) + kConstants.parts.parts * sizeof(split::Part));
-        Evaluator<Epilogue>::finish_epilogue<kBuildsTerms>(dest, sums.count, scalars, matmul::kResults, args_.piece_tiles());
+        const auto scalars =
+            common_args_at<Scalars>(sizeof(matmul::Args) + kConstants.parts.parts * sizeof(split::Part));
+        Evaluator<Epilogue>::finish_epilogue<kBuildsTerms>(dest, sums.count, scalars, matmul::kResults,
+                                                           args_.piece_tiles());
     }
 
     void multiply(const Section& dest, const matmul::Step& step, const matmul::Piece& piece, uint32_t left_tile,

@@ -40,12 +40,14 @@ public:
     void deliver(const matmul::Step& step, Span lines, uint32_t terms, const Start& start, const Tidy& tidy) {
         for_each_chunk(lines, side_.strip, [&](Span strip) {
             // Compute waits for the first strips, so they share the NoC with few others.
-            while (known_ - pushed_ > (side_.round > 1 ? known_ % side_.round : least(side_.look_ahead, pushed_ + (is_held_ ? 1 : 0)))) {
+            while (known_ - pushed_ >
+                   (side_.round > 1 ? known_ % side_.round : least(side_.look_ahead, pushed_ + (is_held_ ? 1 : 0)))) {
                 receive();
             }
             const bool opens = step.opens && (is_held_ || strip.first == lines.first);
             const uint32_t stage = opens ? k_stage_ : step.k.count;
-            stages_[known_ % kRemembered] = {static_cast<uint16_t>(divide_up(step.k.count, stage)), static_cast<uint16_t>(stage * terms * strip.count)};
+            stages_[known_ % kRemembered] = {static_cast<uint16_t>(divide_up(step.k.count, stage)),
+                                             static_cast<uint16_t>(stage * terms * strip.count)};
             if (sender_of(known_) == seat_.index) {
                 send(
                     step.k, stage, [&](uint32_t address, Span k) { return start(address, strip, k); },
@@ -163,9 +165,9 @@ private:
     const matmul::Seat seat_;
     const uint32_t first_sender_;
 
-    uint32_t known_ = 0;   // strips that `deliver` has been given
-    uint32_t pushed_ = 0;  // those that compute has been given
-    uint32_t slot_ = 0;    // of the next strip
+    uint32_t known_ = 0;               // strips that `deliver` has been given
+    uint32_t pushed_ = 0;              // those that compute has been given
+    uint32_t slot_ = 0;                // of the next strip
     Stages stages_[kRemembered] = {};  // of the strips that are known but not pushed
     bool has_offered_ = false;
 };

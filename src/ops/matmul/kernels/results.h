@@ -21,20 +21,22 @@ inline void for_each_page(const matmul::Args& args, const matmul::Step& step, co
 inline void read_residual(const matmul::Args& args, const matmul::Step& step, const matmul::Piece& piece) {
     const auto residual = tensor<matmul::kResidualSlot>();
     cb_reserve_back(matmul::kResidual, args.piece_tiles());
-    for_each_page<matmul::kResidual>(args, step, piece, get_write_ptr(matmul::kResidual),
-                                     [&](uint32_t page, uint32_t address) {
-                                         noc_async_read(residual.get_noc_addr(page), address, get_tile_size(matmul::kResidual));
-                                     });
+    for_each_page<matmul::kResidual>(
+        args, step, piece, get_write_ptr(matmul::kResidual), [&](uint32_t page, uint32_t address) {
+            noc_async_read(residual.get_noc_addr(page), address, get_tile_size(matmul::kResidual));
+        });
     noc_async_read_barrier();
     cb_push_back(matmul::kResidual, args.piece_tiles());
 }
 
-[[gnu::noinline]] inline void write_piece(const matmul::Args& args, const matmul::Step& step, const matmul::Piece& piece) {
+[[gnu::noinline]] inline void write_piece(const matmul::Args& args, const matmul::Step& step,
+                                          const matmul::Piece& piece) {
     const auto output = tensor<matmul::kOutputSlot>();
     cb_wait_front(matmul::kResults, args.piece_tiles());
-    for_each_page<matmul::kResults>(args, step, piece, get_read_ptr(matmul::kResults), [&](uint32_t page, uint32_t address) {
-        noc_async_write(address, output.get_noc_addr(page), get_tile_size(matmul::kResults));
-    });
+    for_each_page<matmul::kResults>(
+        args, step, piece, get_read_ptr(matmul::kResults), [&](uint32_t page, uint32_t address) {
+            noc_async_write(address, output.get_noc_addr(page), get_tile_size(matmul::kResults));
+        });
     if (args.paces_writes) {
         noc_async_write_barrier();
     } else {

@@ -40,7 +40,8 @@ void for_each_block(const Source& source, uint32_t row, uint32_t column, Span ro
             column -= source.columns;
             ++row;
         }
-        const uint32_t width = least(least(columns.end() - left, source.columns - column), kFaceSide - column % kFaceSide);
+        const uint32_t width =
+            least(least(columns.end() - left, source.columns - column), kFaceSide - column % kFaceSide);
         for (uint32_t done = 0; done < rows.count;) {
             uint32_t stored_row = row + done;
             uint32_t height = rows.count - done;

@@ -31,7 +31,8 @@ template <class Args, uint32_t Parts, uint32_t Terms>
                 cb_wait_front(part.skip.buffer, split::kRunTiles);
             }
             split_tiles<Terms>(
-                k.count * rows, split::kRounded, split::kRunTiles, [&](const Section& dest, Span tiles) { load_sum(dest, part, tiles); },
+                k.count * rows, split::kRounded, split::kRunTiles,
+                [&](const Section& dest, Span tiles) { load_sum(dest, part, tiles); },
                 [&](uint32_t tile, uint32_t term) {
                     const uint32_t k_in_strip = k.first - strip_k.first + tile / rows;
                     return Tile{strips, (k_in_strip * Terms + term) * rows + tile % rows};

@@ -9,6 +9,7 @@ void kernel_main() {
     const auto args = common_args<split::Args>();
     start_compute(split::kOperand, split::kOperand);
     split::for_each_strip(args, core_index(args.grid_width), [&](uint32_t /*row*/, Span k) {
-        build_strip<split::Args, kConstants.parts, kConstants.terms>(split::kOperand, 1, k, args.strip_k * kConstants.terms);
+        build_strip<split::Args, kConstants.parts, kConstants.terms>(split::kOperand, 1, k,
+                                                                     args.strip_k * kConstants.terms);
     });
 }

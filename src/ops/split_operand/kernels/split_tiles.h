@@ -14,11 +14,12 @@ constexpr uint32_t kLowTerm = 1;
 
 /// Makes `Terms` terms of each of `count` tiles.
 ///
-/// `load(dest, tiles)` puts up to kSplitBatch of them in DEST from slot 0, once for each term. `place_of(tile, term)` is
-/// the reserved page that a term goes to. The high terms also pass through `rounded`, a buffer of `rounded_tiles` that
-/// belongs to compute alone and has the terms' format.
+/// `load(dest, tiles)` puts up to kSplitBatch of them in DEST from slot 0, once for each term. `place_of(tile, term)`
+/// is the reserved page that a term goes to. The high terms also pass through `rounded`, a buffer of `rounded_tiles`
+/// that belongs to compute alone and has the terms' format.
 template <uint32_t Terms, class Load, class Place>
-inline void split_tiles(uint32_t count, Tiles rounded, uint32_t rounded_tiles, const Load& load, const Place& place_of) {
+inline void split_tiles(uint32_t count, Tiles rounded, uint32_t rounded_tiles, const Load& load,
+                        const Place& place_of) {
     constexpr bool kHasLowTerm = Terms > 1;
     if constexpr (kHasLowTerm) {
         cb_reserve_back(rounded.id(), rounded_tiles);

@@ -128,8 +128,9 @@ private:
             page, slot_of(tile_row), [&](uint32_t address) { fetch(page, address); },
             [&](uint32_t address) {
                 if (geometry_.tail_columns != 0 && columns_.end() == geometry_.row_tiles) {
-                    fill_columns<typename Layout::Element>(address + (columns_.count - 1) * kTileBytes, geometry_.tail_columns, 0,
- (geometry_.tail_columns | (kFaceSide - 1)) + 1);
+                    fill_columns<typename Layout::Element>(address + (columns_.count - 1) * kTileBytes,
+                                                           geometry_.tail_columns, 0,
+                                                           (geometry_.tail_columns | (kFaceSide - 1)) + 1);
                 }
             });
     }
@@ -176,7 +177,8 @@ private:
         }
     }
 
-    [[gnu::always_inline]] static void copy_run(uint32_t from, Walk source, uint32_t to, const Tap& tap, uint32_t pixels) {
+    [[gnu::always_inline]] static void copy_run(uint32_t from, Walk source, uint32_t to, const Tap& tap,
+                                                uint32_t pixels) {
         noc_async_read_one_packet_set_state(get_noc_addr(from), pixels * kRowBytes);
         for_each_face(from, source, to, tap.target, tap.faces,
                       [](uint32_t origin, uint32_t place) { noc_async_read_one_packet_with_state(origin, place); });
@@ -202,7 +204,8 @@ private:
     /// Neighbouring pixels go together, as far as a face reaches on both sides.
     [[gnu::noinline]] void copy_neighbours(Tap& tap, Span rows, uint32_t pixel) {
         for (uint32_t row = rows.first; row < rows.end();) {
-            const uint32_t pixels = least(rows.end() - row, kFaceSide - (row % kFaceSide > pixel % kFaceSide ? row : pixel) % kFaceSide);
+            const uint32_t pixels =
+                least(rows.end() - row, kFaceSide - (row % kFaceSide > pixel % kFaceSide ? row : pixel) % kFaceSide);
             copy_run(address_of(tap, pixel), tap.source, tap.place_of(row), tap, pixels);
             row += pixels;
             pixel += pixels;
@@ -220,12 +223,13 @@ private:
                 pixel += stride;
             }
             noc_async_read_one_packet_set_state(get_noc_addr(from), kRowBytes);
-            for_each_face(from, tap.source, tap.place_of(first), tap.target, tap.faces,
-                          [bytes = (row - first) * kRowBytes, step = stride * kRowBytes](uint32_t origin, uint32_t place) {
-                              for (const uint32_t last = place + bytes; place != last; place += kRowBytes, origin += step) {
-                                  noc_async_read_one_packet_with_state(origin, place);
-                              }
-                          });
+            for_each_face(
+                from, tap.source, tap.place_of(first), tap.target, tap.faces,
+                [bytes = (row - first) * kRowBytes, step = stride * kRowBytes](uint32_t origin, uint32_t place) {
+                    for (const uint32_t last = place + bytes; place != last; place += kRowBytes, origin += step) {
+                        noc_async_read_one_packet_with_state(origin, place);
+                    }
+                });
         }
     }
 
@@ -246,8 +250,12 @@ private:
         const contract::windows::Axis& across = geometry_.across;
         const uint32_t tap_row = number / across.kernel;
         const uint32_t tap_column = number - tap_row * across.kernel;
-        Tap tap{Walk::from_face(faces.first, kTileBytes), Walk::from_face(place, landing.k_stride_bytes), faces.count,
-                landing.address, ~0U, 0};
+        Tap tap{Walk::from_face(faces.first, kTileBytes),
+                Walk::from_face(place, landing.k_stride_bytes),
+                faces.count,
+                landing.address,
+                ~0U,
+                0};
         // The output's columns whose pixel under this tap lies in the image.
         const int32_t origin = across.position(0, tap_column);
         const int32_t room = static_cast<int32_t>(across.input) - origin;
@@ -259,7 +267,8 @@ private:
         for (Cursor cursor = first_pixel_; row < all_rows && cursor.image < geometry_.images;) {
             const uint32_t pixels = least(all_rows - row, across.output - cursor.x);
             const uint32_t line = line_under(cursor, tap_row);
-            const bool is_off = static_cast<uint32_t>(geometry_.down.position(cursor.y, tap_row)) >= geometry_.down.input;
+            const bool is_off =
+                static_cast<uint32_t>(geometry_.down.position(cursor.y, tap_row)) >= geometry_.down.input;
             if (is_off && !geometry_.repeats_edge) {
                 fill(tap, {row, pixels});
             } else {
