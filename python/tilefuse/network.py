@@ -50,11 +50,18 @@ class Network:
         if len(self._fixed_outputs) == len(self.outputs):
             raise InvalidInput(f"cannot run {file.name}: none of its outputs depends on an input")
         self.backend = open_backend()
-        self._network = _core.Network(self.backend, reader.graph, precision, functools.partial(show, "Loading weights"))
+        loading = functools.partial(show, "Loading weights")
+        self._compiled: _core.Network | None = _core.Network(self.backend, reader.graph, precision, loading)
         self._lock = threading.Lock()
         if isinstance(self.backend, _core.Emulator):
             show("Compiling kernels", 0, None)
             self.backend.precompile(self.programs())
+
+    @property
+    def _network(self) -> _core.Network:
+        if self._compiled is None:
+            raise InvalidInput("the network is closed")
+        return self._compiled
 
     def programs(self) -> list[_core.Program]:
         """The launches of one run."""
@@ -72,7 +79,7 @@ class Network:
 
     def close(self) -> None:
         """Frees its memory on the device now. It cannot run afterwards."""
-        del self._network
+        self._compiled = None
 
     def run(
         self, inputs: Mapping[str, Any], *, progress: Progress | None = None, watch: Watch | None = None

@@ -165,8 +165,8 @@ Network::Network(Backend& backend, Graph graph, const CompileOptions& options) {
     Editor& editor = graph.editor();
     ops::Checks("network").that(!editor.outputs.empty(), "the graph has no output");
     const ops::Target target = ops::target_of(backend);
-    state_.reset(new State{backend, ports_of(editor, editor.inputs),
-                           ports_of(editor, editor.outputs),  // NOLINT(modernize-make-unique)
+    // NOLINTNEXTLINE(modernize-make-unique): an aggregate that cannot move
+    state_.reset(new State{backend, ports_of(editor, editor.inputs), ports_of(editor, editor.outputs),
                            lower(editor, options.precision, target), options.names_programs});
     // Each constant's host copy then goes as soon as it has been loaded.
     graph.editor_.reset();
@@ -222,9 +222,12 @@ void Network::write_inputs(const std::vector<std::span<const float>>& inputs) co
     const std::vector<ops::Sequence::Entry>& entries = state_->lowered.sequence.tensors;
     for (std::size_t index = 0; index < entries.size(); ++index) {
         if (const ops::Sequence::Entry& entry = entries[index]; entry.input) {
-            check.that(entry.order.has_value(), "its inputs are tensors on the device");
-            state_->backend.write(*state_->tensors[index],
-                                  to_pages<float>(entry.spec, entry.order->gather(inputs[*entry.input]), 0.0F));
+            check.that(!entry.views.empty(), "its inputs are tensors on the device");
+            std::vector<float> values = entry.views.front().gather(inputs[*entry.input]);
+            for (const ops::View& view : std::span(entry.views).subspan(1)) {
+                values = view.gather(values);
+            }
+            state_->backend.write(*state_->tensors[index], to_pages<float>(entry.spec, values, 0.0F));
         }
     }
 }
@@ -257,8 +260,8 @@ std::vector<Tensor> Network::run_on_device(std::span<const Tensor> inputs, const
             const Tensor& input = inputs[*entry.input];
             TensorSpec wanted = entry.spec;
             wanted.memory = input.spec().memory;
-            check.that(!entry.order && input.spec() == wanted, "the input {} must be {}, but is {}",
-                       state_->inputs[*entry.input].name, entry.order ? "on the host" : to_string(wanted),
+            check.that(entry.views.empty() && input.spec() == wanted, "the input {} must be {}, but is {}",
+                       state_->inputs[*entry.input].name, entry.views.empty() ? to_string(wanted) : "on the host",
                        input.spec());
             all[index] = input;
         }

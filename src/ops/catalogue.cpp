@@ -8,6 +8,7 @@
     FOLDER(attention)               \
     FOLDER(conv)                    \
     FOLDER(elementwise)             \
+    FOLDER(glu)                     \
     FOLDER(heads)                   \
     FOLDER(ingest)                  \
     FOLDER(layernorm)               \

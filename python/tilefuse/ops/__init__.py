@@ -1,5 +1,6 @@
 """Fused operations on the tensors of either ttnn, the stand-in or the real one."""
 
+import builtins
 from collections.abc import Callable
 from typing import Any
 
@@ -18,7 +19,7 @@ __all__ = [
     "prepare_weight",
     "split_operand",
 ]
-__all__ += list(_FUNCTIONS)
+__all__ += [name for name in _FUNCTIONS if not hasattr(builtins, name)]  # `import *` must not hide `sum` or `abs`
 
 
 def __getattr__(name: str) -> Callable[..., Any]:
@@ -28,4 +29,4 @@ def __getattr__(name: str) -> Callable[..., Any]:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return sorted({*__all__, *_FUNCTIONS})

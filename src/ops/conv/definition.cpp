@@ -66,11 +66,7 @@ Axis fold_axis(Lowering& lowering, Operand& x, std::uint32_t dim, const Axis& ax
                 .padding = ceil_div(axis.padding, fold.pixels)};
     const std::int64_t reached = std::int64_t{axis.output} - 1 + folded.kernel - folded.padding;
     folded.input = static_cast<std::uint32_t>(std::clamp<std::int64_t>(reached, 1, ceil_div(axis.input, fold.pixels)));
-    std::vector<std::int64_t> indices(std::size_t{folded.input} * fold.pixels);
-    for (std::int64_t index = 0; index < std::ssize(indices); ++index) {
-        indices[index] = index < axis.input ? index : -1;
-    }
-    x = lowering.select(x, dim, indices);
+    x = lowering.with_margin(x, dim, folded.input * fold.pixels);
     return folded;
 }
 
@@ -98,7 +94,10 @@ std::vector<Operand> lower_convolution(Lowering& lowering, Operands operands, co
              use.find<Formula>("epilogue")})};
     }
     contract::windows::Geometry& geometry = windows.geometry;
-    if (x.shape()[1] <= kFewChannels && geometry.repeats_edge == 0) {
+    // Folding is free only where the image has yet to be laid out.
+    const Arrangement pixels = Arrangement::pixels();
+    if (x.shape()[1] <= kFewChannels && geometry.repeats_edge == 0 &&
+        !lowering.find_columns(lowering.permute(x, pixels.order), pixels.stored_shape(x.shape()))) {
         fold_into_channels(lowering, x, geometry, filter);
     }
     const std::uint32_t channels = x.shape()[1];
@@ -108,11 +107,11 @@ std::vector<Operand> lower_convolution(Lowering& lowering, Operands operands, co
     geometry.group_faces = kGroupFaces;
     const bool is_linear = windows.are_pixels();
     const Dense dense{"conv2d",
-                      lowering.place(x, Arrangement::pixels()),
+                      lowering.place(x, pixels),
                       is_linear ? std::nullopt : std::optional(windows),
                       filter.matrix(geometry, is_linear ? channels : geometry.k_tiles() * kTileSide),
                       convolved_shape(use).front(),
-                      Arrangement::pixels()};
+                      pixels};
     return {add_dense(lowering, dense, operands, use)};
 }
 

@@ -3,6 +3,7 @@
 
 #include "ops/common/builder.h"
 #include "ops/lowering/definition.h"
+#include "tilefuse/ops/functional.h"
 
 namespace tilefuse::ops {
 namespace {
@@ -97,6 +98,34 @@ std::vector<Tensor> call(std::string_view name, const std::vector<Argument>& ope
     const std::vector<Stored> results = place_results(
         lowering, definition.signature, definition.lower(lowering, lowered, use), use, inputs.front().spec());
     return run_sequence(lowering.sequence(), inputs, results);
+}
+
+Tensor call_in_order(std::string_view name, std::initializer_list<Positional> arguments) {
+    std::vector<Parameter> parameters = definition_of(name).signature.parameters;
+    std::erase_if(parameters, [](const Parameter& parameter) { return parameter.access != Access::Positional; });
+    const Checks check(name);
+    std::vector<Argument> operands;
+    Options options;
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+        const auto& [operand, option] = std::data(arguments)[index];
+        const bool is_operand = !std::holds_alternative<std::monostate>(operand);
+        if (index >= parameters.size()) {
+            check.that(!is_operand && !option.has_value(), "it takes at most {} arguments", parameters.size());
+        } else if (!parameters[index].is_operand()) {
+            check.that(!is_operand, "{} must not be a tensor", parameters[index].name);
+            if (option.has_value()) {
+                options[parameters[index].name] = option;
+            }
+        } else if (option.has_value()) {
+            const auto* numbers = std::get_if<Option::Numbers>(&option.value);
+            check.that(numbers != nullptr && numbers->size() == 1, "{} must be a tensor or a number",
+                       parameters[index].name);
+            operands.emplace_back(Array({}, {static_cast<float>(numbers->front())}));
+        } else {
+            operands.push_back(operand);
+        }
+    }
+    return call(name, operands, options).front();
 }
 
 }  // namespace tilefuse::ops

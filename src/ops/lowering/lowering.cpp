@@ -128,6 +128,21 @@ Operand Lowering::select(const Operand& x, std::uint32_t axis, std::span<const s
     return result;
 }
 
+Operand Lowering::with_margin(const Operand& x, std::uint32_t axis, std::uint32_t size) {
+    std::vector<std::int64_t> indices(size);
+    for (std::uint32_t index = 0; index < size; ++index) {
+        indices[index] = index < x.shape()[axis] ? std::int64_t{index} : -1;
+    }
+    Operand selected = select(x, axis, indices);
+    const auto* input = std::get_if<HostInput>(&sources_[selected.source].origin);
+    if (size == x.shape()[axis] || input == nullptr || !x.view.is_permutation_of(element_count(input->shape))) {
+        return selected;
+    }
+    HostInput wider{input->number, selected.shape(), input->margins};
+    wider.margins.push_back(selected.view);
+    return add_source(wider, selected.shape());
+}
+
 Operand Lowering::expand(const Operand& x, const Shape& shape) {
     Shape own = x.shape();
     own.insert(own.begin(), shape.size() - own.size(), 1);

@@ -181,7 +181,9 @@ Stored Lowering::place_anew(const Operand& x, const Shape& shape) {
     const auto* input = std::get_if<HostInput>(&sources_[x.source].origin);
     if (input != nullptr && x.view.is_permutation_of(element_count(input->shape))) {
         spec.validate(target_.board);
-        return add_tensor({.spec = spec, .input = input->number, .order = x.view});
+        std::vector<View> views = input->margins;
+        views.push_back(x.view);
+        return add_tensor({.spec = spec, .input = input->number, .views = std::move(views)});
     }
     return gather({x}, shape);
 }

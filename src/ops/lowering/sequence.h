@@ -28,8 +28,8 @@ struct Sequence {
         std::function<Tensor(Backend&)> upload = {};
         /// The number of the input that it is.
         std::optional<std::uint32_t> input = std::nullopt;
-        /// For an input that comes from the host, the order in which its elements are stored.
-        std::optional<View> order = std::nullopt;
+        /// For an input that comes from the host: from the caller's array, one after the other, to what is stored.
+        std::vector<View> views = {};
 
         bool is_made_by_step() const { return !upload && !input; }
     };

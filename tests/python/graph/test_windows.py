@@ -37,7 +37,7 @@ def test_random_convolutions(open_device, board, seed):
             x = model.Pad(x, [0, 0, top, left, 0, 0, bottom, right], mode="edge")
         weight = model.filter(outputs, channels // groups, *window["kernel_shape"])
         y = model.Conv(x, weight, model.gaussian(outputs) if case % 2 else None, group=groups, **window)
-        assert model.check(device, y, tolerance=5e-3)[-1] == "conv2d"
+        assert model.check(device, y, tolerance=5e-3) == ["conv2d"]
 
 
 @pytest.mark.parametrize("seed", SEEDS)

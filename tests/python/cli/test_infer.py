@@ -1,0 +1,113 @@
+import json
+
+import numpy as np
+import onnx
+import pytest
+from formulas import assert_close
+from onnx_models import Model
+from PIL import Image
+
+
+@pytest.fixture
+def model(tmp_path, monkeypatch):
+    """`m.onnx` and `x.npy` in the working folder. The outputs are a map and a vector."""
+    monkeypatch.chdir(tmp_path)
+    model = Model()
+    x = model.input(1, 3, 24, 32, name="pixels", declared=[1, 3, "height", "width"])
+    y = model.Relu(model.Conv(x, model.filter(8, 3, 3, 3), pads=[1] * 4, name="/stem/Conv"), name="/stem/Relu")
+    model.outputs = [y, model.Flatten(model.GlobalAveragePool(y), name="file")]
+    onnx.save(model.proto(*model.outputs), "m.onnx")
+    np.save("x.npy", model.arrays[x])
+    return model
+
+
+def test_outputs_report_comparison_and_picture(tilefuse, model, tmp_path):
+    options = ["--out", "o.npz", "--picture", "p.png", "--report", "r.json", "--compare", "--profile", "--check"]
+    status, output, _ = tilefuse("infer", "m.onnx", "--input", "pixels=x.npy", *options)
+    assert status == 0
+    saved, report = np.load("o.npz"), json.loads((tmp_path / "r.json").read_text())
+    assert list(saved) == model.outputs
+    for name, expected, compared in zip(
+        model.outputs, model.reference(*model.outputs), report["comparison"]["outputs"], strict=True
+    ):
+        assert saved[name].dtype == np.float32
+        assert_close(saved[name], expected, 5e-3)
+        assert compared["relative_rms"] == pytest.approx(np.linalg.norm(saved[name] - expected) / np.linalg.norm(expected))
+    assert report["programs"][0]["nodes"] == ["/stem/Conv", "/stem/Relu"]
+    assert report["forward_seconds"] > 0
+    assert report["modelled_seconds"] > 0
+    assert "/stem/Conv" in output
+    assert "modelled" in output.lower()
+    assert np.ptp(np.asarray(Image.open("p.png"))) > 100
+
+
+def test_arrays_as_people_save_them_give_the_same_result(tilefuse, model):
+    x = model.arrays["pixels"]
+    results = []
+    for form in (x, x.astype(np.float64), np.asfortranarray(x), x.astype(">f8")):
+        np.save("a=b é.npy", form)
+        assert tilefuse("infer", "m.onnx", "--input", "a=b é.npy", "--out", "o.npz")[0] == 0
+        results.append(np.load("o.npz")[model.outputs[0]])
+        np.testing.assert_array_equal(results[-1], results[0])
+
+
+def test_an_image_is_fitted_and_normalised(tilefuse, model):
+    Image.new("RGB", (100, 70), (255, 0, 51)).save("flat.png")
+    options = ["--shape", "1x3x24x32", "--mean", "0.5", "--std", "0.5,0.25,0.1", "--out", "o.npz"]
+    status, output, _ = tilefuse("infer", "m.onnx", "--input", "flat.png", *options)
+    assert status == 0
+    assert "flat.png" in output
+    assert "0.25" in output
+    model.arrays["pixels"][:] = np.reshape([1, -2, -3], (3, 1, 1))
+    assert_close(np.load("o.npz")[model.outputs[0]], model.reference(*model.outputs)[0], 5e-3)
+
+
+def test_profiling_without_arithmetic_needs_no_input(tilefuse, model, tmp_path):
+    seconds = []
+    for options in (["--input", "x.npy"], ["--shape", "pixels=1x3x24x32", "--skip-arithmetic"]):
+        assert tilefuse("infer", "m.onnx", "--profile", "--report", "r.json", *options)[0] == 0
+        seconds.append(json.loads((tmp_path / "r.json").read_text())["modelled_seconds"])
+    assert seconds[0] == seconds[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "is missing: give it with --input"),
+        (["--input", "none.npy"], "none.npy"),
+        (["--input", "other=x.npy"], "no input other"),
+        (["--input", "x.npy", "--input", "x.npy"], "twice"),
+        (["--input", "flat.npy"], "shape 3x24"),
+        (["--input", "nan.npy"], "finite"),
+        (["--input", "cut.npy"], "cannot read cut.npy"),
+        (["--input", "pickle.npy"], "cannot read pickle.npy"),
+        (["--input", "m.onnx"], "m.onnx"),
+        (["--input", "x.npy", "--shape", "1x3x8x8"], "shape 1x3x24x32"),
+        (["--input", "x.npy", "--shape", "big"], "--shape needs sizes"),
+        (["--input", "x.npy", "--mean", "0.5"], "no input is one"),
+        (["--input", "x.npy", "--skip-arithmetic"], "gives no results"),
+    ],
+)
+def test_bad_input_is_refused_and_an_earlier_result_is_kept(refusal, model, tmp_path, arguments, cause):
+    np.save("flat.npy", np.zeros((3, 24)))
+    np.save("nan.npy", model.arrays["pixels"] * np.nan)
+    np.save("pickle.npy", np.array([{}]))
+    (tmp_path / "cut.npy").write_bytes((tmp_path / "x.npy").read_bytes()[:-9])
+    (tmp_path / "o.npz").write_text("earlier")
+    assert cause in refusal("infer", "m.onnx", "--out", "o.npz", *arguments)
+    assert (tmp_path / "o.npz").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("victim", ["m.onnx", "x.npy"])
+def test_no_output_overwrites_what_is_read(refusal, model, tmp_path, victim):
+    before = (tmp_path / victim).read_bytes()
+    assert victim in refusal("infer", "m.onnx", "--input", "x.npy", "--out", victim)
+    assert (tmp_path / victim).read_bytes() == before
+
+
+def test_unsupported_nodes_are_named_before_inputs_are_asked_for(refusal, tmp_path):
+    model = Model()
+    onnx.save(model.proto(model.Hardmax(model.Softsign(model.input(4, 4)))), tmp_path / "m.onnx")
+    message = refusal("infer", tmp_path / "m.onnx")
+    assert "Hardmax" in message
+    assert "Softsign" in message
