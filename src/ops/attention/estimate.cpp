@@ -18,6 +18,8 @@ constexpr double kSliceCorrection = 1100;  ///< in fp32
 constexpr double kShareLatency = 1500;
 /// Multicasts that start together hold each other up while they reserve their paths: by this much for each.
 constexpr double kMulticastContention = 40;
+/// Once for a launch, if any core assists.
+constexpr double kAssistanceStart = 1200;
 
 double exponential_cycles(chip::SfpuMode mode) { return chip::sfpu_tile_cycles("exp", mode); }
 
@@ -101,7 +103,8 @@ double AttentionEstimator::cycles(const AttentionTiling& tiling) const {
     const double compute =
         (rounds - assistance.rounds) * round_cycles(tiling, {}) + assistance.rounds * round_cycles(tiling, assistance);
     const double contention = members > 1 ? kMulticastContention * tiling.groups : 0;
-    return contention + std::max(first_fetch + compute, all_fetches + compute / (rounds * chunks));
+    const double start = assistance.clients > 0 ? kAssistanceStart : 0;
+    return contention + std::max(first_fetch + start + compute, all_fetches + compute / (rounds * chunks));
 }
 
 }  // namespace tilefuse::ops

@@ -165,10 +165,10 @@ private:
     const matmul::Seat seat_;
     const uint32_t first_sender_;
 
-    uint32_t known_ = 0;               // strips that `deliver` has been given
-    uint32_t pushed_ = 0;              // those that compute has been given
-    uint32_t slot_ = 0;                // of the next strip
-    Stages stages_[kRemembered] = {};  // of the strips that are known but not pushed
+    uint32_t known_ = 0;          // strips that `deliver` has been given
+    uint32_t pushed_ = 0;         // those that compute has been given
+    uint32_t slot_ = 0;           // of the next strip
+    Stages stages_[kRemembered];  // of the strips that are known but not pushed
     bool has_offered_ = false;
 };
 
