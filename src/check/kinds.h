@@ -50,6 +50,17 @@ inline constexpr Kind kInlineWriteErratum{
     "inline-write-erratum", "use noc_inline_dw_write, which stages the word in L1, and acknowledged atomics"};
 inline constexpr Kind kTwoNocs{"two-nocs-on-dram-endpoint",
                                "make each DRAM address for the NoC that will use it: pass that NoC to get_noc_addr"};
+inline constexpr Kind kEmptyTransfer{"empty-transfer", "skip the call when there is nothing to move"};
+inline constexpr Kind kChannelClass{"channel-class", "use channels 0 to 3 for unicasts, and 4 or 5 for multicasts"};
+inline constexpr Kind kBrokenLink{
+    "broken-link", "follow a linked multicast at once with another to the same rectangle, and unlink the last one"};
+inline constexpr Kind kLoneLoopback{"lone-loopback", "copy within L1 with a unicast when there is no other receiver"};
+inline constexpr Kind kUnlinkedMulticasts{
+    "unlinked-multicasts", "link the first to the second, or call noc_async_write_barrier in between", Severity::Note};
+inline constexpr Kind kCrossingMulticasts{
+    "crossing-multicasts",
+    "send from the corner where the NoC enters the rectangle, use the other NoC, or let one wait for the other",
+    Severity::Note};
 inline constexpr Kind kStalePoll{"poll-without-invalidate",
                                  "call invalidate_l1_cache in the loop, or use noc_semaphore_wait"};
 

@@ -27,6 +27,7 @@ Replay::Replay(const LaunchInfo& launch, const Regions& regions, FindingLog& log
       races_(launch, regions, ordering_, semaphores_, log),
       buffers_(launch, regions, ordering_, log),
       noc_rules_(launch, regions, ordering_, log),
+      multicast_rules_(launch, ordering_, log),
       knowledge_at_stores_(std::size_t{launch.board.core_count()} * kMemoryUnits),
       has_synchronised_(knowledge_at_stores_.size(), true) {
     for (std::uint32_t core = 0; core < launch.board.core_count(); ++core) {
@@ -69,6 +70,7 @@ void Replay::take(Site site, const emulator::TransferIssued& issued) {
                   : transfer.kind == TransferKind::Atomic ? AccessKind::AtomicTarget
                                                           : AccessKind::WriteTarget;
     noc_rules_.issue(transfer, target);
+    multicast_rules_.issue(issued, target);
 
     std::optional<Races::WordWrite> word;
     if (is_read || transfer.kind == TransferKind::Write) {
@@ -130,6 +132,11 @@ void Replay::take(Site site, const emulator::BufferEvent& event) {
         races_.hand_over(site, event);
     }
     buffers_.handle(site, event);
+}
+
+void Replay::take(Site site, const emulator::KernelEnded& /*ended*/) {
+    noc_rules_.end_kernel(site);
+    multicast_rules_.end_kernel(site);
 }
 
 void Replay::take(Site site, const TileRange& tiles) {

@@ -10,6 +10,7 @@
 #include "check/memory/races.h"
 #include "check/order/semaphores.h"
 #include "check/protocol/buffer_rules.h"
+#include "check/protocol/multicast_rules.h"
 #include "check/protocol/noc_rules.h"
 #include "check/step_queue.h"
 
@@ -46,7 +47,7 @@ private:
     void take(Site site, const emulator::BufferAddressed& event) { bounds_.note_addressed(site, event.index); }
     void take(Site site, const emulator::SemaphorePassed& wait);
     void take(Site site, const emulator::ArgumentRead& read) { bounds_.check_argument(site, read); }
-    void take(Site site, const emulator::KernelEnded& /*ended*/) { noc_rules_.end_kernel(site); }
+    void take(Site site, const emulator::KernelEnded& ended);
     void take(Site site, const TileRange& tiles);
     void take(Site site, const emulator::L1Access& access);
 
@@ -65,6 +66,7 @@ private:
     Races races_;
     BufferRules buffers_;
     NocRules noc_rules_;
+    MulticastRules multicast_rules_;
 
     std::unordered_map<std::uint64_t, SignalInFlight> signals_;  // by transfer
     std::vector<Clock> unpacked_;  // by core: what the math thread has got from the unpacker

@@ -55,9 +55,20 @@ struct Transfer {
     bool staged : 1 = false;
 };
 
+/// Of a multicast's rectangle, as NoC positions. The first is the one where its NoC enters it.
+struct Corners {
+    std::uint8_t first_x = 0;
+    std::uint8_t first_y = 0;
+    std::uint8_t last_x = 0;
+    std::uint8_t last_y = 0;
+
+    bool operator==(const Corners&) const = default;
+};
+
 struct TransferIssued {
     Transfer transfer;
     std::span<const std::uint16_t> receivers;  ///< core indices, for a multicast; valid until the launch ends
+    Corners corners = {};
 };
 
 /// The transfer takes its data from its source, or an inline write or atomic leaves.

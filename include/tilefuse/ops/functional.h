@@ -1,6 +1,6 @@
 // The operations that are named as in PyTorch, with their arguments in its order:
 //
-//     const Tensor y = ops::conv2d(x, weight, bias, /*stride=*/{2, 1}, /*padding=*/1);
+//     const Tensor y = ops::conv2d(x, weight, bias, {2, 1}, 1);  // stride and padding
 //     const Tensor z = ops::max_pool2d(ops::relu(y), 2);
 //
 // `{}` leaves an argument out. `ops::call` also takes the arguments that Python takes by keyword only.
@@ -35,11 +35,11 @@ Tensor call_in_order(std::string_view name, std::initializer_list<Positional> ar
     F(elu) F(gelu) F(glu) F(hardsigmoid) F(hardswish) F(leaky_relu) F(relu) F(sigmoid) F(silu) F(softplus) F(tanh)
 // clang-format on
 
-#define TILEFUSE_FUNCTION(name)                                                                       \
-    inline Tensor name(const Tensor& input, const Positional& a = {}, const Positional& b = {},       \
-                       const Positional& c = {}, const Positional& d = {}, const Positional& e = {},  \
-                       const Positional& f = {}) {                                                    \
-        return call_in_order(#name, {input, a, b, c, d, e, f});                                       \
+#define TILEFUSE_FUNCTION(name)                                                                      \
+    inline Tensor name(const Tensor& input, const Positional& a = {}, const Positional& b = {},      \
+                       const Positional& c = {}, const Positional& d = {}, const Positional& e = {}, \
+                       const Positional& f = {}) {                                                   \
+        return call_in_order(#name, {input, a, b, c, d, e, f});                                      \
     }
 TILEFUSE_NAMES(TILEFUSE_FUNCTION)
 #undef TILEFUSE_FUNCTION

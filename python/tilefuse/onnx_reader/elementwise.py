@@ -13,34 +13,9 @@ from tilefuse.errors import InvalidInput
 from tilefuse.onnx_reader.call import ANY, Call, Operand, Results, element_type, translates
 
 _SAME_OPERANDS = {
-    **{
-        name: name.lower()
-        for name in [
-            "Abs",
-            "Add",
-            "Ceil",
-            "Cos",
-            "Div",
-            "Erf",
-            "Exp",
-            "Floor",
-            "IsNaN",
-            "Log",
-            "Mul",
-            "Neg",
-            "Reciprocal",
-            "Relu",
-            "Sigmoid",
-            "Sign",
-            "Sin",
-            "Softplus",
-            "Sqrt",
-            "Sub",
-            "Tanh",
-            "HardSwish",
-            "Where",
-        ]
-    },
+    **{name: name.lower() for name in ("Add", "Sub", "Mul", "Div", "Neg", "Abs", "Sign", "Floor", "Ceil", "Where")},
+    **{name: name.lower() for name in ("Reciprocal", "Sqrt", "Exp", "Log", "Sin", "Cos", "Erf", "IsNaN")},
+    **{name: name.lower() for name in ("Relu", "Sigmoid", "Softplus", "Tanh", "HardSwish")},
     "And": "minimum",
     "Or": "maximum",
     "Not": "logical_not",

@@ -21,7 +21,7 @@ def _numbers(value: Any) -> list[float]:
 
 
 def _integers(value: Any) -> list[float]:
-    return [float(operator.index(each)) for each in ([value] if isinstance(value, numbers.Number) else value)]
+    return [float(operator.index(each)) for each in (value if np.ndim(value) else [value])]
 
 
 #: From a Python argument to the value of an option.

@@ -73,8 +73,8 @@ def draw_outputs(
             caption = f"{low:.3g} to {high:.3g}"
         else:
             colours, caption = principal_colours(pixels), "principal components"
-        image = np.broadcast_to(colours.reshape(*grid.size, -1), (*grid.size, 3))
-        panels.append((f"{printable(name)}: {caption}", Image.fromarray(np.ascontiguousarray(image))))
+        rgb = np.broadcast_to(colours.reshape(*grid.size, -1), (*grid.size, 3))
+        panels.append((f"{printable(name)}: {caption}", Image.fromarray(np.ascontiguousarray(rgb))))
 
     def fitted(image: Image.Image) -> Image.Image:
         scale = _PANEL_PIXELS / max(image.size)

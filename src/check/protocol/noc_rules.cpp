@@ -25,6 +25,18 @@ void NocRules::issue(const Transfer& transfer, const Access& target) {
                 posted_atomic ? "a posted atomic" : "an inline write", regions_.name_of(transfer.destination));
         });
     }
+    if (transfer.bytes == 0) {
+        log_.report(kind::kEmptyTransfer, {{target.site()}},
+                    [] { return std::string("a transfer of 0 bytes, which the NoC does not allow"); });
+    }
+    // A channel's upper bits are its class: 0 or 1 for a unicast, and 2 for a multicast.
+    if (const std::uint32_t channel_class = transfer.channel / 2;
+        transfer.multicast ? channel_class != 2 : channel_class > 1) {
+        log_.report(kind::kChannelClass, {{target.site()}}, [&] {
+            return fmt::format("a {} on virtual channel {}, which is not one of its class",
+                               transfer.multicast ? "multicast" : "unicast", transfer.channel);
+        });
+    }
     for (const Place place : {transfer.source, transfer.destination}) {
         if (place.memory == BufferType::Dram) {
             check_dram_endpoint(transfer, place.bank);

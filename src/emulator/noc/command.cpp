@@ -195,13 +195,16 @@ Place CommandDecoder::resolve_multicast(std::uint64_t noc_address, std::uint32_t
         entry->second = receivers_of(rectangle, on_noc1, loopback);
     }
     command.receivers = &entry->second;
+    const CoreCoord first = coordinates_of(rectangle >> kPositionBits);
+    const CoreCoord last = coordinates_of(rectangle);
+    command.corners = {static_cast<std::uint8_t>(first.x), static_cast<std::uint8_t>(first.y),
+                       static_cast<std::uint8_t>(last.x), static_cast<std::uint8_t>(last.y)};
 
     // The sender counts on one acknowledgement from each receiver, so with any other count its barriers never end.
     if (entry->second.size() != count && !command.transfer.posted) {
         const std::string facts =
             fmt::format("a multicast on NoC {} from corner {} to {} gives a count of {}, but reaches {} cores",
-                        on_noc1 ? 1 : 0, to_string(coordinates_of(rectangle >> kPositionBits)),
-                        to_string(coordinates_of(rectangle)), count, entry->second.size());
+                        on_noc1 ? 1 : 0, to_string(first), to_string(last), count, entry->second.size());
         if (receivers_of(rectangle, !on_noc1, loopback).size() == count) {
             throw Fault{"multicast-corners", facts + ": its corners are in the wrong order, so it goes round the torus",
                         "give the low corner first on NoC 0, and the high corner first on NoC 1"};

@@ -17,6 +17,7 @@ struct Command {
     Transfer transfer;
     const std::vector<std::uint16_t>* receivers = nullptr;  ///< of a multicast
     std::uint32_t payload_offset = 0;                       ///< of its sampled data; the index of a shared payload
+    Corners corners = {};                                   ///< of a multicast
     std::uint8_t byte_enables = 0;                          ///< of an inline write
 };
 

@@ -46,7 +46,8 @@ std::uint32_t Interface::issue(abi::Trap trap, std::span<const std::uint32_t, 8>
     }
     if (events_.active()) {
         events_.emit(TransferIssued{
-            transfer, command.receivers != nullptr ? *command.receivers : std::span<const std::uint16_t>()});
+            transfer, command.receivers != nullptr ? *command.receivers : std::span<const std::uint16_t>(),
+            command.corners});
     }
     return transfer.bytes;
 }

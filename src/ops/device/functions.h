@@ -80,7 +80,7 @@ enum class Function : std::uint32_t {
 
 constexpr bool runs_on_pack_thread(Function function) {
 #define TILEFUSE_MATCH(name, ...) function == Function::name ||
-    return TILEFUSE_PACK_THREAD_FUNCTIONS(TILEFUSE_MATCH) false;
+    return TILEFUSE_PACK_THREAD_FUNCTIONS(TILEFUSE_MATCH) false;  // NOLINT(readability-simplify-boolean-expr)
 #undef TILEFUSE_MATCH
 }
 

@@ -46,7 +46,9 @@ Operand Lowering::constant(Array values) {
     return add_source(std::move(values), shape);
 }
 
-Operand Lowering::host_input(std::uint32_t number, Shape shape) { return add_source(HostInput{number, shape}, shape); }
+Operand Lowering::host_input(std::uint32_t number, const Shape& shape) {
+    return add_source(HostInput{number, shape}, shape);
+}
 
 Operand Lowering::device_input(std::uint32_t number, const TensorSpec& spec) {
     return result(add_tensor({.spec = spec, .input = number}));

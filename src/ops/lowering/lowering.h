@@ -58,7 +58,7 @@ public:
 
     Operand constant(Array values);
     /// The sequence's input `number`, which the host will store in whichever order of its axes a program reads.
-    Operand host_input(std::uint32_t number, Shape shape);
+    Operand host_input(std::uint32_t number, const Shape& shape);
     /// One that is on the device already.
     Operand device_input(std::uint32_t number, const TensorSpec& spec);
     /// What a step has made.

@@ -49,7 +49,7 @@ TEST(EagerCalls, TakeTheirArgumentsInPyTorchsOrder) {
     const auto backend = emulator::Emulator::create();
     const Tensor x = upload<float>(*backend, {{1, 1, 3, 3}}, image());
     EXPECT_THAT(download<float>(ops::relu(ops::conv2d(x, filter(), bias()))), ElementsAre(12, 16, 24, 28, 8, 4, 0, 0));
-    EXPECT_THAT(download<float>(ops::conv2d(x, filter(), {}, /*stride=*/{1, 2})), ElementsAre(12, 24, -12, -24));
+    EXPECT_THAT(download<float>(ops::conv2d(x, filter(), {}, {1, 2})), ElementsAre(12, 24, -12, -24));
     EXPECT_THAT(download<float>(ops::max_pool2d(ops::mul(x, -2), 2, 1)), ElementsAre(-2, -4, -8, -10));
     EXPECT_EQ(ops::cat({x, x}, -1).shape(), (Shape{1, 1, 3, 6}));
     EXPECT_THAT([&] { ops::relu(x, 1); }, ThrowsMessage<InvalidInput>(HasSubstr("at most 1")));

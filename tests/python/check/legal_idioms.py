@@ -107,6 +107,7 @@ LEGAL_IDIOMS = [
     ),
     Scenario(
         "multicast_round_the_sender_and_the_torus",
+        "unlinked-multicasts",
         grid=(11, 1),
         reader="""
         if (X != 1) return;
@@ -147,6 +148,7 @@ LEGAL_IDIOMS = [
     ),
     Scenario(
         "loopback_onto_its_own_source",
+        "unlinked-multicasts",
         grid=(3, 1),
         reader="""
         if (X == 0) {

@@ -4,18 +4,20 @@ import signal
 import pytest
 from check_rig import Rig, Scenario
 from legal_idioms import LEGAL_IDIOMS, UNWRITTEN_PADDING
+from multicast_faults import MULTICAST_FAULTS, MULTICAST_IDIOMS
 from other_faults import OTHER_FAULTS
 from reported_faults import REPORTED_FAULTS
 
 from tilefuse.session import is_error
 
-FAULTS = REPORTED_FAULTS + OTHER_FAULTS
+FAULTS = REPORTED_FAULTS + OTHER_FAULTS + MULTICAST_FAULTS
+IDIOMS = LEGAL_IDIOMS + MULTICAST_IDIOMS
 EVERYWHERE = Scenario("everywhere", grid=(11, 10), reader="fetch(0, scratch);")
 ENDLESS = Scenario(
     "endless",
     reader="for (uint32_t i = 0; broken; ++i) { fetch(0, scratch); word(scratch) = i; noc_async_read_barrier(); }",
 )
-SCENARIOS = [*FAULTS, *LEGAL_IDIOMS, UNWRITTEN_PADDING, EVERYWHERE, ENDLESS]
+SCENARIOS = [*FAULTS, *IDIOMS, UNWRITTEN_PADDING, EVERYWHERE, ENDLESS]
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +47,7 @@ def test_its_repaired_twin_is_silent(rig, fault):
     assert not listing(rig.run(fault))
 
 
-@pytest.mark.parametrize("idiom", LEGAL_IDIOMS, ids=str)
+@pytest.mark.parametrize("idiom", IDIOMS, ids=str)
 def test_a_legal_idiom_gets_a_note_at_most(rig, idiom):
     findings = rig.run(idiom)
     assert [finding.kind for finding in findings] == ([idiom.kind] if idiom.kind else []), listing(findings)
@@ -85,7 +87,7 @@ def test_an_interrupted_launch_leaves_no_findings_for_the_next(rig):
 
 def test_every_kind_has_a_scenario_and_an_example_in_the_manual(checkout):
     kinds = set(re.findall(r'Kind k\w+\{\s*"([\w-]+)"', (checkout / "src/check/kinds.h").read_text()))
-    tested = {scenario.kind for scenario in FAULTS + LEGAL_IDIOMS} - {None}
+    tested = {scenario.kind for scenario in FAULTS + IDIOMS} - {None}
     assert kinds
     assert kinds <= tested
     assert tested <= set(re.findall(r"^\| `([\w-]+)`", (checkout / "docs/checker.md").read_text(), re.MULTILINE))

@@ -32,7 +32,9 @@ def test_outputs_report_comparison_and_picture(tilefuse, model, tmp_path):
     ):
         assert saved[name].dtype == np.float32
         assert_close(saved[name], expected, 5e-3)
-        assert compared["relative_rms"] == pytest.approx(np.linalg.norm(saved[name] - expected) / np.linalg.norm(expected))
+        assert compared["relative_rms"] == pytest.approx(
+            np.linalg.norm(saved[name] - expected) / np.linalg.norm(expected)
+        )
     assert report["programs"][0]["nodes"] == ["/stem/Conv", "/stem/Relu"]
     assert report["forward_seconds"] > 0
     assert report["modelled_seconds"] > 0

@@ -146,14 +146,44 @@ def test_a_scale_after_an_activation_or_a_residual_stays_after_it(device):
 
 
 OPERATORS = {
-    "unary": lambda m, x: [getattr(m, name)(x) for name in ["Exp", "Sin", "Cos", "Erf", "Softplus", "Elu", "LeakyRelu", "HardSigmoid", "Mish", "Floor", "Ceil", "Sign", "Neg"]],
-    "positive": lambda m, x: [f(m.Add(m.Abs(x), 0.5)) for f in (m.Log, m.Sqrt, m.Reciprocal, lambda y: m.Pow(y, 1.7), lambda y: m.Div(x, y))],
-    "variadic": lambda m, x: [m.Mean(x, m.gaussian(6), x), m.Min(x, 0.5), m.PRelu(x, m.gaussian(8, 1, 1)), m.Clip(x, None, 0.5)],
-    "reductions": lambda m, x: [m.ReduceSum(x, [-1], keepdims=0), m.ReduceMin(x, [0, 2]), m.ReduceL2(x, [1]), m.ReduceMean(x), m.GlobalMaxPool(x), m.GlobalAveragePool(x)],
-    "norms": lambda m, x: [m.InstanceNormalization(x, m.gaussian(8), m.gaussian(8)), m.LayerNormalization(x, m.gaussian(4, 6), axis=2)],
-    "layout": lambda m, x: [m.DepthToSpace(x, blocksize=2), m.DepthToSpace(x, blocksize=2, mode="CRD"), m.SpaceToDepth(x, blocksize=2), m.Tile(x, [1, 2, 1, 3]), m.Squeeze(m.Unsqueeze(x, [0, -1])), m.Pad(x, [0, 0, -1, 2, 0, 0, 3, -2], mode="edge"), m.Flatten(x, axis=-1)],
-    "products": lambda m, x: [m.Gemm(m.Flatten(x, axis=3), m.gaussian(64, 5), m.gaussian(6, 1), transA=1, alpha=0.5, beta=2.0), m.MatMul(x, m.gaussian(6)), m.MatMul(m.gaussian(4), x)],
-}  # fmt: skip
+    "unary": lambda m, x: [f(x) for f in (m.Exp, m.Sin, m.Cos, m.Erf, m.Floor, m.Ceil, m.Sign, m.Neg)],
+    "activations": lambda m, x: [f(x) for f in (m.Softplus, m.Elu, m.LeakyRelu, m.HardSigmoid, m.Mish)],
+    "positive": lambda m, x: [
+        f(m.Add(m.Abs(x), 0.5)) for f in (m.Log, m.Sqrt, m.Reciprocal, lambda y: m.Pow(y, 1.7), lambda y: m.Div(x, y))
+    ],
+    "variadic": lambda m, x: [
+        m.Mean(x, m.gaussian(6), x),
+        m.Min(x, 0.5),
+        m.PRelu(x, m.gaussian(8, 1, 1)),
+        m.Clip(x, None, 0.5),
+    ],
+    "reductions": lambda m, x: [
+        m.ReduceSum(x, [-1], keepdims=0),
+        m.ReduceMin(x, [0, 2]),
+        m.ReduceL2(x, [1]),
+        m.ReduceMean(x),
+        m.GlobalMaxPool(x),
+        m.GlobalAveragePool(x),
+    ],
+    "norms": lambda m, x: [
+        m.InstanceNormalization(x, m.gaussian(8), m.gaussian(8)),
+        m.LayerNormalization(x, m.gaussian(4, 6), axis=2),
+    ],
+    "layout": lambda m, x: [
+        m.DepthToSpace(x, blocksize=2),
+        m.DepthToSpace(x, blocksize=2, mode="CRD"),
+        m.SpaceToDepth(x, blocksize=2),
+        m.Tile(x, [1, 2, 1, 3]),
+        m.Squeeze(m.Unsqueeze(x, [0, -1])),
+        m.Pad(x, [0, 0, -1, 2, 0, 0, 3, -2], mode="edge"),
+        m.Flatten(x, axis=-1),
+    ],
+    "products": lambda m, x: [
+        m.Gemm(m.Flatten(x, axis=3), m.gaussian(64, 5), m.gaussian(6, 1), transA=1, alpha=0.5, beta=2.0),
+        m.MatMul(x, m.gaussian(6)),
+        m.MatMul(m.gaussian(4), x),
+    ],
+}
 
 
 @pytest.mark.parametrize("family", OPERATORS)

@@ -58,7 +58,7 @@ def test_a_name_cannot_steer_the_terminal():
 def test_a_file_cut_anywhere_is_refused(tmp_path):
     model, y = product()
     whole = model.proto(y).SerializeToString()
-    for length in (*range(0, 80), *range(80, len(whole) - 80, 499), *range(len(whole) - 80, len(whole))):
+    for length in (*range(80), *range(80, len(whole) - 80, 499), *range(len(whole) - 80, len(whole))):
         (tmp_path / "cut.onnx").write_bytes(whole[:length])
         assert "truncated" in refusal(tmp_path / "cut.onnx")
 
