@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from tilefuse import _core
-from tilefuse.cli.model_options import describe_backend, open_backend
+from tilefuse.cli.model_options import describe_backend, open_backend, refuse_overwriting
 from tilefuse.cli.progress import Progress
 from tilefuse.cli.status import Status
 from tilefuse.files import replacing
@@ -33,6 +33,7 @@ def embed(arguments: argparse.Namespace, session: Session) -> Status:
 
     with open_backend(arguments.backend, session) as backend, Progress() as progress:
         encoder = _load_encoder(backend, checkpoint, size, arguments.precise, progress)
+        refuse_overwriting(arguments, checkpoint.paths)
         pixels = np.asarray(checkpoint.framing.apply(photo, size))
         programs = encoder.programs()
         if isinstance(backend, _core.Emulator):

@@ -6,7 +6,6 @@ import argparse
 import contextlib
 import dataclasses
 import math
-import os
 import zipfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -17,7 +16,7 @@ from numpy.typing import NDArray
 
 from tilefuse import _core
 from tilefuse.cli.input_files import read_inputs
-from tilefuse.cli.model_options import describe_backend, open_backend
+from tilefuse.cli.model_options import describe_backend, open_backend, refuse_overwriting
 from tilefuse.cli.progress import Progress
 from tilefuse.cli.status import Status
 from tilefuse.comparison import Comparison
@@ -47,7 +46,7 @@ def infer(arguments: argparse.Namespace, session: Session) -> Status:
         except InvalidInput:
             _refuse_unsupported(file)
             raise
-        _refuse_overwriting(arguments, [*given.paths, *file.weight_files])
+        refuse_overwriting(arguments, [*given.paths, *file.weight_files])
         network = Network(
             file,
             given.shapes,
@@ -96,15 +95,6 @@ def _refuse_unsupported(file: ModelFile) -> None:
     except InvalidInput:
         return
     Reader(file, ports)
-
-
-def _refuse_overwriting(arguments: argparse.Namespace, inputs: Iterable[Path]) -> None:
-    read = {os.path.realpath(path) for path in inputs}
-    for name in ("out", "picture", "report", "trace", "heat_map"):
-        if (path := getattr(arguments, name)) and os.path.realpath(path) in read:
-            raise InvalidInput(
-                f"--{name.replace('_', '-')} would overwrite {printable(str(path))}, which the model reads"
-            )
 
 
 def _grids_of(network: Network) -> dict[str, Grid]:

@@ -73,6 +73,11 @@ class Checkpoint:
         return Weights(self._files)
 
     @property
+    def paths(self) -> list[Path]:
+        """The files that have been read so far."""
+        return self._files.found
+
+    @property
     def patch_size(self) -> int:
         return int(self._encoder_settings["patch_size"])
 

@@ -14,6 +14,8 @@ class ModelFiles:
     def __init__(self, name: str) -> None:
         """`name` is a folder if there is one of that name, and otherwise a model of the hub."""
         self.name = name
+        #: Those that have been asked for.
+        self.found: list[Path] = []
         self._folder = Path(name) if os.path.isdir(name) else None
         if os.path.isfile(name):
             raise InvalidInput(f"the model {name} is a file: give the folder with config.json and model.safetensors")
@@ -22,8 +24,11 @@ class ModelFiles:
 
     def find(self, file_name: str) -> Path | None:
         if self._folder is None:
-            return self._download(file_name)
-        return self._folder / file_name if os.path.isfile(self._folder / file_name) else None
+            path = self._download(file_name)
+        else:
+            path = self._folder / file_name if os.path.isfile(self._folder / file_name) else None
+        self.found += [path] if path else []
+        return path
 
     def require(self, file_name: str) -> Path:
         path = self.find(file_name)

@@ -52,6 +52,8 @@ def _to_rgb(photo: Image.Image) -> Image.Image:
         white = 1 if photo.mode == "F" else 0xFFFF
         if not 0 <= samples.min() <= samples.max() <= white:
             raise ValueError(f"its samples run from {samples.min()} to {samples.max()}, outside 0 to {white}")
+        if photo.mode == "I" and photo.format == "TIFF" and 0 < samples.max() <= 0xFF:
+            raise ValueError("its samples are 32-bit integers of at most 255, so what is white cannot be told")
         photo = Image.fromarray((np.rint(samples * 255) if photo.mode == "F" else samples >> 8).astype(np.uint8))
     return photo.convert("RGB")
 

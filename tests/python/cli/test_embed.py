@@ -96,7 +96,9 @@ def test_threads_change_no_bit_and_every_output_is_written(embed, checkout, tmp_
     assert len(np.unique(picture[:, -448:].reshape(-1, 3), axis=0)) in range(200, 257), "one colour for each patch"
 
 
-def test_a_sharded_bf16_vit_classifier_matches_at_another_size(embed, reference, photo, torch, transformers, tmp_path):
+def test_a_sharded_bf16_vit_classifier_matches_and_is_never_overwritten(
+    embed, refusal, reference, photo, torch, transformers, tmp_path
+):
     torch.manual_seed(0)
     config = transformers.ViTConfig(
         hidden_size=96, num_hidden_layers=2, num_attention_heads=4, intermediate_size=200, image_size=64, patch_size=16
@@ -110,6 +112,10 @@ def test_a_sharded_bf16_vit_classifier_matches_at_another_size(embed, reference,
 
     path = photo("coffee", 50, 117)
     assert_close(embed(path, "--model", folder, "--size", "50x117", "--check"), reference(folder, path))
+    for victim in folder.iterdir():
+        content = victim.read_bytes()
+        assert "would overwrite" in refusal("embed", path, "--model", folder, "--report", victim)
+        assert victim.read_bytes() == content
 
 
 @pytest.mark.parametrize("model", [DINOV2, VIT])

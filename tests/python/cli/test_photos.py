@@ -77,6 +77,9 @@ def test_samples_of_unknown_scale_are_refused(tmp_path):
     Image.fromarray(GREY.astype(np.float32)).save(tmp_path / "depth.tif")
     with pytest.raises(InvalidInput, match="outside 0 to 1"):
         load_photo(tmp_path / "depth.tif")
+    Image.fromarray(GREY.astype(np.int32)).save(tmp_path / "wide.tif")
+    with pytest.raises(InvalidInput, match="32-bit integers"):
+        load_photo(tmp_path / "wide.tif")
 
 
 @pytest.mark.parametrize("zoom", [None, 1, 256 / 224])

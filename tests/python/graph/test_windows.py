@@ -65,11 +65,11 @@ def test_automatic_padding_and_sequences(device, auto_pad):
     model.check(device, image, model.MaxPool(model.Relu(line), kernel_shape=[3], auto_pad=auto_pad))
 
 
-@pytest.mark.parametrize(("side", "size", "programs"), [(64, 16, 1), (45, 14, 2)])
-def test_a_patch_embedding_is_a_plain_product(device, side, size, programs):
+@pytest.mark.parametrize(("side", "size"), [(64, 16), (45, 14)])
+def test_a_patch_embedding_is_a_plain_product(device, side, size):
     model = Model()
     y = model.Conv(model.input(2, 3, side, side), model.filter(40, 3, size, size), strides=[size, size])
-    assert len(model.check(device, y)) == programs
+    assert model.check(device, y) == ["conv2d"]
 
 
 def test_taps_that_lie_further_apart_than_the_cache_reaches(device):
