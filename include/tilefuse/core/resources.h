@@ -6,7 +6,7 @@
 
 namespace tilefuse {
 
-/// The absolute path of a shipped file or folder, named as under `src/`: "ops/linear/kernels/reader.cpp".
+/// The absolute path of a shipped file or folder, named as under `src/`: "ops/matmul/kernels/left.cpp".
 std::string resource_path(std::string_view relative);
 
 }  // namespace tilefuse

@@ -116,7 +116,7 @@ public:
                DataFormat format = DataFormat::Float16_b);
     void semaphore(std::uint32_t id, std::uint32_t initial_value = 0);
 
-    /// `file` is named from src/ops: "linear/kernels/compute.cpp".
+    /// `file` is named from src/ops: "matmul/kernels/compute.cpp".
     KernelBuilder& data_movement(std::string_view file, DataMovementConfig config);
     KernelBuilder& reader(std::string_view file) { return data_movement(file, kReaderConfig); }
     KernelBuilder& writer(std::string_view file) { return data_movement(file, kWriterConfig); }
