@@ -114,7 +114,7 @@ REPORTED_FAULTS = [
             load(0, scratch);
             noc_async_write_multicast_loopback_src(scratch, row(0, 3, get_write_ptr(IN)), TILE, 4, true);  // chief
             *sem(0) = 1;
-            noc_semaphore_set_multicast(get_semaphore(0), row(1, 3, sem(0)), 3);
+            noc_semaphore_set_multicast(get_semaphore(0), row(0, 3, sem(0)), 3);
             broken ? noc_async_writes_flushed() : noc_async_write_barrier();
         } else {
             noc_semaphore_wait(sem(0), 1);
