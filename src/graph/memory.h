@@ -16,7 +16,8 @@ struct MemoryPlan {
     std::vector<ops::SharedPlan> plans;
 };
 
-/// Sets the memory of the sequence's tensors. Activations go to L1 as far as that leaves every program room.
+/// Sets the memory of the sequence's tensors. Activations go to L1 up to a budget, or all to DRAM if a program would
+/// then have no room.
 MemoryPlan plan_memory(LoweredGraph& graph, const ops::Target& target);
 
 }  // namespace tilefuse::graph

@@ -13,12 +13,13 @@ import onnx.inliner
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
+from tilefuse import _core
 from tilefuse.errors import InvalidInput
 from tilefuse.text import printable
 
 OLDEST_OPSET = 11
 MAX_NODES = 100_000
-MAX_ELEMENTS = 2**30  # of one tensor
+MAX_ELEMENTS = _core.Graph.MAX_ELEMENTS  # of one tensor
 MAX_WEIGHTS = 2**31  # elements in all
 _MAX_FILE_BYTES = 2**31 - 1  # Protocol Buffers' own limit
 

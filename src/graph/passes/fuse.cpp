@@ -77,7 +77,7 @@ private:
             inner_term_ = inner_term_ ? inner_term_ : formula_of(*graph_[value].producer);
             return inner_term_;
         }
-        if (const auto number = ops::element_count(graph_.shape(value)) == 1 ? graph_.uniform(value) : std::nullopt) {
+        if (const std::optional<float> number = scalar_of(graph_, value)) {
             return ops::number(*number);
         }
         if (std::ranges::count(operands, MaybeValue(value)) == 0) {

@@ -10,7 +10,7 @@ namespace tilefuse::graph {
 void simplify(Editor& graph);
 /// Finds GELU, SiLU, LayerNorm, attention, linears and padded convolutions in the pieces that exporters write.
 void recognise(Editor& graph);
-/// Moves constant scales and shifts into weights, and joins linears that share an input.
+/// Moves constant scales and shifts into weights, and joins the linears that give attention its Q, K and V.
 void fold(Editor& graph, Precision precision);
 /// Chooses the functions and the gains that suit the precision.
 void choose_arithmetic(Editor& graph, Precision precision);
@@ -29,6 +29,11 @@ inline bool has_option(const Node& node, std::string_view name) {
 inline ops::Options with_option(ops::Options options, const std::string& name, ops::Option value) {
     options[name] = std::move(value);
     return options;
+}
+
+/// The value of a constant of one element.
+inline std::optional<float> scalar_of(const Editor& graph, Value value) {
+    return ops::element_count(graph.shape(value)) == 1 ? graph.uniform(value) : std::nullopt;
 }
 
 inline Value reshaped(Editor& graph, Value x, const Shape& shape) {

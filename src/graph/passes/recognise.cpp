@@ -14,10 +14,6 @@ constexpr std::uint32_t kMostNormWidth = 16'384;
 
 bool is_near(double value, double wanted) { return std::abs(value - wanted) <= 1e-3 * std::abs(wanted); }
 
-std::optional<float> scalar_of(const Editor& graph, Value value) {
-    return ops::element_count(graph.shape(value)) == 1 ? graph.uniform(value) : std::nullopt;
-}
-
 /// A value as a number times other values, however its multiplications are nested.
 struct Factors {
     Factors(const Editor& graph, Value product) { add(graph, product, 0); }

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "ops/elementwise/routine.h"
+#include "ops/elementwise/contract.h"
 #include "tilefuse/ops/catalogue.h"
 
 namespace tilefuse::ops {
@@ -20,7 +20,7 @@ struct Term {
     std::uint32_t operand = 0;  ///< of Function::Operand
 };
 
-inline constexpr std::uint32_t kMostOperands = 6;
+inline constexpr std::uint32_t kMostOperands = contract::elementwise::kMaxOperands;
 /// The slots that a formula may need to be the end of another program, its epilogue.
 inline constexpr std::uint32_t kEpilogueSlots = 2;
 

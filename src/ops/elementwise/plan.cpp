@@ -10,7 +10,6 @@ namespace tilefuse::ops {
 namespace {
 
 namespace blocks = contract::elementwise;
-static_assert(blocks::kMaxOperands == kMostOperands);
 
 struct ElementwiseProblem {
     std::vector<TensorSpec> operands;
