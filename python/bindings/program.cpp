@@ -113,6 +113,7 @@ void bind_program(nb::module_& module) {
             "name", [](const Program& program) { return name_of(program); },
             [](Program& program, std::string name) { program.name = std::move(name); });
 
+    module.def("ttnn_cache_key", &ttnn_cache_key, "program"_a, "Equal for programs that ttnn's own key takes for one.");
     module.def("validate", &validate, "program"_a, "board"_a, "l1_limit"_a,
                "Raises KernelFault unless the board can run the program with its buffers below `l1_limit`.");
 }

@@ -8,6 +8,8 @@
 #include "check/deadlock.h"
 #include "check/never_written/tracker.h"
 #include "check/protocol/compute_rules.h"
+#include "check/protocol/launch_rules.h"
+#include "check/protocol/store_rules.h"
 #include "check/replay.h"
 #include "tilefuse/core/backend.h"
 
@@ -46,6 +48,7 @@ struct LaunchChecks {
           never_written(launch, regions, tags, log) {
         for (std::uint32_t core = 0; core < launch.board.core_count(); ++core) {
             compute.emplace_back(core, launch, log);
+            stores.emplace_back(core, log);
         }
     }
 
@@ -55,6 +58,7 @@ struct LaunchChecks {
     Replay replay;
     NeverWrittenTracker never_written;
     std::vector<ComputeRules> compute;
+    std::vector<StoreRules> stores;
 };
 
 /// A kernel that uses memory too early or in the wrong place finds it unwritten, which is only the consequence.
@@ -74,13 +78,14 @@ public:
 
     void tensor_allocated(const Tensor& tensor) override {
         live_[{tensor.spec().memory.buffer_type, tensor.address()}] = tensor.spec();
-        tags_of(tensor.backend().board()).fill(tensor, true);
+        tags_of(tensor.backend().board()).allocate(tensor);
     }
-    void tensor_written(const Tensor& tensor) override { tags_of(tensor.backend().board()).fill(tensor, false); }
+    void tensor_written(const Tensor& tensor) override { tags_of(tensor.backend().board()).write_pages(tensor); }
     void tensor_freed(BufferType memory, std::uint32_t address) override { live_.erase({memory, address}); }
 
     void launch_started(const LaunchInfo& launch) override {
         launch_ = std::make_unique<LaunchChecks>(launch, live_, tags_of(launch.board));
+        launch_rules_.check(launch, launch_->log);
         queues_.resize(launch.board.core_count());
         backlog_.resize(queues_.size());
     }
@@ -88,6 +93,7 @@ public:
     void observe(std::uint32_t core, const emulator::Event& event) override {
         queues_[core].add(event);
         launch_->never_written.observe(core, event);
+        launch_->stores[core].observe(event);
         if (const auto* tile = std::get_if<emulator::TileEvent>(&event.body)) {
             launch_->compute[core].check(event.pc, *tile);
         } else if (event.processor == Processor::Compute && std::holds_alternative<emulator::KernelEnded>(event.body)) {
@@ -127,7 +133,9 @@ public:
         checks->log.add(checks->replay_log);
         std::vector<Finding> found = checks->log.findings();
         if (std::ranges::any_of(found, spoils_data)) {
-            std::erase_if(found, [](const Finding& finding) { return finding.kind == kind::kNeverWritten.name; });
+            std::erase_if(found, [](const Finding& finding) {
+                return finding.kind == kind::kNeverWritten.name || finding.kind == kind::kLostNan.name;
+            });
         }
         findings_->add(std::move(found));
     }
@@ -143,6 +151,7 @@ private:
     MemoryTags& tags_of(const Board& board) { return tags_ ? *tags_ : tags_.emplace(board); }
 
     LiveTensors live_;
+    LaunchRules launch_rules_;
     std::optional<MemoryTags> tags_;
     std::vector<StepQueue> queues_;   // by core, of this round
     std::vector<StepQueue> backlog_;  // of the round before

@@ -13,7 +13,7 @@ namespace {
 using emulator::StuckKernel;
 using Cause = StuckKernel::Cause;
 
-constexpr std::size_t kMaxStuck = 512;  // three for each core of the largest board, and then some
+constexpr std::size_t kMaxStuck = 704;  // five for each core of the largest board
 
 /// How likely a kernel is to be the one at fault, among those that wait for nobody but each other. Likeliest first.
 enum class Suspicion : std::uint8_t {
@@ -24,6 +24,7 @@ enum class Suspicion : std::uint8_t {
     NoSignal,
     NoPages,
     NoRoom,
+    OtherThread,
 };
 
 struct Waiter {
@@ -51,6 +52,12 @@ public:
             const Cause cause = waiter.kernel.cause;
             if (cause == Cause::BufferPages || cause == Cause::BufferRoom) {
                 link_buffer(waiter, *regions.buffer(waiter.kernel.core, waiter.kernel.target), buffers);
+            } else if (cause > Cause::Spin) {
+                waiter.suspicion = Suspicion::OtherThread;
+                link(waiter, [&waiter](const StuckKernel& other) {
+                    return &other != &waiter.kernel && other.core == waiter.kernel.core &&
+                           other.processor == Processor::Compute;
+                });
             } else {
                 link_semaphore(waiter, semaphores);
             }
@@ -117,6 +124,21 @@ private:
         const BufferRules::EndUse other_end = buffers.end_use(kernel.core, kernel.target, wants_pages);
         const std::optional<Site> owner = other_end.last_move ? other_end.last_move : other_end.last_claim;
         waiter.suspicion = wants_pages ? Suspicion::NoPages : Suspicion::NoRoom;
+        if (other_end.skipped_move && !other_end.last_move) {
+            // While the owner has not ended, it may only be behind the thread that skipped the call.
+            const emulator::ComputeThread own =
+                wants_pages ? emulator::ComputeThread::Pack : emulator::ComputeThread::Unpack;
+            const auto is_owner = [&](const StuckKernel& other) {
+                return other.core == kernel.core && emulator::thread_at(other.pc) == own;
+            };
+            if (link(waiter, is_owner) == nullptr) {
+                waiter.counterpart = {*other_end.skipped_move, "does nothing on this thread"};
+                waiter.explanation =
+                    fmt::format("only the {} thread can have {} it, and its code has ended without that call",
+                                wants_pages ? "pack" : "unpack", moved);
+                return;
+            }
+        }
         if (!owner) {
             link(waiter, [&kernel](const StuckKernel& other) {
                 return other.core == kernel.core && other.processor != kernel.processor;

@@ -27,7 +27,7 @@ void add_caller(const LaunchInfo& launch, Site site, std::vector<Location>& loca
 Location locate(const LaunchInfo& launch, const Role& role) {
     Location location = launch.locate(role.site.core, role.site.processor(), role.site.pc);
     location.label = role.label;
-    if (role.site.unit >= Unit::Unpack) {
+    if (role.site.unit >= Unit::Unpack && emulator::thread_at(role.site.pc) == emulator::ComputeThread::All) {
         constexpr std::array kThreads{"unpack", "pack", "math"};
         location.processor = std::string("compute ") + kThreads.at(static_cast<std::size_t>(role.site.unit) -
                                                                    static_cast<std::size_t>(Unit::Unpack));

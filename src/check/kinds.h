@@ -61,6 +61,18 @@ inline constexpr Kind kCrossingMulticasts{
     "crossing-multicasts",
     "send from the corner where the NoC enters the rectangle, use the other NoC, or let one wait for the other",
     Severity::Note};
+inline constexpr Kind kSharedNoc{"shared-noc", "keep each kernel to its own NoC, or give both kernels DM_DYNAMIC_NOC"};
+inline constexpr Kind kForeignNoc{"foreign-noc", "call noc_local_state_init for that NoC first, or use DM_DYNAMIC_NOC",
+                                  Severity::Note};
+inline constexpr Kind kMiscounted{"miscounted-transfers",
+                                  "let the call count its transfer, or add exactly those that it left out, as with "
+                                  "noc_async_read_inc_num_issued, before the barrier"};
+inline constexpr Kind kMulticastTransaction{"multicast-transaction-id",
+                                            "give the multicast id 0 and use another for barriers, or wait with "
+                                            "noc_async_write_barrier and then call reset_noc_trid_barrier_counter"};
+inline constexpr Kind kTransactionAtExit{"transaction-id-at-exit", "end with noc_async_write_set_trid(0)"};
+inline constexpr Kind kUnsettledStore{"store-then-transfer",
+                                      "read the last word back with load_blocking before the transfer", Severity::Note};
 inline constexpr Kind kStalePoll{"poll-without-invalidate",
                                  "call invalidate_l1_cache in the loop, or use noc_semaphore_wait"};
 
@@ -92,6 +104,9 @@ inline constexpr Kind kStraddle{
 
 // Compute.
 inline constexpr Kind kMissingStartup{"missing-startup", "call compute_kernel_hw_startup once, first"};
+inline constexpr Kind kLateStartup{
+    "late-startup", "start up once, first, and change formats with reconfig_data_format and pack_reconfig_data_format",
+    Severity::Note};
 inline constexpr Kind kMissingInit{"missing-init",
                                    "call the operation's init before it, after any other init of the same unit"};
 inline constexpr Kind kBorrowedInit{
@@ -105,6 +120,23 @@ inline constexpr Kind kDestBufferInSource{
 inline constexpr Kind kDestProtocol{
     "dest-protocol",
     "compute between tile_regs_acquire and tile_regs_commit; pack between tile_regs_wait and tile_regs_release"};
+
+inline constexpr Kind kSfpuRace{
+    "sfpu-race",
+    "use the SFPU from one thread, or let math wait for a tile that the pack thread pushes when it is done"};
+inline constexpr Kind kMissingStall{"missing-stall",
+                                    "call PACK(TTI_STALLWAIT(p_stall::STALL_PACK, p_stall::WAIT_SFPU)) before packing"};
+inline constexpr Kind kStaleAccumulation{"stale-accumulation",
+                                         "call pack_reconfig_l1_acc(0) before the first pack into a page"};
+inline constexpr Kind kLostNan{
+    "lost-nan", "test for NaN on the SFPU or on the host, before the matrix unit gets the data", Severity::Note};
+
+// Launches.
+inline constexpr Kind kStaleBuffer{
+    "stale-buffer", "make the buffer's descriptor again for each launch, from the tensor that the launch gets"};
+inline constexpr Kind kCacheConfusion{
+    "program-cache-confusion",
+    "give programs that differ a custom_program_hash that differs, or pad runtime arguments to one length"};
 
 inline constexpr Kind kNeverWritten{"never-written-data",
                                     "write or zero the memory first: a weight of zero does not clean it"};

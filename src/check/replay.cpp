@@ -28,6 +28,8 @@ Replay::Replay(const LaunchInfo& launch, const Regions& regions, FindingLog& log
       buffers_(launch, regions, ordering_, log),
       noc_rules_(launch, regions, ordering_, log),
       multicast_rules_(launch, ordering_, log),
+      counter_rules_(launch, ordering_, log),
+      sfpu_turns_(launch, log),
       knowledge_at_stores_(std::size_t{launch.board.core_count()} * kMemoryUnits),
       has_synchronised_(knowledge_at_stores_.size(), true) {
     for (std::uint32_t core = 0; core < launch.board.core_count(); ++core) {
@@ -71,6 +73,7 @@ void Replay::take(Site site, const emulator::TransferIssued& issued) {
                                                           : AccessKind::WriteTarget;
     noc_rules_.issue(transfer, target);
     multicast_rules_.issue(issued, target);
+    counter_rules_.issue(issued);
 
     std::optional<Races::WordWrite> word;
     if (is_read || transfer.kind == TransferKind::Write) {
@@ -126,6 +129,11 @@ void Replay::take(Site /*site*/, const emulator::TransferLanded& landed) {
     }
 }
 
+void Replay::take(Site site, const emulator::BarrierPassed& barrier) {
+    ordering_.pass_barrier(site.thread(), barrier);
+    counter_rules_.pass_barrier(site, barrier);
+}
+
 void Replay::take(Site site, const emulator::BufferEvent& event) {
     bounds_.note_addressed(site, event.index);
     if (event.action == emulator::BufferAction::Pushed || event.action == emulator::BufferAction::Popped) {
@@ -137,6 +145,9 @@ void Replay::take(Site site, const emulator::BufferEvent& event) {
 void Replay::take(Site site, const emulator::KernelEnded& /*ended*/) {
     noc_rules_.end_kernel(site);
     multicast_rules_.end_kernel(site);
+    if (site.processor() != Processor::Compute) {
+        counter_rules_.end_kernel(site);
+    }
 }
 
 void Replay::take(Site site, const TileRange& tiles) {
@@ -150,6 +161,10 @@ void Replay::take(Site site, const TileRange& tiles) {
         const Place place{BufferType::L1, site.core, tiles.address + piece * tiles.stride};
         if (buffers_.check_access(access, place, tiles.bytes) &&
             bounds_.check_in_buffer(access, place, tiles.bytes, tiles.buffer)) {
+            if (const std::optional<Access> read =
+                    tiles.accumulates ? races_.read_since_written(place) : std::nullopt) {
+                buffers_.check_accumulation(site, place, tiles.buffer, *read);
+            }
             races_.access(access, place, tiles.bytes);
         }
     }
@@ -165,7 +180,8 @@ bool Replay::track_awaited(Site site, Place place, std::uint32_t value) {
     const std::optional<Access> write = races_.last_write(place);
     if (write && write->kind == AccessKind::Store) {
         const std::vector<Knowledge>& past = knowledge_at_stores_[write->thread];
-        const Clock& clock = std::prev(std::ranges::upper_bound(past, write->time, {}, &Knowledge::time))->clock;
+        const Clock& clock =
+            std::prev(std::ranges::upper_bound(past.begin() + 1, past.end(), write->time, {}, &Knowledge::time))->clock;
         semaphores_.track(place, value, Semaphores::Signal{*write, clock});
         // The storing thread's later accesses must not share the store's time.
         ordering_.release(write->thread);
@@ -229,6 +245,7 @@ void Replay::store(Site site, Place place, const emulator::L1Access& store) {
         // Any store may turn out to be a flag that another processor polls.
         has_synchronised_[site.thread()] = false;
         std::vector<Knowledge>& past = knowledge_at_stores_[site.thread()];
+        forget_oldest(past);
         (past.empty() || past.back().time != access.time ? past.emplace_back() : past.back()) = {
             access.time, ordering_.clock_of(site.thread())};
     }

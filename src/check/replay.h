@@ -10,8 +10,10 @@
 #include "check/memory/races.h"
 #include "check/order/semaphores.h"
 #include "check/protocol/buffer_rules.h"
+#include "check/protocol/counter_rules.h"
 #include "check/protocol/multicast_rules.h"
 #include "check/protocol/noc_rules.h"
+#include "check/protocol/sfpu_turns.h"
 #include "check/step_queue.h"
 
 namespace tilefuse::check {
@@ -42,7 +44,12 @@ private:
 
     void take(Site site, const emulator::TransferIssued& issued);
     void take(Site site, const emulator::TransferLanded& landed);
-    void take(Site site, const emulator::BarrierPassed& barrier) { ordering_.pass_barrier(site.thread(), barrier); }
+    void take(Site site, const emulator::BarrierPassed& barrier);
+    void take(Site site, const emulator::CounterEvent& event) { counter_rules_.change(site, event); }
+    void take(Site site, const emulator::BufferCallSkipped& call) { buffers_.note_skipped(site, call); }
+    void take(Site site, DestStep step) {
+        sfpu_turns_.take(site, step, unpacked_[site.core], ordering_.now(site).time);
+    }
     void take(Site site, const emulator::BufferEvent& event);
     void take(Site site, const emulator::BufferAddressed& event) { bounds_.note_addressed(site, event.index); }
     void take(Site site, const emulator::SemaphorePassed& wait);
@@ -67,6 +74,8 @@ private:
     BufferRules buffers_;
     NocRules noc_rules_;
     MulticastRules multicast_rules_;
+    CounterRules counter_rules_;
+    SfpuTurns sfpu_turns_;
 
     std::unordered_map<std::uint64_t, SignalInFlight> signals_;  // by transfer
     std::vector<Clock> unpacked_;  // by core: what the math thread has got from the unpacker

@@ -43,6 +43,15 @@ struct Site {
     }
 };
 
+/// The parts of DEST that a core's math and pack threads hand back and forth.
+inline std::uint32_t dest_sections(const LaunchInfo& launch, std::uint32_t core) {
+    const std::uint32_t kernel = launch.kernel_on[core][static_cast<std::size_t>(Processor::Compute)];
+    return kernel != LaunchInfo::kNoKernel &&
+                   std::get<ComputeConfig>(launch.program.kernels[kernel].config).dst_full_sync_en
+               ? 1
+               : 2;
+}
+
 constexpr bool is_on_core(Place place, std::uint32_t core) {
     return place.memory == BufferType::L1 && place.bank == core;
 }

@@ -14,14 +14,7 @@ void StepQueue::add(const emulator::Event& event) {
             if constexpr (std::is_same_v<Kind, emulator::L1Access>) {
                 add_scalar(unit, event.pc, body);
             } else if constexpr (std::is_same_v<Kind, emulator::TileEvent>) {
-                for (const emulator::TileInput& input : body.inputs()) {
-                    if (input.route != emulator::Route::FromDest) {
-                        add_tiles(Unit::Unpack, event.pc, input.l1, input.tiles);
-                    }
-                }
-                if (body.action == emulator::TileAction::Pack) {
-                    add_tiles(Unit::Pack, event.pc, body.packed, 1);
-                }
+                add_call(event.pc, body);
             } else if constexpr (std::is_same_v<Kind, emulator::BufferEvent>) {
                 const bool at_front = body.action == BufferAction::Waited || body.action == BufferAction::Popped;
                 push(unit == Unit::Unpack && !at_front ? Unit::Pack : unit, event.pc, body);
@@ -53,19 +46,36 @@ void StepQueue::add_scalar(Unit unit, std::uint32_t pc, const emulator::L1Access
     scalars_.push_back({unit, pc, access});
 }
 
-void StepQueue::add_tiles(Unit unit, std::uint32_t pc, const emulator::TileAccess& access, std::uint32_t tiles) {
+void StepQueue::add_call(std::uint32_t pc, const emulator::TileEvent& event) {
+    using emulator::TileAction;
+    for (const emulator::TileInput& input : event.inputs()) {
+        if (input.route != emulator::Route::FromDest) {
+            add_tiles(Unit::Unpack, pc, input.l1, input.tiles);
+        }
+    }
+    if (event.action == TileAction::Pack) {
+        add_tiles(Unit::Pack, pc, event.packed, 1, event.accumulates);
+    } else if (event.units == emulator::tile_unit::kSfpu ||
+               (TileAction::Acquire <= event.action && event.action <= TileAction::Release)) {
+        push(Unit::Pack, pc, DestStep{event.action, event.on_pack_thread});
+    }
+}
+
+void StepQueue::add_tiles(Unit unit, std::uint32_t pc, const emulator::TileAccess& access, std::uint32_t tiles,
+                          bool accumulates) {
     // A stale format is a finding of its own, and would make a larger tile of the buffer's.
     const std::uint32_t bytes = std::min<std::uint32_t>(access.bytes, tile_bytes(access.format.data));
+    const auto add_range = [&](std::uint32_t address, std::uint32_t each, std::uint32_t stride, std::uint32_t pieces) {
+        push(unit, pc, TileRange{address, each, stride, pieces, access.buffer, accumulates});
+    };
     if (access.row_stride != 0) {
         for (std::uint32_t tile = 0; tile < tiles; ++tile) {
-            push(unit, pc,
-                 TileRange{access.address + tile * access.tile_stride, bytes / kTileSide, access.row_stride, kTileSide,
-                           access.buffer});
+            add_range(access.address + tile * access.tile_stride, bytes / kTileSide, access.row_stride, kTileSide);
         }
     } else if (access.tile_stride == bytes) {
-        push(unit, pc, TileRange{access.address, tiles * bytes, 0, 1, access.buffer});
+        add_range(access.address, tiles * bytes, 0, 1);
     } else {
-        push(unit, pc, TileRange{access.address, bytes, access.tile_stride, tiles, access.buffer});
+        add_range(access.address, bytes, access.tile_stride, tiles);
     }
 }
 

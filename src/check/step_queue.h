@@ -16,6 +16,13 @@ struct TileRange {
     std::uint32_t stride;
     std::uint32_t pieces;
     std::uint8_t buffer;
+    bool accumulates = false;  ///< the packer adds to what is there
+};
+
+/// A call of the handshake over DEST, or else a use of the SFPU.
+struct DestStep {
+    emulator::TileAction action;
+    bool on_pack_thread;
 };
 
 class StepQueue {
@@ -26,7 +33,7 @@ public:
         scalars_.clear();
     }
 
-    /// Calls `visit(unit, pc, step)` in order, with an event's body or a TileRange.
+    /// Calls `visit(unit, pc, step)` in order, with an event's body, a TileRange or a DestStep.
     template <class Visit>
     void for_each(Visit visit) const {
         auto scalar = scalars_.begin();
@@ -43,9 +50,10 @@ public:
     }
 
 private:
-    using Body = std::variant<emulator::TransferIssued, emulator::TransferLanded, emulator::BarrierPassed,
-                              emulator::BufferEvent, emulator::BufferAddressed, emulator::SemaphorePassed,
-                              emulator::ArgumentRead, emulator::KernelEnded, TileRange>;
+    using Body =
+        std::variant<emulator::TransferIssued, emulator::TransferLanded, emulator::BarrierPassed, emulator::BufferEvent,
+                     emulator::BufferAddressed, emulator::SemaphorePassed, emulator::ArgumentRead,
+                     emulator::KernelEnded, emulator::CounterEvent, emulator::BufferCallSkipped, TileRange, DestStep>;
     struct Step {
         Unit unit;
         std::uint32_t pc;
@@ -63,7 +71,9 @@ private:
         steps_.push_back({unit, pc, static_cast<std::uint32_t>(scalars_.size()), body});
     }
     void add_scalar(Unit unit, std::uint32_t pc, const emulator::L1Access& access);
-    void add_tiles(Unit unit, std::uint32_t pc, const emulator::TileAccess& access, std::uint32_t tiles);
+    void add_call(std::uint32_t pc, const emulator::TileEvent& event);
+    void add_tiles(Unit unit, std::uint32_t pc, const emulator::TileAccess& access, std::uint32_t tiles,
+                   bool accumulates = false);
 
     std::vector<Step> steps_;
     std::vector<Scalar> scalars_;

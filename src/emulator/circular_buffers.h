@@ -59,7 +59,7 @@ public:
     /// A compute kernel's reserve stops only its packer, so it returns at once and its wait falls due here: call this
     /// before packing into the buffer.
     [[nodiscard]] bool settle_reservation(std::uint32_t index) {
-        return owed_[index % owed_.size()].pages == 0 || settle(index);
+        return index >= owed_.size() || owed_[index].pages == 0 || settle(index);
     }
 
     /// Why the last call that returned false did so. Core and processor are not filled in.

@@ -66,17 +66,37 @@ void Core::load() {
 
     // In the order in which data usually flows.
     for (const Processor processor : {Processor::Ncrisc, Processor::Compute, Processor::Brisc}) {
-        const auto slot = static_cast<std::size_t>(processor);
-        if (info.kernel_on[index_][slot] == LaunchInfo::kNoKernel) {
-            continue;
+        const std::uint32_t kernel = info.kernel_on[index_][static_cast<std::size_t>(processor)];
+        if (kernel != LaunchInfo::kNoKernel && processor == Processor::Compute) {
+            load_compute(kernel);
+        } else if (kernel != LaunchInfo::kNoKernel) {
+            load_runner(processor);
         }
-        if (processor == Processor::Compute && !engine_) {
-            engine_ = ComputeEngine::create(hardware_.options);
-        }
-        kernels_.push_back(&runners_[slot].emplace(*resources_, processor, queues_[slot],
-                                                   processor == Processor::Compute ? engine_.get() : nullptr));
     }
     is_loaded_ = true;
+}
+
+KernelRunner& Core::load_runner(Processor processor, ComputeThread thread) {
+    return *kernels_.emplace_back(&runners_[KernelRunner::hart_of(processor, thread)].emplace(
+        *resources_, processor, thread, queues_[static_cast<std::size_t>(processor)]));
+}
+
+void Core::load_compute(std::uint32_t kernel) {
+    if (!engine_) {
+        engine_ = ComputeEngine::create(hardware_.options);
+    }
+    resources_->engine = engine_.get();
+    const auto& config = std::get<ComputeConfig>(launch_->info.program.kernels[kernel].config);
+    const bool has_threads = launch_->images[kernel]->has_threads();
+    BufferPort& fronts =
+        load_runner(Processor::Compute, has_threads ? ComputeThread::Unpack : ComputeThread::All).buffers();
+    if (has_threads) {
+        resources_->threads.emplace(*engine_, config.dst_full_sync_en);
+        load_runner(Processor::Compute, ComputeThread::Math);
+        load_runner(Processor::Compute, ComputeThread::Pack);
+    }
+    engine_->start({config, resources_->l1, fronts, kernels_.back()->buffers(), resources_->events,
+                    launch_->interest.tagger != nullptr});
 }
 
 void Core::run_round(std::uint64_t round, std::uint64_t quantum) {

@@ -79,6 +79,8 @@ private:
     };
 
     void load();
+    KernelRunner& load_runner(Processor processor, ComputeThread thread = ComputeThread::All);
+    void load_compute(std::uint32_t kernel);
     void take_turns();
     void end_round();
 
@@ -99,7 +101,7 @@ private:
     std::array<noc::Interface::Queues, kProcessorCount> queues_;
     std::optional<Finding> fault_;
     std::optional<CoreResources> resources_;
-    std::array<std::optional<KernelRunner>, kProcessorCount> runners_;
+    std::array<std::optional<KernelRunner>, kHartCount> runners_;
 };
 
 }  // namespace tilefuse::emulator

@@ -22,6 +22,14 @@ std::string describe(const StuckKernel& stuck) {
                                pages, stuck.target, stuck.found);
         case Cause::Spin:
             return "spins forever in a loop that changes nothing";
+        case Cause::FreeDest:
+            return "waits on its math thread for a tile_regs_release";
+        case Cause::FilledDest:
+            return "waits on its pack thread for a tile_regs_commit";
+        case Cause::SameCall:
+            return "waits at a call that needs another of its threads too";
+        case Cause::Mail:
+            return "waits at a mailbox for another of its threads";
         default:
             return fmt::format("waits for {} to be {}{}, and it is {}",
                                id < chip::kSemaphoreCount ? fmt::format("semaphore {}", id)

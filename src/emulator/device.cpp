@@ -147,10 +147,10 @@ public:
 private:
     /// A kernel's image, or why there is none. Errors are kept so that the first kernel's is the one reported.
     struct Build {
-        std::shared_ptr<const KernelImage> image;
+        std::shared_ptr<const CompiledKernel> image;
         std::exception_ptr error;
 
-        const std::shared_ptr<const KernelImage>& get() const {
+        const std::shared_ptr<const CompiledKernel>& get() const {
             if (error) {
                 std::rethrow_exception(error);
             }
@@ -204,7 +204,7 @@ private:
         for (const KernelDescriptor& kernel : program.kernels) {
             jobs.push_back(compiler_.job_for(kernel, program));
         }
-        KernelImages images;
+        CompiledKernels images;
         for (const Build& one : build(jobs)) {
             images.push_back(one.get());
         }

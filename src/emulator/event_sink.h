@@ -1,6 +1,7 @@
 // Hands one core's events to the observers.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -25,7 +26,7 @@ public:
         processor_ = processor;
         pc_ = pc;
         if (active()) {
-            counts_ = counts;
+            counts_ = thread_at(pc) == ComputeThread::All ? counts : furthest_of_threads(counts);
         }
     }
     std::uint32_t pc() const { return pc_; }
@@ -50,11 +51,22 @@ public:
     }
 
 private:
+    /// Observers see one compute processor, whose counts never fall.
+    const InstructionCounts& furthest_of_threads(const InstructionCounts& counts) {
+        const PipelineCounts most = furthest_.pipeline;
+        furthest_ = {
+            std::max(furthest_.all, counts.all),
+            {std::max(most.interlocks, counts.pipeline.interlocks), std::max(most.divisions, counts.pipeline.divisions),
+             std::max(most.dividend_bits, counts.pipeline.dividend_bits)}};
+        return furthest_;
+    }
+
     std::uint32_t core_;
     std::span<Observer* const> observers_;
     Processor processor_ = Processor::Brisc;
     std::uint32_t pc_ = 0;
     InstructionCounts counts_;
+    InstructionCounts furthest_;
 };
 
 }  // namespace tilefuse::emulator

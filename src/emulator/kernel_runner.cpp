@@ -16,27 +16,22 @@ std::uint32_t place_arguments(L1& l1, std::uint32_t address, std::span<const std
 
 }  // namespace
 
-KernelRunner::KernelRunner(CoreResources& core, Processor processor, noc::Interface::Queues& queues,
-                           ComputeEngine* engine)
+KernelRunner::KernelRunner(CoreResources& core, Processor processor, ComputeThread thread,
+                           noc::Interface::Queues& queues)
     : core_(core),
       processor_(processor),
+      thread_(thread),
       kernel_(core.launch.info.kernel_on[core.index][static_cast<std::size_t>(processor)]),
       firmware_(load_kernel()),
       hart_(hart_setup()),
       buffers_(core.buffers, firmware_, processor, core.events),
       noc_(core.memory, core.decoder, core.events, queues, core.index, processor),
-      printer_(core.printed, core.launch.info.board.core_at(core.index), processor),
-      engine_(engine) {
-    if (engine_ != nullptr) {
-        engine_->start({std::get<ComputeConfig>(core.launch.info.program.kernels[kernel_].config), core.l1, buffers_,
-                        core.events});
-    }
-}
+      printer_(core.printed, core.launch.info.board.core_at(core.index), processor) {}
 
 abi::Firmware& KernelRunner::load_kernel() {
-    const KernelImage& image = *core_.launch.images[kernel_];
+    const KernelImage& image = core_.launch.images[kernel_]->image(thread_);
     const KernelDescriptor& kernel = core_.launch.info.program.kernels[kernel_];
-    const std::span<std::byte> ram = core_.memory.local_ram(core_.index, processor_);
+    const std::span<std::byte> ram = core_.memory.local_ram(core_.index, hart_of(processor_, thread_));
     std::ranges::fill(ram.first(image.globals_bytes()), std::byte{0});
     std::copy_n(image.data().data(), image.data().size(), ram.data());
 
@@ -64,17 +59,18 @@ abi::Firmware& KernelRunner::load_kernel() {
 }
 
 rv32::HartSetup KernelRunner::hart_setup() const {
-    const KernelImage& image = *core_.launch.images[kernel_];
+    const KernelImage& image = core_.launch.images[kernel_]->image(thread_);
     const auto [stack_bottom, stack_top] = core_.launch.stack_of(kernel_);
     return {.code = image.code(),
             .constants = image.text(),
             .entry = image.entry(),
             .l1 = core_.l1,
-            .local_ram = core_.memory.local_ram(core_.index, processor_),
+            .local_ram = core_.memory.local_ram(core_.index, hart_of(processor_, thread_)),
             .stack_bottom = stack_bottom,
             .stack_top = stack_top,
             .core = core_.index,
             .processor = processor_,
+            .thread = thread_,
             .events = core_.events,
             .interest = core_.launch.interest};
 }
@@ -100,9 +96,9 @@ bool KernelRunner::run() {
         if (service == Service::NextRound) {
             break;
         }
-        if (service == Service::Stuck) {
+        if (service == Service::Stuck || service == Service::Announced) {
             state_ = State::Stuck;
-            return changed;
+            return changed || service == Service::Announced;
         }
         if (had_effect) {
             spin_.reset();
@@ -141,7 +137,8 @@ Location KernelRunner::location() const {
     const Location own = info.locate(core_.index, processor_, hart_.pc());
     // Inside a library function that was not inlined, such as memcpy, the line to show is its caller's.
     const std::uint32_t call = hart_.registers()[rv32::kReturnAddress] - rv32::kInstructionBytes;
-    return own.line != 0 ? own : info.locate(core_.index, processor_, call);
+    const bool is_code = call - abi::kCodeAddress < info.symbols[kernel_]->code_bytes();
+    return own.line != 0 || !is_code ? own : info.locate(core_.index, processor_, call | bits_of(thread_));
 }
 
 }  // namespace tilefuse::emulator

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "emulator/circular_buffers.h"
-#include "emulator/compute/engine.h"
+#include "emulator/compute/threads.h"
 #include "emulator/launch_setup.h"
 #include "emulator/memory.h"
 #include "emulator/noc/interface.h"
@@ -37,6 +38,8 @@ struct CoreResources {
     EventSink events;
     std::vector<std::string> printed;
     CircularBuffers buffers;
+    ComputeEngine* engine = nullptr;
+    std::optional<ComputeThreads> threads;  ///< if the compute kernel has an image for each
 };
 
 class KernelRunner {
@@ -47,8 +50,14 @@ public:
         Ended,
     };
 
-    /// Loads the kernel. `engine` is null on a data-movement processor.
-    KernelRunner(CoreResources& core, Processor processor, noc::Interface::Queues& queues, ComputeEngine* engine);
+    /// Loads the kernel.
+    KernelRunner(CoreResources& core, Processor processor, ComputeThread thread, noc::Interface::Queues& queues);
+
+    /// Which of a core's `kHartCount` processors that is.
+    static std::size_t hart_of(Processor processor, ComputeThread thread) {
+        return static_cast<std::size_t>(processor) +
+               (thread > ComputeThread::Unpack ? static_cast<std::size_t>(thread) - 1 : 0);
+    }
 
     void start_round(noc::Outbox& outbox, std::uint64_t quantum);
     /// Runs until the kernel must wait or has used its quantum. Returns whether it changed anything. Throws Fault.
@@ -61,6 +70,7 @@ public:
     StuckKernel obstacle() const;
     Location location() const;
     noc::Interface& noc() { return noc_; }
+    BufferPort& buffers() { return buffers_; }
 
     /// Instructions, with a weight for each API call and each byte moved: roughly what the kernel costs the host.
     std::uint64_t work() const { return hart_.counts().all + call_work_; }
@@ -73,12 +83,16 @@ private:
         Harmless,   ///< done, and nothing outside the registers changed
         NextRound,  ///< the same trap must come again, and will get further then
         Stuck,      ///< the same trap must come again; `obstacle_` says why
+        Announced,  ///< the same, but another thread may now get further
     };
 
     abi::Firmware& load_kernel();
     rv32::HartSetup hart_setup() const;
 
     Service serve(std::uint32_t number);
+    Service serve_with_threads(std::uint32_t number);
+    Service skip(abi::Trap trap);
+    Service end_kernel();
     Service serve_buffer(abi::Trap trap, std::uint32_t index, std::uint32_t pages);
     Service serve_debugging(abi::Trap trap);
     Service wait_for_semaphore(std::uint32_t address, std::uint32_t wanted, bool at_least);
@@ -90,6 +104,7 @@ private:
 
     CoreResources& core_;
     Processor processor_;
+    ComputeThread thread_;
     std::uint32_t kernel_;
     abi::Firmware& firmware_;
     rv32::Hart hart_;
@@ -97,7 +112,6 @@ private:
     BufferPort buffers_;
     noc::Interface noc_;
     Printer printer_;
-    ComputeEngine* engine_;
 
     State state_ = State::Ready;
     StuckKernel obstacle_;

@@ -30,11 +30,17 @@ KernelRunner::Service KernelRunner::serve(std::uint32_t number) {
     const auto trap = static_cast<Trap>(number);
     const std::span<std::uint32_t, 8> arguments = hart_.arguments();
     core_.events.set_origin(processor_, hart_.pc(), hart_.counts());
+    if (thread_ != ComputeThread::All && !ComputeThreads::acts_on(thread_, number, arguments[0])) {
+        return skip(trap);
+    }
     if (core_.launch.interest.tagger != nullptr) {
         check_tags(trap);
     }
-    if (trap >= Trap::FirstCompute && engine_ != nullptr) {
-        if (!engine_->serve(number, arguments)) {
+    if (thread_ != ComputeThread::All && trap >= Trap::MailboxWrite) {
+        return serve_with_threads(number);
+    }
+    if (trap >= Trap::FirstCompute && processor_ == Processor::Compute) {
+        if (!core_.engine->serve(number, arguments, ComputeEngine::kAllUnits)) {
             return stuck_at_buffer();
         }
         call_work_ += kTileCallWork;
@@ -63,6 +69,11 @@ KernelRunner::Service KernelRunner::serve(std::uint32_t number) {
             awaits_noc_ |= !passed;
             return answer_poll(passed, passed ? Service::Done : Service::Harmless);
         }
+        case Trap::NocCounter:
+            core_.events.emit(CounterEvent{static_cast<CounterEvent::Action>(arguments[0]),
+                                           static_cast<std::uint8_t>(arguments[1]),
+                                           static_cast<std::uint8_t>(arguments[2]), arguments[3]});
+            return Service::Harmless;
         case Trap::SemaphoreWait:
         case Trap::SemaphoreWaitMin:
             return wait_for_semaphore(arguments[0], arguments[1], trap == Trap::SemaphoreWaitMin);
@@ -71,14 +82,39 @@ KernelRunner::Service KernelRunner::serve(std::uint32_t number) {
         case Trap::Clock:
             return answer(static_cast<std::uint32_t>(hart_.counts().all), Service::Harmless);
         case Trap::Exit:
-            core_.events.emit(KernelEnded{});
-            printer_.flush();
-            state_ = State::Ended;
-            ++progress_;
-            return Service::Done;
+            return end_kernel();
         default:
             return serve_debugging(trap);
     }
+}
+
+KernelRunner::Service KernelRunner::serve_with_threads(std::uint32_t number) {
+    const auto [waits_for, changed] = core_.threads->serve(thread_, number, hart_.arguments());
+    if (waits_for) {
+        obstacle_ = waits_for == StuckKernel::Cause::BufferRoom ? buffers_.obstacle()
+                                                                : StuckKernel{.pc = hart_.pc(), .cause = *waits_for};
+        return changed ? Service::Announced : Service::Stuck;
+    }
+    call_work_ += kTileCallWork;
+    ++progress_;
+    return answer(hart_.arguments()[0], Service::Done);
+}
+
+KernelRunner::Service KernelRunner::skip(Trap trap) {
+    if (trap == Trap::BufferPush || trap == Trap::BufferPop) {
+        core_.events.emit(BufferCallSkipped{static_cast<std::uint8_t>(hart_.arguments()[0]), trap == Trap::BufferPush});
+    }
+    return Service::Harmless;
+}
+
+KernelRunner::Service KernelRunner::end_kernel() {
+    if (thread_ == ComputeThread::All || core_.threads->end_thread()) {
+        core_.events.emit(KernelEnded{});
+    }
+    printer_.flush();
+    state_ = State::Ended;
+    ++progress_;
+    return Service::Done;
 }
 
 KernelRunner::Service KernelRunner::serve_buffer(Trap trap, std::uint32_t index, std::uint32_t pages) {
@@ -121,6 +157,9 @@ KernelRunner::Service KernelRunner::serve_debugging(Trap trap) {
                 core_.events.emit(Zone{hart_.text_at(arguments[0]), trap == Trap::ZoneOpen});
             }
             return Service::Harmless;
+        case Trap::MailboxWrite:
+        case Trap::MailboxRead:
+            throw Fault{"unsupported", "a mailbox in a kernel that does not tell its threads apart is not emulated"};
         case Trap::AssertFailed:
             throw Fault{"assertion", fmt::format("ASSERT({}) failed", hart_.text_at(arguments[0]))};
         case Trap::Unsupported:

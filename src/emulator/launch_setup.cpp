@@ -39,7 +39,7 @@ abi::Firmware board_firmware(const Board& board) {
 }
 
 LaunchSetup::LaunchSetup(const Board& board, const Program& program, std::span<const Tensor> tensors,
-                         KernelImages kernel_images, std::span<const std::shared_ptr<Observer>> all_observers)
+                         CompiledKernels kernel_images, std::span<const std::shared_ptr<Observer>> all_observers)
     : info{board,
            program,
            tensors,

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 #include <system_error>
+#include <tuple>
 
 #include "tilefuse/core/error.h"
 
@@ -16,7 +17,12 @@ namespace {
 
 constexpr std::size_t kLocalRamBytes =
     round_up<std::size_t>(abi::kFirmwareAddress - abi::kLocalRamAddress + sizeof(abi::Firmware), 64);
-constexpr std::size_t kCoreBytes = chip::kL1Bytes + kProcessorCount * kLocalRamBytes;
+constexpr std::size_t kCoreBytes = chip::kL1Bytes + kHartCount * kLocalRamBytes;
+
+/// What is mapped of a bank whose tensors end there: whole huge pages.
+constexpr std::size_t mapped_bytes(std::uint32_t dram_end) {
+    return round_up(std::size_t{dram_end} + Memory::kDramReadSlack, std::size_t{1} << 21);
+}
 
 }  // namespace
 
@@ -44,7 +50,7 @@ Memory::Mapping Memory::map(std::size_t bytes) {
 
 Memory::Memory(const Board& board) : core_bytes_(map(board.core_count() * kCoreBytes)), cores_(board.core_count()) {
     for (std::uint32_t bank = 0; bank < board.dram_banks; ++bank) {
-        dram_.push_back(map(chip::kDramBankBytes));
+        dram_.push_back(map(mapped_bytes(dram_end_)));
     }
 }
 
@@ -59,9 +65,9 @@ L1& Memory::l1(std::uint32_t core) {
     return own.l1;
 }
 
-std::span<std::byte> Memory::local_ram(std::uint32_t core, Processor processor) {
+std::span<std::byte> Memory::local_ram(std::uint32_t core, std::size_t hart) {
     l1(core);  // Poisons this too.
-    return {core_bytes(core) + chip::kL1Bytes + static_cast<std::size_t>(processor) * kLocalRamBytes, kLocalRamBytes};
+    return {core_bytes(core) + chip::kL1Bytes + hart * kLocalRamBytes, kLocalRamBytes};
 }
 
 bool Memory::extend_dram(std::uint32_t end) {
@@ -69,6 +75,16 @@ bool Memory::extend_dram(std::uint32_t end) {
         static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
     if (end > dram_end_ && std::uint64_t{end} * dram_.size() > host_bytes / 2) {
         return false;
+    }
+    for (Mapping& bank : dram_) {
+        if (const std::size_t bytes = mapped_bytes(end); bytes > bank.get_deleter().bytes) {
+            void* moved = mremap(bank.get(), bank.get_deleter().bytes, bytes, MREMAP_MAYMOVE);
+            if (moved == MAP_FAILED) {
+                return false;
+            }
+            std::ignore = bank.release();
+            bank = {static_cast<std::byte*>(moved), Unmap{bytes}};
+        }
     }
     dram_end_ = std::max(dram_end_, end);
     return true;

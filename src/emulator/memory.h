@@ -14,20 +14,26 @@
 
 namespace tilefuse::emulator {
 
+/// Two that move data, and three that compute.
+inline constexpr std::size_t kHartCount = 5;
+
 void poison(std::span<std::byte> bytes);
 
-/// Reserves the whole address space at once; the host commits only what is touched.
+/// Takes address space for DRAM as tensors need it; the host commits only what is touched.
 class Memory {
 public:
     /// Tensors start here, so that a null address in DRAM is a fault.
     static constexpr std::uint32_t kFirstDramAddress = 1U << 21;
 
+    /// Stock kernels read a little past their last tensor and throw the surplus away.
+    static constexpr std::uint32_t kDramReadSlack = 1U << 16;
+
     explicit Memory(const Board& board);
 
     /// Poisoned on first use. Safe to call from several threads.
     L1& l1(std::uint32_t core);
-    /// The processor's own RAM followed by its firmware block.
-    std::span<std::byte> local_ram(std::uint32_t core, Processor processor);
+    /// The own RAM of one of a core's `kHartCount` processors, followed by its firmware block.
+    std::span<std::byte> local_ram(std::uint32_t core, std::size_t hart);
 
     std::byte* dram(Place place) const { return dram_[place.bank].get() + place.address; }
     /// As L1's members of these names, for either memory.
@@ -40,7 +46,7 @@ public:
 
     /// The end of the highest DRAM that a tensor ever took.
     std::uint32_t dram_end() const { return dram_end_; }
-    /// Returns false if the host has too little memory for that much of every bank.
+    /// Returns false if the host has too little memory or address space for that much of every bank. DRAM may move.
     [[nodiscard]] bool extend_dram(std::uint32_t end);
 
 private:

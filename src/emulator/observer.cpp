@@ -24,7 +24,8 @@ Location LaunchInfo::locate(std::uint32_t core, Processor processor, std::uint32
         location = frames.empty() ? Location{symbols[kernel]->source_path()} : frames.front();
     }
     location.core = board.core_at(core);
-    location.processor = name_of(processor);
+    constexpr std::array kThreads{"", " unpack", " math", " pack"};
+    location.processor = std::string(name_of(processor)) + kThreads[static_cast<std::size_t>(thread_at(pc))];
     return location;
 }
 

@@ -17,6 +17,8 @@ constexpr std::uint64_t kQuantum = 1 << 17;
 constexpr std::size_t kParallelBytes = 1 << 16;
 constexpr std::chrono::milliseconds kPollPeriod{20};
 
+constexpr std::size_t kMostPrintedBytes = std::size_t{4} << 20;
+
 // Of Options::spin_limit.
 constexpr std::uint64_t kKernelWorkFactor = 4;
 constexpr std::uint64_t kLaunchWorkFactor = 64;
@@ -135,7 +137,13 @@ void Scheduler::land_dram_writes(std::size_t bank) {
 
 void Scheduler::print_lines() {
     for (Core* core : running_) {
-        for (const std::string& line : core->printed()) {
+        for (std::string& line : core->printed()) {
+            if (printed_bytes_ > kMostPrintedBytes) {
+                break;
+            }
+            if ((printed_bytes_ += line.size() + 1) > kMostPrintedBytes) {
+                line = fmt::format("(the launch has printed {} MiB; the rest is left out)", kMostPrintedBytes >> 20);
+            }
             if (hardware_.options.print) {
                 hardware_.options.print(line);
             } else {

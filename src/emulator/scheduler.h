@@ -37,6 +37,7 @@ private:
     Workers& workers_;
     const LaunchSetup& launch_;
 
+    std::size_t printed_bytes_ = 0;
     std::uint64_t round_ = 0;
     std::vector<Core*> running_;  // in this round, by index
     std::uint64_t progress_ = 0;

@@ -33,9 +33,10 @@ std::uint32_t TensorStore::allocate(const TensorSpec& spec) {
         static_cast<std::uint32_t>(*address + round_up<std::uint64_t>(map.bank_bytes(), chip::kDramAlignment));
     if (memory == BufferType::Dram && !memory_.extend_dram(end)) {
         allocator.free(*address);
-        throw InvalidInput(fmt::format(
-            "out of memory for a tensor {}: the emulated DRAM would take {} MiB, more than half of this host's memory",
-            to_string(spec), std::uint64_t{end} * board_.dram_banks >> 20));
+        throw InvalidInput(
+            fmt::format("out of memory for a tensor {}: the emulated DRAM would take {} MiB, more than half of this "
+                        "host's memory or than its address space allows",
+                        to_string(spec), std::uint64_t{end} * board_.dram_banks >> 20));
     }
     workers_.for_each(map.banks().size(), [&](std::size_t turn) {
         const Place place{memory, static_cast<std::uint16_t>(map.banks()[turn]), *address};

@@ -52,6 +52,8 @@ void CoreRecorder::on(const emulator::Event& event, const TileEvent& tile) {
         case TileAction::Pack:
             pack.add({.busy_cycles = pack_cost(tile), .unit = Resource::Packer});
             break;
+        case TileAction::AwaitSfpu:
+            break;  // a thread's steps never overlap
         default:
             use_matrix_unit(event.pc, tile);
     }

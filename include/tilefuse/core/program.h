@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -102,6 +103,19 @@ std::string name_of(const KernelDescriptor& kernel);
 
 /// `program.name`, or else the names of its kernels' files.
 std::string name_of(const Program& program);
+
+/// Something that ttnn builds into a cached program, and so cannot change when it launches that program again.
+struct ProgramTrait {
+    std::string_view name;
+    std::uint64_t hash = 0;
+    bool is_in_key = true;  ///< whether ttnn's own key tells programs apart by it
+};
+
+/// The same names in the same order for every program.
+std::vector<ProgramTrait> traits_of(const Program& program);
+
+/// Equal for two programs if ttnn's own key is, when they have no `custom_program_hash`.
+std::uint64_t ttnn_cache_key(const Program& program);
 
 /// The L1 address of each of `program.cbs`: upward from the board's base in order, the same on all of its cores.
 std::vector<std::uint32_t> place_circular_buffers(const Program& program, const Board& board);

@@ -11,11 +11,20 @@
 
 namespace tilefuse::emulator {
 
-/// Who runs a kernel. A compute kernel runs once, in program order, for all three of its threads.
+/// Who runs a kernel.
 enum class Processor : std::uint8_t { Brisc, Ncrisc, Compute };
 inline constexpr std::uint32_t kProcessorCount = 3;
 
 std::string_view name_of(Processor processor);
+
+/// A compute kernel runs once, in program order, for all three of its threads. Only one whose source tells the threads
+/// apart is compiled and run once for each.
+enum class ComputeThread : std::uint8_t { All, Unpack, Math, Pack };
+
+/// Two bits of an instruction's address say whose code it is in.
+inline constexpr std::uint32_t kThreadShift = 28;
+constexpr ComputeThread thread_at(std::uint32_t pc) { return static_cast<ComputeThread>(pc >> kThreadShift & 3U); }
+constexpr std::uint32_t bits_of(ComputeThread thread) { return static_cast<std::uint32_t>(thread) << kThreadShift; }
 
 /// A byte of a DRAM bank or of a core's L1.
 struct Place {
@@ -53,6 +62,7 @@ struct Transfer {
     bool stateful : 1 = false;  ///< triggered from a command that was programmed earlier
     /// An inline write that the API stages through a word of L1, which spares it Blackhole's erratum.
     bool staged : 1 = false;
+    bool uncounted : 1 = false;  ///< left out of the processor's own counts, which its barriers compare with the NoC's
 };
 
 /// Of a multicast's rectangle, as NoC positions. The first is the one where its NoC enters it.
@@ -101,10 +111,23 @@ struct BarrierPassed {
     std::uint8_t transaction_id = kAnyTransaction;
 };
 
+/// A call that changes what barriers compare, and moves no data.
+struct CounterEvent {
+    enum class Action : std::uint8_t {
+        Add,                ///< `value` more in the processor's count for barriers of kind `slot`
+        Synchronise,        ///< its counts take the NoC's values
+        MarkWrites,         ///< command buffer `slot` gives its writes the transaction id `value` from now on
+        ClearTransactions,  ///< the NoC's counts of the ids in the mask `value` go to zero
+    };
+    Action action = Action::Add;
+    std::uint8_t noc = 0;
+    std::uint8_t slot = 0;
+    std::uint32_t value = 0;
+};
+
 enum class BufferAction : std::uint8_t {
     /// The call that asks for room. On a data-movement processor `Reserved` follows at once. In a compute kernel only
-    /// the
-    /// packer waits, so `Reserved` comes before the next pack into the buffer or push of it.
+    /// the packer waits, so `Reserved` comes before the next pack into the buffer or push of it.
     ReserveCalled,
     Reserved,  ///< there is room for `pages`
     Pushed,
@@ -119,6 +142,12 @@ struct BufferEvent {
     std::uint32_t pages = 0;
     std::uint32_t address = 0;  ///< the write pointer (reserve, push) or read pointer (wait, pop), before it moved
     std::uint32_t bytes = 0;    ///< `pages` times the page size
+};
+
+/// A compute thread has come to a push or pop, which does something only on another thread.
+struct BufferCallSkipped {
+    std::uint8_t index = 0;
+    bool is_push = false;
 };
 
 /// A poll for room, for pages or for a barrier's condition said no.
@@ -155,6 +184,9 @@ struct TaggedUse {
     Use use = Use::Branch;
 };
 
+/// A load of bytes of the stack that their function has not stored to. They are tagged. Only reported with a Tagger.
+struct FreshStackLoaded {};
+
 struct ArgumentRead {
     std::uint32_t index = 0;
     std::uint32_t count = 0;  ///< how many the kernel was given; reading past them is not a fault by itself
@@ -170,9 +202,9 @@ struct Zone {
 /// `kernel_main` returned.
 struct KernelEnded {};
 
-using EventBody =
-    std::variant<TransferIssued, TransferSampled, TransferLanded, BarrierPassed, BufferEvent, SemaphorePassed, L1Access,
-                 Fence, TaggedUse, ArgumentRead, Zone, KernelEnded, TileEvent, BufferAddressed, PollFailed>;
+using EventBody = std::variant<TransferIssued, TransferSampled, TransferLanded, BarrierPassed, BufferEvent,
+                               SemaphorePassed, L1Access, Fence, TaggedUse, ArgumentRead, Zone, KernelEnded, TileEvent,
+                               BufferAddressed, PollFailed, CounterEvent, BufferCallSkipped, FreshStackLoaded>;
 
 /// What holds a processor's pipeline up. Counted from the kernel's start, only while L1 accesses are reported; all
 /// wrap.

@@ -66,6 +66,11 @@ struct StuckKernel {
         Semaphore,    ///< waits for the word at L1 address `target` to equal `wanted`; it holds `found`
         SemaphoreAtLeast,
         Spin,  ///< in a loop that changes nothing
+        // One thread of a compute kernel waits for another.
+        FreeDest,
+        FilledDest,
+        SameCall,  ///< to come to a call that they make together
+        Mail,
     };
     std::uint32_t core = 0;
     Processor processor = Processor::Brisc;

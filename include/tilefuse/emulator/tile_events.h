@@ -20,6 +20,7 @@ enum class TileAction : std::uint8_t {
     Startup,
     Reconfigure,  ///< formats, or the packer's ReLU, accumulation or edge mask
     Init,         ///< uninits too: they init the default
+    AwaitSfpu,    ///< the pack thread holds its packer back until the SFPU has finished
 
     // The handshake over one half of DEST, or all of it in full sync. `slot` and `columns` cover that part.
     Acquire,
@@ -99,8 +100,9 @@ struct TileInput {
     /// A product's first input has a tile for each row of the result and its second one for each column. Otherwise
     /// all of them feed the one result.
     std::uint8_t tiles = 1;
-    std::uint8_t slot = 0;  ///< the first, if the route is FromDest
-    TileAccess l1;          ///< for any other route
+    std::uint8_t slot = 0;   ///< the first, if the route is FromDest
+    bool holds_nan = false;  ///< in L1. Only looked for where the matrix unit calculates, and an observer has a Tagger
+    TileAccess l1;           ///< for any other route
 };
 
 /// A part of a tile.

@@ -32,7 +32,9 @@ def generic_op(io_tensors: Sequence[Tensor], program_descriptor: ProgramDescript
     if device is None or any(tensor.device() is not device for tensor in io_tensors):
         raise InvalidInput("generic_op: the tensors are on different devices")
     for descriptor in program_descriptor.values() if isinstance(program_descriptor, dict) else [program_descriptor]:
-        device.emulator.launch(core_program(descriptor), tensors)
+        program = core_program(descriptor)
+        program.custom_program_hash = device.program_cache_key(program)
+        device.emulator.launch(program, tensors)
     return io_tensors[-1]
 
 

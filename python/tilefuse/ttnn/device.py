@@ -34,13 +34,15 @@ class DispatchCoreConfig:
 
 
 class MeshDevice(PartlyEmulated):
-    """A mesh of one chip. Kernels are always cached, so the calls that steer ttnn's program cache change nothing."""
+    """A mesh of one chip. It runs each program as given; the checker says where ttnn's program cache would not."""
 
     _default: ClassVar[MeshDevice | None] = None
 
     def __init__(self, emulator: _core.Emulator) -> None:
         self._emulator: _core.Emulator | None = emulator
         self._board = emulator.board()
+        self._caches_programs = True
+        self._cache_clearings = 0
 
     @property
     def emulator(self) -> _core.Emulator:
@@ -89,9 +91,21 @@ class MeshDevice(PartlyEmulated):
         return CoreCoord(core.x, core.y)
 
     def enable_program_cache(self) -> None:
-        pass
+        self._caches_programs = True
 
-    clear_program_cache = disable_and_clear_program_cache = enable_program_cache
+    def clear_program_cache(self) -> None:
+        self._cache_clearings += 1
+
+    def disable_and_clear_program_cache(self) -> None:
+        self._caches_programs = False
+        self.clear_program_cache()
+
+    def program_cache_key(self, program: _core.Program) -> int | None:
+        """Not in ttnn. Equal for two launches if ttnn would take the second one's program from its cache."""
+        if not self._caches_programs:
+            return None
+        own = program.custom_program_hash
+        return hash((_core.ttnn_cache_key(program) if own is None else own, self._cache_clearings)) % 2**64
 
     def __repr__(self) -> str:
         return f"MeshDevice(emulated {self._board.name})"

@@ -144,6 +144,16 @@ std::optional<Access> Races::last_write(Place place) const {
     return write;
 }
 
+std::optional<Access> Races::read_since_written(Place place) const {
+    std::optional<Access> read;
+    map_of(place).for_each(place.address, place.address + 1, [&read](std::uint32_t, const AccessMap::State& state) {
+        if (state.write && !state.shared.empty()) {
+            read = state.shared.back();
+        }
+    });
+    return read;
+}
+
 void Races::finish() {
     for (const auto& entry : raised_) {
         const RaisedCounter& counter = entry.second;

@@ -39,6 +39,8 @@ public:
         word_targets_[{transfer.core, transfer.source.address}] = transfer.destination.address;
     }
     std::optional<Access> last_write(Place place) const;
+    /// One of the reads of a byte since its last write, if it had one.
+    std::optional<Access> read_since_written(Place place) const;
 
     /// Judges the stores that raised a counter while it was being sent.
     void finish();

@@ -20,29 +20,43 @@ void DestTags::Slot::add(const TileTags& more, const Origin& from) {
     }
 }
 
-std::optional<Origin> DestTags::apply(const TileEvent& event, ByteTags& l1, const FindOrigin& origin_at) {
+std::optional<Origin> DestTags::apply(Site site, const TileEvent& event, ByteTags& l1, const FindOrigin& origin_at) {
+    const std::uint32_t results = ((1U << (event.rows * event.columns)) - 1) << event.slot;
     if (event.action == TileAction::Release) {
+        written_ &= ~results;
         for (Slot& slot : std::span(slots_).subspan(event.slot, event.columns)) {
             if (slot.origin) {
                 slot = {};
             }
         }
     } else if (event.action == TileAction::Pack) {
-        Slot packed = contribution(event, event.inputs().front(), 0, l1, origin_at);
+        Slot packed = contribution(site, event, event.inputs().front(), 0, l1, origin_at);
         const TileTags mask = packed.origin ? region_of(event) : TileTags{};
         std::ranges::transform(packed.tags, mask, packed.tags.begin(), std::bit_and());
+        if (event.accumulates && !packed.origin && l1.any(event.packed.address, extent_of(event.packed))) {
+            Origin added_to = origin_at(event.packed.address);
+            added_to.memory = added_to.site.pc == site.pc && added_to.memory == Origin::Memory::AtPlace
+                                  ? Origin::Memory::AddedTo
+                                  : added_to.memory;
+            return added_to;
+        }
         write_tile_tags(l1, event.packed, packed.origin ? &packed.tags : nullptr, event.accumulates);
         return packed.origin;
-    } else if (event.action >= TileAction::Copy && !is_clean(event, l1)) {
-        compute(event, l1, origin_at);
+    } else if (event.action >= TileAction::Copy) {
+        if (!is_clean(event, l1)) {
+            compute(site, event, l1, origin_at);
+        }
+        written_ |= results;
     }
     return std::nullopt;
 }
 
 bool DestTags::is_clean(const TileEvent& event, const ByteTags& l1) const {
     for (const TileInput& input : event.inputs()) {
-        for (std::uint32_t tile = 0; input.route != Route::FromDest && tile < input.tiles; ++tile) {
-            if (l1.any(input.l1.address + tile * input.l1.tile_stride, extent_of(input.l1))) {
+        for (std::uint32_t tile = 0; tile < input.tiles; ++tile) {
+            if (input.route == Route::FromDest
+                    ? (written_ >> (input.slot + tile) & 1U) == 0
+                    : l1.any(input.l1.address + tile * input.l1.tile_stride, extent_of(input.l1))) {
                 return false;
             }
         }
@@ -50,11 +64,15 @@ bool DestTags::is_clean(const TileEvent& event, const ByteTags& l1) const {
     return std::ranges::none_of(slots_, [](const Slot& slot) { return slot.origin.has_value(); });
 }
 
-DestTags::Slot DestTags::contribution(const TileEvent& event, const TileInput& input, std::uint32_t tile,
+DestTags::Slot DestTags::contribution(Site site, const TileEvent& event, const TileInput& input, std::uint32_t tile,
                                       const ByteTags& l1, const FindOrigin& origin_at) const {
     Slot result;
     if (input.route == Route::FromDest) {
-        if (const Slot& slot = slots_.at(input.slot + tile); slot.origin) {
+        if (const std::uint32_t index = input.slot + tile; (written_ >> index & 1U) == 0) {
+            TileTags whole;
+            whole.fill(~0U);
+            result.add(spread(whole, input.reach, event), {site, {}, Origin::Memory::Dest});
+        } else if (const Slot& slot = slots_.at(index); slot.origin) {
             result.add(spread(slot.tags, input.reach, event), *slot.origin);
         }
     } else if (TileTags tags; read_tile_tags(l1, input.l1, tile, tags)) {
@@ -63,12 +81,12 @@ DestTags::Slot DestTags::contribution(const TileEvent& event, const TileInput& i
     return result;
 }
 
-void DestTags::compute(const TileEvent& event, const ByteTags& l1, const FindOrigin& origin_at) {
+void DestTags::compute(Site site, const TileEvent& event, const ByteTags& l1, const FindOrigin& origin_at) {
     std::vector<Slot> results(std::size_t{event.rows} * event.columns);
     for (std::size_t operand = 0; operand < event.input_count; ++operand) {
         const TileInput& input = event.inputs()[operand];
         for (std::uint32_t tile = 0; tile < input.tiles; ++tile) {
-            const Slot part = contribution(event, input, tile, l1, origin_at);
+            const Slot part = contribution(site, event, input, tile, l1, origin_at);
             for (std::uint32_t i = 0; part.origin && i < results.size(); ++i) {
                 if (event.action != TileAction::Matmul ||
                     tile == (operand == 0 ? i / event.columns : i % event.columns)) {

@@ -13,8 +13,16 @@ namespace tilefuse::check {
 
 /// The first read of some never-written memory.
 struct Origin {
+    enum class Memory : std::uint8_t {
+        AtPlace,
+        AddedTo,  ///< at `place` too, by the packer's accumulation
+        Stack,
+        Dest,
+    };
+
     Site site;
     Place place;
+    Memory memory = Memory::AtPlace;
 };
 
 class DestTags {
@@ -23,7 +31,7 @@ public:
     using FindOrigin = std::function<Origin(std::uint32_t address)>;
 
     /// Returns the origin of the tagged data that a pack wrote, if it wrote any.
-    std::optional<Origin> apply(const emulator::TileEvent& event, ByteTags& l1, const FindOrigin& origin_at);
+    std::optional<Origin> apply(Site site, const emulator::TileEvent& event, ByteTags& l1, const FindOrigin& origin_at);
 
 private:
     struct Slot {
@@ -33,13 +41,14 @@ private:
         void add(const TileTags& more, const Origin& from);
     };
 
-    void compute(const emulator::TileEvent& event, const ByteTags& l1, const FindOrigin& origin_at);
+    void compute(Site site, const emulator::TileEvent& event, const ByteTags& l1, const FindOrigin& origin_at);
     /// What one tile of an input contributes to a result.
-    Slot contribution(const emulator::TileEvent& event, const emulator::TileInput& input, std::uint32_t tile,
+    Slot contribution(Site site, const emulator::TileEvent& event, const emulator::TileInput& input, std::uint32_t tile,
                       const ByteTags& l1, const FindOrigin& origin_at) const;
     bool is_clean(const emulator::TileEvent& event, const ByteTags& l1) const;
 
     std::array<Slot, emulator::kDestSlots> slots_{};
+    std::uint32_t written_ = 0;  // a bit for each slot. The matrix unit may add to the zeros of one that is not.
 };
 
 }  // namespace tilefuse::check

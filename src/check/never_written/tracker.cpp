@@ -4,6 +4,8 @@
 
 #include <bit>
 
+#include "check/protocol/compute_rules.h"
+
 namespace tilefuse::check {
 namespace {
 
@@ -74,20 +76,55 @@ void NeverWrittenTracker::observe(std::uint32_t core, const emulator::Event& eve
             access(site, *scalar);
         }
     } else if (const auto* tile = std::get_if<emulator::TileEvent>(&event.body)) {
-        const auto find_origin = [this, &site](std::uint32_t address) {
-            return origin_at(site, {BufferType::L1, site.core, address});
-        };
-        if (const std::optional<Origin> origin = cores_[core].dest.apply(*tile, tags_.l1(core), find_origin)) {
-            const emulator::TileAccess& packed = tile->packed;
-            note_tagged_write(core, {site.core, Unit::Pack, event.pc}, {BufferType::L1, site.core, packed.address},
-                              extent_of(packed), *origin);
-        }
+        compute({site.core, unit_of(*tile), site.pc}, *tile);
     } else if (const auto* sampled = std::get_if<emulator::TransferSampled>(&event.body)) {
         sample(sampled->transfer);
     } else if (const auto* landed = std::get_if<emulator::TransferLanded>(&event.body)) {
         land(core, *landed);
     } else if (const auto* used = std::get_if<TaggedUse>(&event.body)) {
         use(site, used->use);
+    } else if (std::holds_alternative<emulator::FreshStackLoaded>(event.body)) {
+        cores_[core].loaded[static_cast<std::size_t>(event.processor)] = {site, {}, Origin::Memory::Stack};
+    }
+}
+
+void NeverWrittenTracker::compute(Site site, const emulator::TileEvent& event) {
+    ByteTags& l1 = tags_.l1(site.core);
+    const auto in_l1 = [site](std::uint32_t address) { return Place{BufferType::L1, site.core, address}; };
+    for (const emulator::TileInput& input : event.inputs()) {
+        // Never-written memory is full of NaN here, and is reported where it matters.
+        if (input.holds_nan && !l1.any(input.l1.address, (input.tiles - 1) * input.l1.tile_stride + input.l1.bytes)) {
+            log_.report(kind::kLostNan, {{site}}, [&] {
+                return fmt::format(
+                    "{} gets a NaN from circular buffer {}: the matrix unit has no NaN, and takes it for a very large "
+                    "number",
+                    event.name, input.l1.buffer);
+            });
+        }
+    }
+    const Site reader{site.core, event.action == emulator::TileAction::Pack ? Unit::Pack : Unit::Unpack, site.pc};
+    const auto find_origin = [&](std::uint32_t address) { return origin_at(reader, in_l1(address)); };
+    if (const std::optional<Origin> origin = cores_[site.core].dest.apply(site, event, l1, find_origin)) {
+        note_tagged_write(site.core, site, in_l1(event.packed.address), extent_of(event.packed), *origin);
+    }
+}
+
+std::string NeverWrittenTracker::describe(const Origin& origin) const {
+    switch (origin.memory) {
+        case Origin::Memory::Stack:
+            return "a local variable on the stack, where nothing had written it";
+        case Origin::Memory::Dest:
+            return "a slot of DEST, where nothing had written it since tile_regs_acquire";
+        case Origin::Memory::AddedTo:
+            return regions_.name_of(origin.place) +
+                   ", which the packer's L1 accumulation added to when nothing had written it";
+        default:
+            const TensorRegion* tensor = regions_.tensor_at(origin.place);
+            const bool is_padding =
+                tensor != nullptr &&
+                (origin.place.address - tensor->begin) % tensor->spec.aligned_page_bytes() >= tensor->spec.page_bytes();
+            return (is_padding ? "the padding after " : "") + regions_.name_of(origin.place) +
+                   ", where nothing had written it";
     }
 }
 
@@ -98,7 +135,13 @@ void NeverWrittenTracker::sample(const Transfer& transfer) {
         Core& issuer = cores_[transfer.core];
         Payload& payload = (is_read ? issuer.reads : issuer.writes[round_ % 2])[transfer.id];
         payload.tags.copy(0, source, transfer.source.address, transfer.bytes);
-        payload.origin = origin_at(Site::of(transfer), transfer.source);
+        Place first = transfer.source;
+        for (const std::uint32_t step : {64U, 1U}) {
+            while (!source.any(first.address, step)) {
+                first.address += step;
+            }
+        }
+        payload.origin = origin_at(Site::of(transfer), first);
     }
 }
 
@@ -139,10 +182,8 @@ void NeverWrittenTracker::use(Site site, TaggedUse::Use use) {
         cores_[site.core].loaded[static_cast<std::size_t>(site.processor())].value_or(Origin{site, {}});
     constexpr std::array kUses{"decides a branch", "forms an address", "is an argument of an API call"};
     const char* what = kUses.at(static_cast<std::size_t>(use));
-    log_.report(kind::kNeverWritten, {{site, what}, {origin.site, "first read here"}}, [&] {
-        return fmt::format("uninitialised data {}: it comes from {}, where nothing had written it", what,
-                           regions_.name_of(origin.place));
-    });
+    log_.report(kind::kNeverWritten, {{site, what}, {origin.site, "first read here"}},
+                [&] { return fmt::format("uninitialised data {}: it comes from {}", what, describe(origin)); });
 }
 
 Origin NeverWrittenTracker::origin_at(Site reader, Place place) const {
@@ -201,10 +242,8 @@ void NeverWrittenTracker::check_page(const TensorRegion& tensor, std::uint32_t p
     tags.fill(address, tensor.spec.page_bytes(), false);
     log_.report(kind::kNeverWritten, {{suspect.origin.site, "first read here"}, {suspect.site, "written out here"}},
                 [&] {
-                    return fmt::format(
-                        "uninitialised data reaches the output: element ({}, {}) of {} depends on {}, where nothing "
-                        "had written it",
-                        (*element)[0], (*element)[1], tensor.name, regions_.name_of(suspect.origin.place));
+                    return fmt::format("uninitialised data reaches the output: element ({}, {}) of {} depends on {}",
+                                       (*element)[0], (*element)[1], tensor.name, describe(suspect.origin));
                 });
 }
 

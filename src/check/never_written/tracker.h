@@ -54,6 +54,8 @@ private:
     void sample(const Transfer& transfer);
     void land(std::uint32_t core, const emulator::TransferLanded& landed);
     void access(Site site, const emulator::L1Access& access);
+    void compute(Site site, const emulator::TileEvent& event);
+    std::string describe(const Origin& origin) const;
     void use(Site site, emulator::TaggedUse::Use use);
     Origin origin_at(Site reader, Place place) const;
     void note_tagged_write(std::uint32_t core, Site site, Place place, std::uint32_t bytes, const Origin& origin);

@@ -39,6 +39,15 @@ private:
     std::shared_ptr<Times> others_;
 };
 
+/// Keeps a history of signals or barriers from growing without end. Call it before adding to one. What goes back
+/// further than is kept counts as ordered.
+template <class History>
+std::size_t forget_oldest(History& history, std::size_t longest = 2048) {
+    const std::size_t forgotten = history.size() < longest ? 0 : history.size() - longest / 2;
+    history.erase(history.begin(), history.begin() + static_cast<std::ptrdiff_t>(forgotten));
+    return forgotten;
+}
+
 /// A point in one thread's run.
 struct Moment {
     Site site;

@@ -51,8 +51,9 @@ void Ordering::pass_barrier(ThreadId thread, const BarrierPassed& barrier) {
         return other.barrier.kind == barrier.kind && other.barrier.noc == barrier.noc &&
                other.barrier.transaction_id == barrier.transaction_id;
     });
-    (log == logs.end() ? logs.emplace_back(BarrierLog{barrier, {}}) : *log)
-        .times.push_back(threads_[thread].clock.tick(thread));
+    BarrierLog& own = log == logs.end() ? logs.emplace_back(BarrierLog{barrier, {}}) : *log;
+    own.forgotten_until = forget_oldest(own.times) > 0 ? own.times.front() : own.forgotten_until;
+    own.times.push_back(threads_[thread].clock.tick(thread));
 }
 
 void Ordering::see_arrival(ThreadId thread, const Access& signal) {
@@ -65,6 +66,10 @@ void Ordering::see_arrival(ThreadId thread, const Access& signal) {
                           ? logs.emplace_back(ArrivalLog{thread, signal.noc, signal.channel, atomic, {}, {}})
                           : *found;
     if (log.sent.empty() || log.sent.back() < signal.time) {
+        forget_oldest(log.sent);
+        if (forget_oldest(log.seen) > 0) {
+            log.seen.front() = 0;
+        }
         log.sent.push_back(signal.time);
         log.seen.push_back(clock_of(thread).time_of(thread));
     }
@@ -76,7 +81,8 @@ bool Ordering::is_behind_barrier(const Access& transfer, const Clock& clock) con
         if (log.times.back() <= transfer.time || !covers(log.barrier, transfer)) {
             return false;
         }
-        return log.times.back() <= known || *std::ranges::upper_bound(log.times, transfer.time) <= known;
+        return log.times.back() <= known || transfer.time < log.forgotten_until ||
+               *std::ranges::upper_bound(log.times, transfer.time) <= known;
     });
 }
 

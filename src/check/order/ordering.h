@@ -48,6 +48,7 @@ private:
     struct BarrierLog {
         emulator::BarrierPassed barrier;
         Times times;
+        std::uint32_t forgotten_until = 0;
     };
     /// Signals of one kind, from one thread down one channel, that another thread has seen.
     struct ArrivalLog {

@@ -62,6 +62,10 @@ void Semaphores::set(Place place, std::uint32_t value, Signal signal) {
     if (!word.is_semaphore && word.sets.size() > 1) {
         word.sets.erase(word.sets.begin());
     }
+    const std::size_t forgotten = forget_oldest(word.sets);
+    for (std::size_t& oldest : word.oldest_set) {
+        oldest -= std::min(oldest, forgotten);
+    }
     if (!signal.access.is_transfer() && word.is_semaphore) {
         word.oldest_set[signal.access.thread % kMemoryUnits] = word.sets.size();
     }
@@ -87,6 +91,8 @@ void Semaphores::add(Place place, std::uint32_t addend, std::uint32_t sum, Signa
     word.added += addend;
     word.counts_down |= static_cast<std::int32_t>(addend) < 0;
     std::vector<Increment>& sent = word.increments[signal.access.thread];
+    constexpr std::size_t kIncrementsKept = 8192;  // of all senders together
+    forget_oldest(sent, std::max<std::size_t>(kIncrementsKept / word.increments.size(), 2));
     sent.push_back({(sent.empty() ? 0 : sent.back().sender_total) + addend, sum, std::move(signal)});
 }
 

@@ -23,16 +23,34 @@ BufferRules::Buffer::Buffer(const BufferRegion& memory, std::uint32_t buffer_ind
     }
 }
 
-BufferRules::Buffer& BufferRules::buffer_for(Site site, const emulator::BufferEvent& event) {
+BufferRules::Buffer& BufferRules::buffer_for(Site site, std::uint32_t index) {
     auto& buffers = buffers_[site.core];
-    const auto found =
-        std::ranges::find_if(buffers, [&event](const auto& buffer) { return buffer->index == event.index; });
-    Buffer& buffer =
-        found != buffers.end()
-            ? **found
-            : *buffers.emplace_back(std::make_unique<Buffer>(*regions_.buffer(site.core, event.index), event.index));
-    buffer.page_bytes = std::max(event.bytes / event.pages, 1U);
-    return buffer;
+    const auto found = std::ranges::find_if(buffers, [index](const auto& buffer) { return buffer->index == index; });
+    return found != buffers.end()
+               ? **found
+               : *buffers.emplace_back(std::make_unique<Buffer>(*regions_.buffer(site.core, index), index));
+}
+
+void BufferRules::note_skipped(Site site, const emulator::BufferCallSkipped& call) {
+    if (call.index < chip::kCircularBufferCount && regions_.buffer(site.core, call.index) != nullptr) {
+        Buffer& buffer = buffer_for(site, call.index);
+        (call.is_push ? buffer.back : buffer.front).use.skipped_move = site;
+    }
+}
+
+void BufferRules::check_accumulation(Site site, Place place, std::uint32_t index, const Access& read) {
+    const Buffer& buffer = buffer_for(site, index);
+    const Window& waited = buffer.front.windows[slot_of(site)];
+    const bool was_popped =
+        read.time <= buffer.last_pop_time && read.thread == buffer.front.use.last_move.value_or(site).thread();
+    if (was_popped && !covers(buffer, waited, waited.pages, place, 1)) {
+        log_.report(kind::kStaleAccumulation, {{site, "adds"}, {read.site(), "took the old contents"}}, [&] {
+            return fmt::format(
+                "the packer's L1 accumulation is on for the first pack into {}, so it adds to what was there on the "
+                "buffer's last lap",
+                regions_.name_of(place));
+        });
+    }
 }
 
 BufferRules::EndUse BufferRules::end_use(std::uint32_t core, std::uint32_t index, bool producer) const {
@@ -45,7 +63,8 @@ void BufferRules::handle(Site site, const emulator::BufferEvent& event) {
     if (event.pages == 0 || event.action == BufferAction::ReserveCalled) {
         return;
     }
-    Buffer& buffer = buffer_for(site, event);
+    Buffer& buffer = buffer_for(site, event.index);
+    buffer.page_bytes = std::max(event.bytes / event.pages, 1U);
     const std::uint64_t pushed = buffer.back.use.pages_moved;
     const std::uint64_t popped = buffer.front.use.pages_moved;
     const std::uint32_t capacity = (buffer.region->end - buffer.region->begin) / buffer.page_bytes;
@@ -95,6 +114,8 @@ void BufferRules::move(Site site, Buffer& buffer, End& end, const emulator::Buff
     end.use.last_move = site;
     end.use.pages_moved += event.pages;
     const Moment moment = ordering_.now(site);
+    buffer.last_pop_time = is_push ? buffer.last_pop_time : moment.time;
+    forget_oldest(end.moves);
     end.moves.push_back({end.use.pages_moved, moment, ordering_.release(site.thread())});
 
     Window& window = end.windows[slot_of(site)];

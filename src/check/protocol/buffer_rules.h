@@ -18,8 +18,9 @@ class BufferRules {
 public:
     /// One end of a buffer: who has used it, for a deadlock's report.
     struct EndUse {
-        std::optional<Site> last_claim;  ///< reserve or wait
-        std::optional<Site> last_move;   ///< push or pop
+        std::optional<Site> last_claim;    ///< reserve or wait
+        std::optional<Site> last_move;     ///< push or pop
+        std::optional<Site> skipped_move;  ///< on a compute thread that it does nothing on
         std::uint64_t pages_moved = 0;
     };
 
@@ -30,6 +31,10 @@ public:
     /// Returns false if it belongs to a block that runs past the buffer's end.
     bool check_access(const Access& access, Place place, std::uint32_t bytes);
 
+    /// The packer adds to a page that was read after its last write. Partial sums are popped unread, or read unpopped.
+    void check_accumulation(Site site, Place place, std::uint32_t index, const Access& read);
+
+    void note_skipped(Site site, const emulator::BufferCallSkipped& call);
     EndUse end_use(std::uint32_t core, std::uint32_t index, bool producer) const;
 
 private:
@@ -58,10 +63,11 @@ private:
         std::uint32_t page_bytes;
         End back;
         End front;
+        std::uint32_t last_pop_time = 0;
         std::optional<std::pair<Access, Place>> stray_write;  // that only counts if the buffer is ever pushed
     };
 
-    Buffer& buffer_for(Site site, const emulator::BufferEvent& event);
+    Buffer& buffer_for(Site site, std::uint32_t index);
     /// Acquires the first move of the other end that reached `needed_total`, and returns how far it went.
     std::uint64_t learn(Site site, const End& other, std::uint64_t needed_total);
     void move(Site site, Buffer& buffer, End& end, const emulator::BufferEvent& event);

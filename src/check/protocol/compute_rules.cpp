@@ -18,22 +18,41 @@ Unit unit_of(const TileEvent& event) {
 }
 
 ComputeRules::ComputeRules(std::uint32_t core, const LaunchInfo& launch, FindingLog& log)
-    : core_(static_cast<std::uint16_t>(core)), log_(log) {
-    const std::uint32_t kernel = Site{core_, Unit::Math}.kernel(launch);
-    if (kernel != LaunchInfo::kNoKernel &&
-        std::get<ComputeConfig>(launch.program.kernels[kernel].config).dst_full_sync_en) {
-        dest_sections_ = 1;
-    }
-}
+    : core_(static_cast<std::uint16_t>(core)), log_(log), dest_sections_(dest_sections(launch, core)) {}
 
 void ComputeRules::check(std::uint32_t pc, const TileEvent& event) {
     const Site site{core_, unit_of(event), pc};
+    check_order(site, event);
     if (event.action >= TileAction::Acquire) {
         check_handshake(site, event);
     }
     if (event.action >= TileAction::Copy) {
         check_configuration(site, event);
     }
+}
+
+void ComputeRules::check_order(Site site, const TileEvent& event) {
+    if (event.action == TileAction::Startup) {
+        if (has_worked_ && (started_units_ & event.units) != 0) {
+            log_.report(kind::kLateStartup, {{site}}, [] {
+                return std::string(
+                    "compute_kernel_hw_startup runs again in mid-kernel: it writes registers directly, which is only "
+                    "safe while every unit is idle");
+            });
+        }
+        started_units_ |= event.units;
+    } else if (event.action == TileAction::AwaitSfpu) {
+        unawaited_sfpu_.reset();
+    } else if (event.action == TileAction::Sfpu && event.on_pack_thread) {
+        unawaited_sfpu_ = site;
+    } else if (event.action == TileAction::Pack && unawaited_sfpu_) {
+        log_.report(kind::kMissingStall, {{site}, {*unawaited_sfpu_, "may still be running"}}, [] {
+            return std::string(
+                "race: the packer can read DEST before the pack thread's SFPU call has written it, with no stall in "
+                "between");
+        });
+    }
+    has_worked_ |= event.action >= TileAction::Copy;
 }
 
 void ComputeRules::check_configuration(Site site, const TileEvent& event) {

@@ -23,12 +23,13 @@ private:
     void check_configuration(Site site, const emulator::TileEvent& event);
     void check_format(Site site, const emulator::TileEvent& event, const emulator::TileAccess& access,
                       const char* hardware);
+    void check_order(Site site, const emulator::TileEvent& event);
     void check_handshake(Site site, const emulator::TileEvent& event);
     void break_handshake(Site site, std::string_view name, const char* problem, std::optional<Site> other = {});
 
     std::uint16_t core_;
     FindingLog& log_;
-    std::uint32_t dest_sections_ = 2;
+    std::uint32_t dest_sections_;
 
     std::optional<Site> acquired_;  // until the commit
     std::optional<Site> waited_;    // until the release
@@ -36,6 +37,9 @@ private:
     Site last_commit_;
     std::uint64_t commits_ = 0;
     std::uint64_t releases_ = 0;
+    std::optional<Site> unawaited_sfpu_;  // of the pack thread
+    std::uint8_t started_units_ = 0;
+    bool has_worked_ = false;
     bool startup_missed_ = false;
     bool handshake_broken_ = false;  // one missing call puts all later ones out of step
 };

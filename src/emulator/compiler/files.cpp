@@ -1,6 +1,7 @@
 #include "emulator/compiler/files.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <xxhash.h>
 
 #include <cerrno>
@@ -29,6 +30,12 @@ std::string environment(const char* name) {
 std::string hash_of(std::string_view bytes) {
     const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
     return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+ChangeTime change_time(const fs::path& path) {
+    struct stat status {};
+    stat(path.c_str(), &status);
+    return std::chrono::seconds(status.st_ctim.tv_sec) + ChangeTime(status.st_ctim.tv_nsec);
 }
 
 std::optional<std::string> read_file(const fs::path& path) {

@@ -1,6 +1,7 @@
 // Files and hashes, as the kernel cache needs them.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -13,6 +14,12 @@ std::string environment(const char* name);
 
 /// 32 hexadecimal digits.
 std::string hash_of(std::string_view bytes);
+
+/// When a file was last written, renamed or linked. Unlike its modification time, no program can set this back.
+using ChangeTime = std::chrono::nanoseconds;
+
+/// Zero for a file that does not exist.
+ChangeTime change_time(const std::filesystem::path& path);
 
 std::optional<std::string> read_file(const std::filesystem::path& path);
 

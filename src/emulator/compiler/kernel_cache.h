@@ -8,13 +8,15 @@
 #include <string>
 #include <vector>
 
-#include "emulator/compiler/kernel_image.h"
+#include "emulator/compiler/compiled_kernel.h"
+#include "emulator/compiler/files.h"
 
 namespace tilefuse::emulator {
 
-/// A key covers the compiler, its flags and the generated unit. An entry lists the files that were included with their
-/// hashes, and counts only while they all match. Entries are replaced whole and carry a checksum, so processes can
-/// share the folder and a damaged entry is simply a miss. Safe to use from several threads.
+/// A key covers the compiler, its flags and the generated unit. An entry lists the files that were included, and those
+/// that would have been if they existed, with their hashes, and counts only while they all match. Entries are replaced
+/// whole and carry a checksum, so processes can share the folder and a damaged entry is simply a miss. Safe to use from
+/// several threads.
 class KernelCache {
 public:
     /// TILEFUSE_CACHE_DIR, or else `tilefuse` in the user's cache folder.
@@ -23,9 +25,12 @@ public:
     const std::filesystem::path& folder() const { return folder_; }
 
     /// Null on a miss.
-    std::shared_ptr<const KernelImage> find(const std::string& key, const std::string& source_path);
-    std::shared_ptr<const KernelImage> store(const std::string& key, const std::string& source_path,
-                                             const std::vector<std::string>& included, std::string elf);
+    std::shared_ptr<const CompiledKernel> find(const std::string& key, const std::string& source_path);
+
+    /// Keeps nothing if one of `files` has changed since the compiler `started`, as it may have read either version.
+    std::shared_ptr<const CompiledKernel> store(const std::string& key, const std::string& source_path,
+                                                const std::vector<std::string>& files, ChangeTime started,
+                                                std::vector<std::string> elves);
 
 private:
     struct Dependency {
@@ -34,13 +39,13 @@ private:
     };
     struct Entry {
         std::vector<Dependency> dependencies;  // those that may change while this process runs
-        std::shared_ptr<const KernelImage> image;
+        std::shared_ptr<const CompiledKernel> image;
     };
 
     std::string current_hash(const std::string& path);
     bool is_current(const std::vector<Dependency>& dependencies);
-    std::shared_ptr<const KernelImage> load(const std::string& key, const std::string& source_path);
-    std::shared_ptr<const KernelImage> keep(const std::string& key, Entry entry);
+    std::shared_ptr<const CompiledKernel> load(const std::string& key, const std::string& source_path);
+    std::shared_ptr<const CompiledKernel> keep(const std::string& key, Entry entry);
 
     std::filesystem::path folder_;
     std::string shipped_root_;

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <regex>
 
 #include "emulator/compiler/diagnostics.h"
 #include "emulator/compiler/files.h"
@@ -27,6 +29,32 @@ void write_inline_source(const CompileJob& job) {
     if (!job.source_text.empty() && read_file(job.source_path) != job.source_text) {
         replace_file(job.source_path, job.source_text);
     }
+}
+
+/// The files that the compiler would take in place of included ones, if someone made them after it `started`. It looks
+/// for a quoted name beside the file that has it, and then in each include folder.
+std::set<std::string> shadowing_files(const CompileJob& job, const std::set<std::string>& included,
+                                      ChangeTime started) {
+    static const std::regex kInclude(R"(#[ \t]*include[ \t]*(["<])([^">\n]+))");
+    std::set<std::string> missing;
+    for (const std::string& file : included) {
+        const std::string text = is_library_file(file) ? "" : read_file(file).value_or("");
+        for (std::sregex_iterator line(text.begin(), text.end(), kInclude), end; line != end; ++line) {
+            std::vector<std::string> folders{resource_path("emulator/metalium")};
+            if (line->str(1) == "\"") {
+                folders.insert(folders.begin(), fs::path(file).parent_path());
+            }
+            folders.insert(folders.end(), job.include_folders.begin(), job.include_folders.end());
+            for (const std::string& folder : folders) {
+                const fs::path candidate = fs::path(folder) / line->str(2);
+                if (const ChangeTime made = change_time(candidate); made != ChangeTime::zero() && made <= started) {
+                    break;
+                }
+                missing.insert(candidate);
+            }
+        }
+    }
+    return missing;
 }
 
 }  // namespace
@@ -75,9 +103,12 @@ CompileJob KernelCompiler::job_for(const KernelDescriptor& kernel, const Program
 
     job.command = toolchain().command;
     job.command.emplace_back(optimisation_flag(kernel));
-    const auto include = [&job](const fs::path& folder) { job.command.push_back("-I" + folder.string()); };
+    job.has_threads = std::holds_alternative<ComputeConfig>(kernel.config);
     // Ours come first: a script may well name upstream's own API folders, which only the vendor's compiler can take.
-    include(resource_path("emulator/metalium"));
+    job.command.push_back("-I" + resource_path("emulator/metalium"));
+    const auto include = [&job](const fs::path& folder) {
+        job.command.push_back("-I" + job.include_folders.emplace_back(folder));
+    };
     include(fs::path(job.source_path).parent_path());
     for (const std::string& folder : kernel.compiler_include_paths) {
         include(fs::absolute(folder.empty() ? "." : folder));
@@ -93,20 +124,46 @@ CompileJob KernelCompiler::job_for(const KernelDescriptor& kernel, const Program
     throw KernelFault({.kind = std::move(fault.kind), .message = std::move(fault.message)});
 }
 
-std::shared_ptr<const KernelImage> KernelCompiler::find(const CompileJob& job) {
+std::shared_ptr<const CompiledKernel> KernelCompiler::find(const CompileJob& job) {
     write_inline_source(job);
     return cache_.find(job.key, job.source_path);
 }
 
-std::shared_ptr<const KernelImage> KernelCompiler::compile(const CompileJob& job) {
+std::shared_ptr<const CompiledKernel> KernelCompiler::compile(const CompileJob& job) {
     write_inline_source(job);
+    const ChangeTime started = std::chrono::system_clock::now().time_since_epoch();
+    std::set<std::string> files{job.source_path};
+    const auto needs_three = [&] {
+        return job.has_threads &&
+               (tells_threads_apart(job.unit) || std::ranges::any_of(files, [](const std::string& file) {
+                    return !is_library_file(file) && tells_threads_apart(read_file(file).value_or(""));
+                }));
+    };
+    // Which headers a kernel has is only known once it is compiled.
+    std::vector<std::string> elves;
+    if (!needs_three()) {
+        elves = {compile_image(job, "-UTILEFUSE_THREAD", files)};
+    }
+    if (elves.empty() || needs_three()) {
+        elves.clear();
+        for (const char* thread : {"-DTILEFUSE_THREAD=0", "-DTILEFUSE_THREAD=1", "-DTILEFUSE_THREAD=2"}) {
+            elves.push_back(compile_image(job, thread, files));
+        }
+    }
+    files.merge(shadowing_files(job, files, started));
+    files.insert(resource_path("emulator/metalium/entry/kernel.ld"));
+    return cache_.store(job.key, job.source_path, {files.begin(), files.end()}, started, std::move(elves));
+}
+
+std::string KernelCompiler::compile_image(const CompileJob& job, const std::string& define,
+                                          std::set<std::string>& included) {
     const ScratchFolder scratch(cache_.folder());
     const std::string unit_path = scratch / "unit.cpp";
     replace_file(unit_path, job.unit);
 
     std::vector<std::string> command = job.command;
     const std::string library = library_.header(toolchain(), cache_.folder().parent_path() / "library");
-    command.insert(command.end(), {"-include", library});
+    command.insert(command.end(), {define, "-include", library});
     command.insert(command.end(),
                    {unit_path, "-MMD", "-MT", "kernel", "-MF", scratch / "included", "-o", scratch / "kernel"});
     command.insert(command.end(), toolchain().link_flags.begin(), toolchain().link_flags.end());
@@ -117,11 +174,13 @@ std::shared_ptr<const KernelImage> KernelCompiler::compile(const CompileJob& job
     if (!result.succeeded) {
         throw KernelFault(compile_error(result.output, job.source_path, unit_path));
     }
-    std::vector<std::string> included = included_files(read_file(scratch / "included").value_or(""));
-    std::erase(included, unit_path);
-    std::erase(included, library);  // a copy of a header that the unit includes too
-    included.push_back(resource_path("emulator/metalium/entry/kernel.ld"));
-    return cache_.store(job.key, job.source_path, included, read_file(scratch / "kernel").value_or(""));
+    for (std::string& file : included_files(read_file(scratch / "included").value_or(""))) {
+        // The library is a copy of a header that the unit includes too.
+        if (file != unit_path && file != library) {
+            included.insert(std::move(file));
+        }
+    }
+    return read_file(scratch / "kernel").value_or("");
 }
 
 }  // namespace tilefuse::emulator

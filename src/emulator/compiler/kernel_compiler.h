@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,8 +19,10 @@ struct CompileJob {
     std::string source_path;  ///< absolute; for a kernel given as text, a file in the cache
     std::string source_text;  ///< of a kernel given as text
     std::string unit;
-    std::vector<std::string> command;  ///< the compiler and its flags, up to the source file
+    std::vector<std::string> command;          ///< the compiler and its flags, up to the source file
+    std::vector<std::string> include_folders;  ///< that `command` names, after the API's own
     std::string key;
+    bool has_threads = false;  ///< a compute kernel, which may need an image for each
 };
 
 /// Safe to use from several threads.
@@ -32,11 +35,13 @@ public:
     CompileJob job_for(const KernelDescriptor& kernel, const Program& program);
 
     /// Null if the kernel must be compiled.
-    std::shared_ptr<const KernelImage> find(const CompileJob& job);
+    std::shared_ptr<const CompiledKernel> find(const CompileJob& job);
     /// Throws KernelFault, of kind "compile-error".
-    std::shared_ptr<const KernelImage> compile(const CompileJob& job);
+    std::shared_ptr<const CompiledKernel> compile(const CompileJob& job);
 
 private:
+    /// One run of the compiler, with one more flag. Adds the files that it read to `included`.
+    std::string compile_image(const CompileJob& job, const std::string& define, std::set<std::string>& included);
     std::string find_source(const std::string& path) const;
     const Toolchain& toolchain();
 

@@ -51,11 +51,8 @@ bool is_library_file(const std::string& path) {
            path.find("/libgcc/") != std::string::npos;
 }
 
-KernelImage::KernelImage(std::string elf, std::string source_path)
-    : bytes_(std::move(elf)),
-      source_path_(std::move(source_path)),
-      elf_(open_elf(bytes_), elf_end),
-      dwarf_(nullptr, dwarf_end) {
+KernelImage::KernelImage(std::string elf, const std::string& source_path)
+    : bytes_(std::move(elf)), elf_(open_elf(bytes_), elf_end), dwarf_(nullptr, dwarf_end) {
     GElf_Ehdr header{};
     gelf_getehdr(elf_.get(), &header);
     entry_ = static_cast<std::uint32_t>(header.e_entry);
@@ -77,7 +74,7 @@ KernelImage::KernelImage(std::string elf, std::string source_path)
         }
     }
     if (header.e_machine != EM_RISCV || entry_ - abi::kCodeAddress >= text_.size()) {
-        throw InvalidInput("the kernel compiler did not produce a RISC-V program for " + source_path_);
+        throw InvalidInput("the kernel compiler did not produce a RISC-V program for " + source_path);
     }
     std::vector<std::uint32_t> words(text_.size() / rv32::kInstructionBytes);
     std::memcpy(words.data(), text_.data(), words.size() * rv32::kInstructionBytes);

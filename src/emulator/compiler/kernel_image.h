@@ -1,4 +1,4 @@
-// A compiled kernel, ready to run.
+// One processor's binary, ready to run.
 #pragma once
 
 #include <cstddef>
@@ -16,15 +16,14 @@ struct Dwarf;
 
 namespace tilefuse::emulator {
 
-class KernelImage final : public KernelSymbols {
+class KernelImage {
 public:
     /// `source_path` is the kernel's own file. Throws Error if `elf` is not a linked kernel.
-    KernelImage(std::string elf, std::string source_path);
+    KernelImage(std::string elf, const std::string& source_path);
 
-    std::vector<Location> frames_at(std::uint32_t pc) const override;
-    Polling polling_at(std::uint32_t pc) const override;
-    std::uint32_t code_bytes() const override { return static_cast<std::uint32_t>(text_.size()); }
-    const std::string& source_path() const override { return source_path_; }
+    // As KernelSymbols has them.
+    std::vector<Location> frames_at(std::uint32_t pc) const;
+    Polling polling_at(std::uint32_t pc) const;
 
     std::uint32_t entry() const { return entry_; }
     const std::vector<rv32::Instruction>& code() const { return code_; }
@@ -36,7 +35,6 @@ public:
 
 private:
     std::string bytes_;
-    std::string source_path_;
     std::unique_ptr<Elf, int (*)(Elf*)> elf_;
     std::uint32_t entry_ = 0;
     std::span<const std::byte> text_;

@@ -36,10 +36,12 @@ ProbeResult KernelProbe::probe(KernelDescriptor kernel, const Program& program) 
     // The cheapest level that still drops the calls which constants rule out.
     kernel.opt_level = OptLevel::O1;
     kernel.defines.emplace_back("TILEFUSE_PROBE", "1");
-    const CompileJob job = compiler_->job_for(kernel, program);
+    CompileJob job = compiler_->job_for(kernel, program);
+    job.has_threads = false;  // one image holds the calls of all three
     try {
-        const std::shared_ptr<const KernelImage> cached = compiler_->find(job);
-        return {.compiles = true, .unsupported = unsupported_calls(cached ? *cached : *compiler_->compile(job))};
+        const std::shared_ptr<const CompiledKernel> cached = compiler_->find(job);
+        return {.compiles = true,
+                .unsupported = unsupported_calls((cached ? cached : compiler_->compile(job))->image())};
     } catch (const KernelFault& fault) {
         return {.diagnostics = fault.finding().message};
     }

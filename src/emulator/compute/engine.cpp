@@ -27,7 +27,7 @@ public:
     ~Units() = default;
 
     // The order of each trap's words is in abi/compute_traps.h.
-    bool serve(Compute trap, Arguments words) {
+    bool serve(Compute trap, Arguments words, std::uint8_t units) {
         const auto matrix_mode = std::bit_cast<abi::MatrixMode>(words[0]);
         switch (trap) {
             case Compute::Acquire:
@@ -76,21 +76,27 @@ public:
             case Compute::PackRows:
                 return packer_.pack_rows(words[0], words[1], words[2], words[3], words[4]);
             default:
-                set(trap, words);
+                set(trap, words, units);
         }
         return true;
     }
 
 private:
-    void set(Compute trap, Arguments words) {
+    void set(Compute trap, Arguments words, std::uint8_t units) {
         using namespace tile_unit;
         using enum TileAction;
         switch (trap) {
             case Compute::Startup:
-                unpacker_.configure(Route::SrcA, words[0]);
-                unpacker_.configure(Route::SrcB, words[1]);
-                packer_.start_up(words[2]);
-                return machine_.report_setting(Startup, "compute_kernel_hw_startup", kUnpacker | kMatrix | kPacker);
+                if ((units & kUnpacker) != 0) {
+                    unpacker_.configure(Route::SrcA, words[0]);
+                    unpacker_.configure(Route::SrcB, words[1]);
+                }
+                if ((units & kPacker) != 0) {
+                    packer_.start_up(words[2]);
+                }
+                return machine_.report_setting(Startup, "compute_kernel_hw_startup", units);
+            case Compute::AwaitSfpu:
+                return machine_.report_setting(AwaitSfpu, "TTI_STALLWAIT", 0);
             case Compute::SetSourceFormats: {
                 const bool set_a = unpacker_.configure(Route::SrcA, words[0], words[2]);
                 const bool set_b = unpacker_.configure(Route::SrcB, words[1], words[3]);
@@ -113,9 +119,10 @@ private:
                 packer_.set_edge_mask(static_cast<abi::Axis>(words[0]), words[1] != 0);
                 return machine_.report_setting(Reconfigure, "llk_pack_reduce_mask_config", kPacker);
             case Compute::InitMatrix:
-                matrix_.init(std::bit_cast<abi::MatrixMode>(words[0]), words[1], words[2] != 0,
-                             static_cast<MathFidelity>(words[3]));
-                return machine_.report_setting(Init, "init", kUnpacker | kMatrix);
+                matrix_.init({std::bit_cast<abi::MatrixMode>(words[0]), words[1], words[2] != 0,
+                              checked(static_cast<MathFidelity>(words[3]), MathFidelity::HiFi4)},
+                             units);
+                return machine_.report_setting(Init, "init", units & (kUnpacker | kMatrix));
             case Compute::InitPacker:
                 packer_.set_layout(static_cast<abi::PackLayout>(words[0]));
                 return machine_.report_setting(Init, "pack_init", kPacker);
@@ -147,8 +154,8 @@ public:
         units_.emplace(Machine(context, target_, dest_, computes_));
     }
 
-    bool serve(std::uint32_t trap, Arguments arguments) override {
-        return units_->serve(static_cast<Compute>(trap), arguments);
+    bool serve(std::uint32_t trap, Arguments arguments, std::uint8_t units) override {
+        return units_->serve(static_cast<Compute>(trap), arguments, units);
     }
 
 private:

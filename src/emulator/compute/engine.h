@@ -18,8 +18,10 @@ namespace tilefuse::emulator {
 struct ComputeContext {
     const ComputeConfig& config;
     L1& l1;
-    BufferPort& buffers;
+    BufferPort& fronts;  ///< the unpack thread's
+    BufferPort& backs;   ///< the pack thread's
     EventSink& events;
+    bool looks_for_nan = false;
 };
 
 /// Made once for each core of a device, on first use. Only one thread uses it at a time, though not always the same
@@ -38,8 +40,11 @@ public:
     virtual void start(const ComputeContext& context) = 0;
 
     /// Serves a trap from abi::Trap::FirstCompute on; a result goes into `arguments[0]`. Returns false if it must wait
-    /// for room in a circular buffer: the same trap comes again later. Throws Fault.
-    virtual bool serve(std::uint32_t trap, std::span<std::uint32_t, 8> arguments) = 0;
+    /// for room in a circular buffer: the same trap comes again later. A start-up or an init programs only `units`.
+    /// Throws Fault.
+    virtual bool serve(std::uint32_t trap, std::span<std::uint32_t, 8> arguments, std::uint8_t units) = 0;
+
+    static constexpr std::uint8_t kAllUnits = tile_unit::kUnpacker | tile_unit::kMatrix | tile_unit::kPacker;
 };
 
 }  // namespace tilefuse::emulator

@@ -29,7 +29,7 @@ T by_axis(abi::Axis axis, const std::array<T, 4>& none_column_row_scalar) {
 }  // namespace
 
 std::optional<BufferFormat> Machine::format_of(std::uint32_t buffer) const {
-    const CircularBuffer* found = buffers().find(buffer);
+    const CircularBuffer* found = fronts().find(buffer);
     return found != nullptr ? std::optional(format_of(buffer, *found)) : std::nullopt;
 }
 
@@ -39,13 +39,14 @@ BufferFormat Machine::format_of(std::uint32_t index, const CircularBuffer& buffe
                                modes[index] == UnpackToDestMode::UnpackToDestFp32};
 }
 
-TileAccess Machine::access(std::uint32_t index, std::uint64_t address, BufferFormat configured) const {
-    const CircularBuffer& buffer = buffers().buffer(index);
+TileAccess Machine::access(const BufferPort& buffers, std::uint32_t index, std::uint64_t address,
+                           BufferFormat configured) const {
+    const CircularBuffer& buffer = buffers.buffer(index);
     if (buffer.tile != TileDescriptor{}) [[unlikely]] {
         refuse_tiles(buffer.tile, index);
     }
     return {.address = saturated(address),
-            .tile_stride = buffers().page_bytes(index),
+            .tile_stride = buffers.page_bytes(index),
             .bytes = static_cast<std::uint16_t>(tile_bytes(configured.data)),
             .buffer = static_cast<std::uint8_t>(index),
             .format = format_of(index, buffer),
@@ -70,8 +71,12 @@ L1Range Machine::range_of(const TileAccess& access, std::uint32_t tile, const ch
 }
 
 void Machine::report(TileEvent event) {
-    started_ = started_ || event.action == TileAction::Startup;
-    event.started = started_;
+    started_units_ |= event.action == TileAction::Startup ? event.units : 0;
+    const bool unpacks =
+        std::ranges::any_of(event.inputs(), [](const TileInput& input) { return input.route != Route::FromDest; });
+    const bool packs = event.action == TileAction::Pack || event.on_pack_thread;
+    const std::uint32_t used = (packs ? tile_unit::kPacker : tile_unit::kMatrix) | (unpacks ? tile_unit::kUnpacker : 0);
+    event.started = (used & ~started_units_) == 0;
     event.fp32_dest = dest_.is_fp32();
     follow_reductions(event);
     context_.events.emit(event);

@@ -25,18 +25,21 @@ public:
 
     const ComputeConfig& config() const { return context_.config; }
     L1& l1() const { return context_.l1; }
-    BufferPort& buffers() const { return context_.buffers; }
+    BufferPort& fronts() const { return context_.fronts; }
+    BufferPort& backs() const { return context_.backs; }
     const arithmetic::Target& arithmetic() const { return target_; }
     Dest& dest() const { return dest_; }
     /// False if tile arithmetic is skipped.
     bool computes() const { return computes_; }
+    bool looks_for_nan() const { return computes_ && context_.looks_for_nan; }
 
     /// Empty if the program does not declare the buffer, which a setting tolerates, as on the chip.
     std::optional<BufferFormat> format_of(std::uint32_t buffer) const;
 
-    /// Describes tiles of a buffer from `address` on, as hardware that is set to `configured` sees them. Throws Fault
-    /// for a tile shape that is not emulated.
-    TileAccess access(std::uint32_t index, std::uint64_t address, BufferFormat configured) const;
+    /// Describes tiles of one end of a buffer from `address` on, as hardware that is set to `configured` sees them.
+    /// Throws Fault for a tile shape that is not emulated.
+    TileAccess access(const BufferPort& buffers, std::uint32_t index, std::uint64_t address,
+                      BufferFormat configured) const;
 
     /// Makes an access row-major, in rows of `tiles_per_row` tiles, and moves it `column` tiles along.
     static void lay_out_in_rows(TileAccess& access, std::uint32_t tiles_per_row, std::uint32_t column);
@@ -64,7 +67,7 @@ private:
     const arithmetic::Target& target_;
     Dest& dest_;
     bool computes_;
-    bool started_ = false;
+    std::uint8_t started_units_ = 0;
     std::uint32_t reduced_slots_ = 0;
 };
 

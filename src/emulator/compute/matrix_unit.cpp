@@ -44,13 +44,22 @@ arithmetic::ReduceAxis reduce_axis_of(abi::Axis kept) {
     return kept == abi::Axis::Column ? arithmetic::ReduceAxis::Rows : arithmetic::ReduceAxis::Columns;
 }
 
+/// Whether the unpacker, after one init, brings operands as a call needs them.
+bool unpacks_alike(abi::MatrixMode init, MatrixInit needed) {
+    const auto way_of = [](MatrixOperation operation) {
+        const bool is_elementwise = operation == MatrixOperation::Subtract || operation == MatrixOperation::Multiply;
+        return is_elementwise ? MatrixOperation::Add : operation;
+    };
+    return init.operation == MatrixOperation::AsOtherThread || (way_of(init.operation) == way_of(needed.operation) &&
+                                                                init.axis == needed.axis && init.reuse == needed.reuse);
+}
+
 }  // namespace
 
-void MatrixUnit::init(abi::MatrixMode mode, std::uint32_t extent, bool accumulates, MathFidelity fidelity) {
-    mode_ = mode;
-    extent_ = extent;
-    accumulates_ = accumulates;
-    fidelity_ = checked(fidelity, MathFidelity::HiFi4);
+void MatrixUnit::init(const Setting& setting, std::uint8_t units) {
+    of_unpacker_ = (units & tile_unit::kUnpacker) != 0 ? setting : of_unpacker_;
+    of_matrix_ = (units & tile_unit::kMatrix) != 0 ? setting : of_matrix_;
+    live_ = of_matrix_.mode.operation == MatrixOperation::AsOtherThread ? of_unpacker_ : of_matrix_;
 }
 
 void MatrixUnit::copy(abi::MatrixMode mode, TileName source, std::uint32_t index) {
@@ -88,7 +97,7 @@ void MatrixUnit::tilize(TileName source, std::uint32_t index, bool fast) {
     const std::uint8_t slot = machine_.dest().slot(Thread::Math, call, index);
     TileInput input =
         unpacker_.locate(unpacker_.goes_to_dest(source.buffer) ? Route::UnpackedToDest : Route::SrcA, {source.buffer});
-    Machine::lay_out_in_rows(input.l1, mode_.operation == MatrixOperation::Tilize ? extent_ : 1, source.tile);
+    Machine::lay_out_in_rows(input.l1, live_.mode.operation == MatrixOperation::Tilize ? live_.extent : 1, source.tile);
     unpacker_.check_bounds(input);
     if (machine_.observed()) {
         report({.action = TileAction::Tilize, .name = call, .slot = slot}, {MatrixOperation::Tilize}, {input});
@@ -153,7 +162,7 @@ void MatrixUnit::elementwise(abi::MatrixMode mode, TileName a, TileName b, std::
 
     // The chip can only add a product to DEST. Reuse clears the slot once it has moved it.
     const bool multiplies = kind.action == TileAction::Multiply;
-    const bool accumulates = mode.reuse == abi::Reuse::None && (multiplies || accumulates_);
+    const bool accumulates = mode.reuse == abi::Reuse::None && (multiplies || live_.accumulates);
     if (machine_.observed()) {
         report({.action = kind.action,
                 .name = kind.call,
@@ -184,7 +193,8 @@ void MatrixUnit::reduce(abi::MatrixMode mode, TileName data, TileName scaler, st
     Dest& dest = machine_.dest();
     const std::uint8_t slot = dest.slot(Thread::Math, kCall, index);
     const bool sums = mode.operation == MatrixOperation::Sum;
-    const bool by_product = sums && mode.axis == abi::Axis::Column && mode_.operation != MatrixOperation::PooledSum;
+    const bool by_product =
+        sums && mode.axis == abi::Axis::Column && live_.mode.operation != MatrixOperation::PooledSum;
     const TileInput values =
         unpacker_.locate(by_product ? Route::SrcB : Route::SrcA, data, reach_of_reduction(mode.axis));
     const TileInput weights = unpacker_.locate(by_product ? Route::SrcA : Route::SrcB, scaler, Reach::FaceTops);
@@ -243,16 +253,23 @@ void MatrixUnit::check_operand(std::string_view call, const TileInput& input) co
 }
 
 void MatrixUnit::report(TileEvent event, MatrixInit needed, std::initializer_list<TileInput> inputs) {
-    const MatrixOperation operation =
-        mode_.operation == MatrixOperation::PooledSum ? MatrixOperation::Sum : mode_.operation;
-    const MatrixInit live{operation, mode_.axis, mode_.reuse,
-                          static_cast<std::uint8_t>(operation == MatrixOperation::Matmul ? extent_ : 0)};
+    const bool unpacker_differs =
+        needed.operation != MatrixOperation::TransposeDest && !unpacks_alike(of_unpacker_.mode, needed);
+    const Setting& blamed = unpacker_differs ? of_unpacker_ : live_;
+    const abi::MatrixMode mode = blamed.mode;
+    const MatrixInit live{mode.operation == MatrixOperation::PooledSum ? MatrixOperation::Sum : mode.operation,
+                          mode.axis, mode.reuse,
+                          static_cast<std::uint8_t>(mode.operation == MatrixOperation::Matmul ? blamed.extent : 0)};
     event.units = tile_unit::kMatrix;
     event.init.needed = std::bit_cast<std::uint32_t>(needed);
     event.init.live = std::bit_cast<std::uint32_t>(live);
     event.init.match = event.init.needed == event.init.live ? InitCheck::Match::Same : InitCheck::Match::Wrong;
     event.input_count = static_cast<std::uint8_t>(inputs.size());
     std::ranges::copy(inputs, event.input_storage.begin());
+    const bool calculates = event.action >= TileAction::Matmul && machine_.looks_for_nan();
+    for (TileInput& input : std::span(event.input_storage).first(calculates ? inputs.size() : 0)) {
+        input.holds_nan = input.route != Route::FromDest && unpacker_.holds_nan(input);
+    }
     machine_.report(event);
 }
 
@@ -297,7 +314,7 @@ void MatrixUnit::multiply_block(const TileInput& left, const TileInput& right, s
             target.transpose(values, arithmetic::Transpose::Whole, operand.transposed);
             source = as_packed(operand.transposed);
         }
-        (side.route == Route::SrcB ? target.prepare_left : target.prepare_right)(operand.prepared, fidelity_);
+        (side.route == Route::SrcB ? target.prepare_left : target.prepare_right)(operand.prepared, live_.fidelity);
     };
 
     const bool holds_left = left.tiles <= right.tiles;
@@ -348,8 +365,8 @@ void MatrixUnit::sum_rows_by_product(const TileInput& data, const TileInput& sca
     MatmulOperand right;
     left.source = unpacker_.find(data, 0);
     right.source = as_packed(weights);
-    target.prepare_left(left, fidelity_);
-    target.prepare_right(right, fidelity_);
+    target.prepare_left(left, live_.fidelity);
+    target.prepare_right(right, live_.fidelity);
     add_product(left, right, slot);
 }
 

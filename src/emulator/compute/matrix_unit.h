@@ -30,7 +30,15 @@ class MatrixUnit {
 public:
     MatrixUnit(Machine& machine, const Unpacker& unpacker) : machine_(machine), unpacker_(unpacker) {}
 
-    void init(abi::MatrixMode mode, std::uint32_t extent, bool accumulates, MathFidelity fidelity);
+    struct Setting {
+        abi::MatrixMode mode;
+        std::uint32_t extent = 0;
+        bool accumulates = false;
+        MathFidelity fidelity = MathFidelity::HiFi4;
+    };
+
+    /// An init programs both the unpacker and the matrix unit, unless only one thread makes it.
+    void init(const Setting& setting, std::uint8_t units);
 
     void copy(abi::MatrixMode mode, TileName source, std::uint32_t index);
     void tilize(TileName source, std::uint32_t index, bool fast);
@@ -41,10 +49,10 @@ public:
 
 private:
     abi::Transposition live_transposition(abi::MatrixOperation operation) const {
-        return mode_.operation == operation ? mode_.transposition : abi::Transposition::None;
+        return live_.mode.operation == operation ? live_.mode.transposition : abi::Transposition::None;
     }
-    arithmetic::MatrixOptions matrix_options() const { return {fidelity_, machine_.dest().width()}; }
-    std::uint8_t phases() const { return static_cast<std::uint8_t>(phase_count(fidelity_)); }
+    arithmetic::MatrixOptions matrix_options() const { return {live_.fidelity, machine_.dest().width()}; }
+    std::uint8_t phases() const { return static_cast<std::uint8_t>(phase_count(live_.fidelity)); }
 
     void check_operand(std::string_view call, const TileInput& input) const;
     void report(TileEvent event, MatrixInit needed, std::initializer_list<TileInput> inputs);
@@ -58,10 +66,9 @@ private:
 
     Machine& machine_;
     const Unpacker& unpacker_;
-    abi::MatrixMode mode_;
-    std::uint32_t extent_ = 0;
-    bool accumulates_ = false;
-    MathFidelity fidelity_ = machine_.config().math_fidelity;
+    Setting of_unpacker_;
+    Setting of_matrix_{.fidelity = machine_.config().math_fidelity};
+    Setting live_ = of_matrix_;
 };
 
 }  // namespace tilefuse::emulator::compute

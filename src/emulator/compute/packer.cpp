@@ -31,9 +31,9 @@ void Packer::start_up(std::uint32_t buffer) {
 }
 
 bool Packer::configure(std::uint32_t buffer, std::uint32_t old_buffer) {
-    const CircularBuffer* next = machine_.buffers().find(buffer);
+    const CircularBuffer* next = machine_.backs().find(buffer);
     if (old_buffer != abi::kNone) {
-        const CircularBuffer* old = machine_.buffers().find(old_buffer);
+        const CircularBuffer* old = machine_.backs().find(old_buffer);
         if (old == nullptr || next == nullptr || old->format == next->format) {
             return false;
         }
@@ -54,7 +54,7 @@ void Packer::set_edge_mask(abi::Axis kept, bool belongs_to_reduction) {
 }
 
 bool Packer::pack(std::uint32_t index, std::uint32_t buffer, std::uint32_t page, abi::PackLayout layout) {
-    if (!machine_.buffers().settle_reservation(buffer)) {
+    if (!machine_.backs().settle_reservation(buffer)) {
         return false;
     }
     write("pack_tile", index, locate(buffer, page), layout);
@@ -63,7 +63,7 @@ bool Packer::pack(std::uint32_t index, std::uint32_t buffer, std::uint32_t page,
 
 bool Packer::pack_rows(std::uint32_t index, std::uint32_t buffer, std::uint32_t first_page, std::uint32_t column,
                        std::uint32_t tiles_per_row) {
-    if (!machine_.buffers().settle_reservation(buffer)) {
+    if (!machine_.backs().settle_reservation(buffer)) {
         return false;
     }
     TileAccess access = locate(buffer, first_page);
@@ -73,11 +73,11 @@ bool Packer::pack_rows(std::uint32_t index, std::uint32_t buffer, std::uint32_t 
 }
 
 TileAccess Packer::locate(std::uint32_t buffer, std::uint32_t page) const {
-    BufferPort& buffers = machine_.buffers();
+    BufferPort& buffers = machine_.backs();
     const std::uint64_t address =
         page == abi::kNone ? buffers.next_pack_address(buffer)
                            : buffers.write_address(buffer) + std::uint64_t{buffers.page_bytes(buffer)} * page;
-    TileAccess access = machine_.access(buffer, address, {options_.format});
+    TileAccess access = machine_.access(buffers, buffer, address, {options_.format});
     access.format.to_dest = false;  // only the unpacker cares
     return access;
 }

@@ -85,9 +85,10 @@ void fold_columns(Tile& tile, abi::SfpuMode mode) {
 }  // namespace
 
 void Sfpu::init(abi::SfpuMode mode, bool folds) {
-    last_init_ = init_of(mode, folds, /*is_init=*/true);
-    if (loads_constants(last_init_)) {
-        loaded_ = last_init_;
+    const SfpuInit init = last_inits_[static_cast<std::size_t>(thread_of(mode))] =
+        init_of(mode, folds, /*is_init=*/true);
+    if (loads_constants(init)) {
+        loaded_ = init;
     }
     if (machine_.observed()) {
         machine_.report({.action = TileAction::Init,
@@ -165,14 +166,16 @@ void Sfpu::fold(abi::SfpuMode mode, std::uint32_t index, std::uint32_t tiles) {
 TileEvent Sfpu::event_of(abi::SfpuMode mode, bool folds, std::uint8_t result) const {
     const SfpuInit needed = init_of(mode, folds);
     const bool needs_constants = loads_constants(needed);
-    const bool is_served = needs_constants ? loaded_ == needed : last_init_.function != abi::Sfpu::None;
+    const SfpuInit last = last_inits_[static_cast<std::size_t>(thread_of(mode))];
+    const bool has_constants = !needs_constants || loaded_ == needed;
+    const bool is_served = has_constants && last.function != abi::Sfpu::None;
     const InitCheck::Match other = is_served ? InitCheck::Match::Harmless : InitCheck::Match::Wrong;
-    const SfpuInit live = needs_constants && !is_served && loaded_.function != abi::Sfpu::None ? loaded_ : last_init_;
+    const SfpuInit live = !has_constants && loaded_.function != abi::Sfpu::None ? loaded_ : last;
     return {.action = TileAction::Sfpu,
             .name = sfpu_function(mode.function).name,
             .units = tile_unit::kSfpu,
-            .init = {last_init_ == needed ? InitCheck::Match::Same : other, std::bit_cast<std::uint32_t>(needed),
-                     std::bit_cast<std::uint32_t>(live)},
+            .init = {has_constants && last == needed ? InitCheck::Match::Same : other,
+                     std::bit_cast<std::uint32_t>(needed), std::bit_cast<std::uint32_t>(live)},
             .slot = result,
             .faces = mode.faces,
             .approximate = mode.approximate,

@@ -48,8 +48,8 @@ private:
     arithmetic::SfpuOptions options_of(abi::SfpuMode mode) const;
 
     Machine& machine_;
-    SfpuInit last_init_;
-    SfpuInit loaded_;  // the last init that loaded constants
+    std::array<SfpuInit, 2> last_inits_;  // by Thread: each has its own addressing and recorded instructions
+    SfpuInit loaded_;                     // the last init that loaded constants
 };
 
 }  // namespace tilefuse::emulator::compute

@@ -1,9 +1,27 @@
 #include "emulator/compute/unpacker.h"
 
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
 namespace tilefuse::emulator::compute {
 namespace {
 
 constexpr const char* kReads = "the unpacker reads";
+
+/// `Word` is as wide as an element: a float, or its upper half.
+template <class Word>
+bool any_nan(const std::byte* tile) {
+    constexpr std::uint32_t kShift = 8 * (sizeof(float) - sizeof(Word));
+    constexpr auto kInfinity = static_cast<Word>(0x7F800000 >> kShift);
+    Word largest = 0;
+    for (std::uint32_t i = 0; i < kTileElements; ++i) {
+        Word element = 0;
+        std::memcpy(&element, tile + i * sizeof element, sizeof element);
+        largest = std::max<Word>(largest, element & std::numeric_limits<Word>::max());
+    }
+    return largest > kInfinity;
+}
 
 }  // namespace
 
@@ -17,10 +35,12 @@ bool Unpacker::configure(Route source, std::uint32_t buffer, std::uint32_t old_b
 }
 
 TileInput Unpacker::locate(Route route, TileName name, Reach reach) const {
-    const BufferPort& buffers = machine_.buffers();
+    const BufferPort& buffers = machine_.fronts();
     const std::uint64_t address =
         buffers.read_address(name.buffer) + std::uint64_t{buffers.page_bytes(name.buffer)} * name.tile;
-    return {.route = route, .reach = reach, .l1 = machine_.access(name.buffer, address, formats_[unpacker_of(route)])};
+    return {.route = route,
+            .reach = reach,
+            .l1 = machine_.access(buffers, name.buffer, address, formats_[unpacker_of(route)])};
 }
 
 bool Unpacker::goes_to_dest(std::uint32_t buffer) const {
@@ -47,6 +67,18 @@ arithmetic::PackedTile Unpacker::find(const TileInput& input, std::uint32_t tile
             {.format = input.l1.configured.data,
              .precision = keeps_all ? arithmetic::Precision::Fp32 : precision_of(input.route),
              .row_stride_bytes = input.l1.row_stride}};
+}
+
+bool Unpacker::holds_nan(const TileInput& input) const {
+    const DataFormat format = input.l1.configured.data;
+    for (std::uint32_t tile = 0; tile < input.tiles; ++tile) {
+        if (format == DataFormat::Float32
+                ? any_nan<std::int32_t>(find(input, tile).bytes)
+                : format == DataFormat::Float16_b && any_nan<std::int16_t>(find(input, tile).bytes)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void Unpacker::read(const TileInput& input, std::uint32_t tile, Tile& out) const {

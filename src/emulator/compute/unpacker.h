@@ -34,6 +34,9 @@ public:
     void check_bounds(const TileInput& input) const;
     /// One of an input's tiles, which stays there until something writes to L1.
     arithmetic::PackedTile find(const TileInput& input, std::uint32_t tile) const;
+    /// For tiles that lie in one piece.
+    bool holds_nan(const TileInput& input) const;
+
     void read(const TileInput& input, std::uint32_t tile, Tile& out) const;
 
 private:

@@ -8,10 +8,25 @@
 
 namespace ckernel {
 
-TILEFUSE_API void mailbox_write(std::uint8_t /*thread*/, std::uint32_t /*data*/) {
-    tilefuse::abi::unsupported("mailbox_write");
+#ifdef COMPILE_FOR_TRISC
+inline constexpr bool kHasMailboxes = true;
+#else
+inline constexpr bool kHasMailboxes = false;
+#endif
+
+TILEFUSE_API void mailbox_write(std::uint8_t thread, std::uint32_t data) {
+    if (!kHasMailboxes || thread == BriscThreadId) {
+        tilefuse::abi::unsupported("mailbox_write");
+    }
+    tilefuse::abi::trap<tilefuse::abi::Trap::MailboxWrite>(thread, data);
 }
-TILEFUSE_API std::uint32_t mailbox_read(std::uint8_t /*thread*/) { tilefuse::abi::unsupported("mailbox_read"); }
+
+TILEFUSE_API std::uint32_t mailbox_read(std::uint8_t thread) {
+    if (!kHasMailboxes || thread == BriscThreadId) {
+        tilefuse::abi::unsupported("mailbox_read");
+    }
+    return tilefuse::abi::trap<tilefuse::abi::Trap::MailboxRead>(thread);
+}
 
 }  // namespace ckernel
 
@@ -49,15 +64,28 @@ ALWI std::uint32_t get_packer_dest_offset() { return 0; }
 
 inline constexpr std::uint32_t DEST_TARGET_REG_CFG_MATH_Offset_ADDR32 = 1;
 
-// Every call has ended before the next begins, so there is nothing to stall for.
-ALWI void tensix_sync() {}
-ALWI void TTI_STALLWAIT(std::uint32_t /*stalled*/, std::uint32_t /*until*/) {}
+// The API's own calls order all other work, so only the packer has anything to stall for.
+ALWI void tensix_sync() { emu::call<emu::Compute::AwaitSfpu>(); }
 
-ALWI void TTI_SEMWAIT(std::uint32_t /*stalled*/, std::uint32_t semaphores, std::uint32_t condition) {
+/// A stall holds back only the units in its mask, and what follows their first instruction.
+constexpr bool holds_packer(std::uint32_t stalled) {
+    return (stalled & (p_stall::STALL_PACK | p_stall::STALL_TDMA)) != 0;
+}
+
+ALWI void TTI_STALLWAIT(std::uint32_t stalled, std::uint32_t until) {
+    if (holds_packer(stalled) && (until & p_stall::WAIT_SFPU) != 0) {
+        emu::call<emu::Compute::AwaitSfpu>();
+    }
+}
+
+ALWI void TTI_SEMWAIT(std::uint32_t stalled, std::uint32_t semaphores, std::uint32_t condition) {
     if (semaphores != semaphore::t6_sem(semaphore::MATH_PACK) || condition != p_stall::STALL_ON_ZERO) {
         emu::unsupported("TTI_SEMWAIT for anything but a committed DEST");
     }
-    emu::call<emu::Compute::Wait>();
+    // An SFPU routine begins by setting its DEST address, which the configuration unit does.
+    if (holds_packer(stalled) || (stalled & (p_stall::STALL_CFG | p_stall::STALL_SFPU)) != 0) {
+        emu::call<emu::Compute::Wait>();
+    }
 }
 
 ALWI void TT_SETC16(std::uint32_t address, std::uint32_t value) {

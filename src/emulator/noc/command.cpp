@@ -13,9 +13,6 @@ constexpr std::uint32_t kCoordinateBits = 6;
 constexpr std::uint32_t kPositionBits = 2 * kCoordinateBits;
 constexpr std::uint32_t kPositionCount = 1U << kPositionBits;
 
-// Stock kernels read a little past their last tensor and throw the surplus away.
-constexpr std::uint32_t kDramReadSlack = 1U << 16;
-
 constexpr std::uint64_t offset_of(std::uint64_t noc_address) { return noc_address % (std::uint64_t{1} << kOffsetBits); }
 
 constexpr CoreCoord coordinates_of(std::uint64_t position) {
@@ -105,6 +102,7 @@ void CommandDecoder::decode(abi::Trap trap, std::span<const std::uint32_t, 8> ar
     transfer.multicast = (flags & flag::kMulticast) != 0;
     transfer.linked = (flags & flag::kLinked) != 0;
     transfer.stateful = (flags & flag::kStateful) != 0;
+    transfer.uncounted = (flags & flag::kUncounted) != 0;
     transfer.staged = (flags & flag::kStaged) != 0;
     if ((flags & flag::kOnePacket) != 0 && transfer.bytes > chip::kNocPacketBytes) [[unlikely]] {
         throw Fault{"oversized-packet",
@@ -151,8 +149,8 @@ Place CommandDecoder::resolve(std::uint64_t noc_address, Transfer& transfer) con
     if (endpoint.memory == BufferType::L1) {
         return l1_place(endpoint.bank, offset, transfer.bytes, reads ? "a NoC read takes" : "a NoC transfer writes");
     }
-    const std::uint64_t end =
-        std::min<std::uint64_t>(std::uint64_t{memory_.dram_end()} + (reads ? kDramReadSlack : 0), chip::kDramBankBytes);
+    const std::uint64_t end = std::min<std::uint64_t>(
+        std::uint64_t{memory_.dram_end()} + (reads ? Memory::kDramReadSlack : 0), chip::kDramBankBytes);
     if (offset < Memory::kFirstDramAddress || offset + transfer.bytes > end) [[unlikely]] {
         throw Fault{
             "bad-address",

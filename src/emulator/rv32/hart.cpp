@@ -24,6 +24,7 @@ Hart::Hart(const HartSetup& setup)
     if (setup.interest.tagger != nullptr) {
         interpret_ = &Hart::interpret<Mode::Tagged>;
         local_tags_.resize(setup.local_ram.size());
+        fresh_stack_.resize(setup.local_ram.size());
     }
 }
 
@@ -52,6 +53,15 @@ void Hart::pass_tags(const Instruction& instruction) {
         tags_[instruction.rd] = 0;
     } else {
         tags_[instruction.rd] = result_tags(op, left, right);
+    }
+}
+
+void Hart::tag_new_frame(std::uint32_t stack_pointer) {
+    if (const std::uint32_t top = registers_[kStackPointer];
+        setup_.stack_bottom <= stack_pointer && stack_pointer < top && top <= setup_.stack_top) {
+        for (std::vector<std::byte>* marks : {&local_tags_, &fresh_stack_}) {
+            std::fill_n(&(*marks)[stack_pointer - abi::kLocalRamAddress], top - stack_pointer, std::byte{0xFF});
+        }
     }
 }
 

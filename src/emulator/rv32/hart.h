@@ -25,6 +25,7 @@ struct HartSetup {
 
     std::uint32_t core = 0;
     Processor processor = Processor::Brisc;
+    ComputeThread thread = ComputeThread::All;
     EventSink& events;
     Observer::Interest interest;
 };
@@ -51,7 +52,7 @@ public:
         ++counts_.all;
     }
 
-    std::uint32_t pc() const { return address_of(next_); }
+    std::uint32_t pc() const { return address_of(next_) | bits_of(setup_.thread); }
     const Registers& registers() const { return registers_; }
     const InstructionCounts& counts() const { return counts_; }
     /// Whether a store has changed memory since the last call.
@@ -74,6 +75,9 @@ private:
 
     /// Carries tags through an instruction that is about to run, other than a load or store's data.
     void pass_tags(const Instruction& instruction);
+    /// The stack pointer is about to go there. What it uncovers has not been written.
+    void tag_new_frame(std::uint32_t stack_pointer);
+
     /// A load `offset` bytes into the firmware's table of circular buffers.
     void note_buffer_load(std::uint32_t offset);
     /// A register of the wall clock, which counts instructions.
@@ -95,6 +99,7 @@ private:
     Stop (Hart::*interpret_)(std::uint32_t);
     Registers tags_{};
     std::vector<std::byte> local_tags_;
+    std::vector<std::byte> fresh_stack_;  // like the tags, but only until the next store
     std::uint64_t addressed_buffers_ = 0;
     std::uint64_t clock_ = 0;
 };

@@ -73,6 +73,9 @@ template <class T, Hart::Mode Tracing>
         result = read<T>(&setup_.local_ram[offset]);
         if constexpr (Tracing == Mode::Tagged) {
             tags_[instruction.rd] = read<T>(&local_tags_[offset]);
+            if (tags_[instruction.rd] != 0 && read<T>(&fresh_stack_[offset]) != 0) {
+                report(FreshStackLoaded{});
+            }
             if (address - abi::kFirmwareAddress < sizeof(abi::Firmware::buffers)) {
                 note_buffer_load(address - abi::kFirmwareAddress);
             }
@@ -106,8 +109,12 @@ template <class T, Hart::Mode Tracing>
     write<T>(target, value);
     if constexpr (Tracing == Mode::Tagged) {
         const std::uint32_t tags = static_cast<T>(tags_[instruction.rs2]);
-        to_l1 ? setup_.interest.tagger->store_tags(setup_.core, address, sizeof(T), byte_tags(tags))
-              : write<T>(&local_tags_[offset], tags);
+        if (to_l1) {
+            setup_.interest.tagger->store_tags(setup_.core, address, sizeof(T), byte_tags(tags));
+        } else {
+            write<T>(&local_tags_[offset], tags);
+            write<T>(&fresh_stack_[offset], 0);
+        }
     }
     if (Tracing != Mode::Plain && to_l1) {
         report(L1Access{address, value, sizeof(T), true, replaced});
@@ -170,6 +177,9 @@ template <class T, Hart::Mode Tracing>
     TILEFUSE_NEXT()
 #define TILEFUSE_STACK(name, expression)                                                   \
     name:                                                                                  \
+    if constexpr (Tracing == Mode::Tagged) {                                               \
+        tag_new_frame(expression);                                                         \
+    }                                                                                      \
     x[kStackPointer] = (expression);                                                       \
     if (x[kStackPointer] - setup_.stack_bottom > setup_.stack_top - setup_.stack_bottom) { \
         goto refused;                                                                      \

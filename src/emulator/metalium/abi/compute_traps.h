@@ -41,6 +41,8 @@ enum class Compute : std::uint32_t {
 
     Pack,      // (slot, buffer, page or kNone for the next, PackLayout)
     PackRows,  // (slot, buffer, first page of the row of tiles, column in it, tiles in it)
+
+    AwaitSfpu,  // the packer starts nothing more until the SFPU has finished
 };
 
 inline constexpr std::uint32_t kNone = ~0U;
@@ -61,6 +63,7 @@ enum class MatrixOperation : std::uint8_t {
     PooledSum,  // an init only: sums rows as upstream did in 2025, with the data in SrcA
     Max,
     TransposeDest,
+    AsOtherThread,  // an init only: this thread's half of an init that the other thread's half describes
 };
 
 /// Upstream's Transpose.

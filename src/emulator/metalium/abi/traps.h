@@ -37,10 +37,18 @@ enum class Trap : std::uint32_t {
     SemaphoreWait,     // (L1 address, value): until equal
     SemaphoreWaitMin,  // (L1 address, value): until at least
 
+    NocCounter,  // (CounterAction, flags with the NoC, slot, value): see CounterEvent
+
+    // Between the threads of a compute kernel, named as upstream's ThreadId.
+    MailboxWrite,  // (receiver, word)
+    MailboxRead,   // (sender) -> word
+
     FirstCompute = 0x100,  // from here on: compute_traps.h
 };
 
 enum class Barrier : std::uint32_t { Reads, Writes, WritesFlushed, PostedFlushed, Atomics };
+
+enum class CounterAction : std::uint32_t { Add, Synchronise, MarkWrites, ClearTransactions };
 
 namespace noc_flag {
 
@@ -53,6 +61,7 @@ inline constexpr std::uint32_t kStateful = 1U << 5;
 inline constexpr std::uint32_t kOnePacket = 1U << 6;  // the caller promises at most one packet
 inline constexpr std::uint32_t kStaged = 1U << 7;     // an inline write that the API sends through L1
 inline constexpr std::uint32_t kByTransaction = 1U << 8;
+inline constexpr std::uint32_t kUncounted = 1U << 9;    // the call leaves the processor's own counts alone
 inline constexpr std::uint32_t kChannelShift = 12;      // 4 bits
 inline constexpr std::uint32_t kTransactionShift = 16;  // 4 bits
 

@@ -1,13 +1,36 @@
 // What a compute kernel sees before its first line.
 #pragma once
 
-// The chip compiles a compute kernel once for each of its three threads. Here one compilation plays them all.
-#define TRISC_UNPACK
-#define TRISC_MATH
-#define TRISC_PACK
-#define UCK_CHLKC_UNPACK
-#define UCK_CHLKC_MATH
-#define UCK_CHLKC_PACK
+// The chip compiles a compute kernel once for each of its three threads. Here one compilation plays them all, unless
+// the kernel tells them apart. Then TILEFUSE_THREAD is 0, 1 or 2, and the emulator skips the other threads' calls.
+#ifdef TILEFUSE_THREAD
+#undef COMPILE_FOR_TRISC
+#define COMPILE_FOR_TRISC TILEFUSE_THREAD
+#endif
+
+#if !defined(TILEFUSE_THREAD) || TILEFUSE_THREAD == 0
+#define TRISC_UNPACK 1
+#define UCK_CHLKC_UNPACK 1
+#define UNPACK(...) __VA_ARGS__
+#else
+#define UNPACK(...)
+#endif
+
+#if !defined(TILEFUSE_THREAD) || TILEFUSE_THREAD == 1
+#define TRISC_MATH 1
+#define UCK_CHLKC_MATH 1
+#define MATH(...) __VA_ARGS__
+#else
+#define MATH(...)
+#endif
+
+#if !defined(TILEFUSE_THREAD) || TILEFUSE_THREAD == 2
+#define TRISC_PACK 1
+#define UCK_CHLKC_PACK 1
+#define PACK(...) __VA_ARGS__
+#else
+#define PACK(...)
+#endif
 
 // Kernels used to begin `namespace NAMESPACE { void MAIN {`.
 #define NAMESPACE chlkc

@@ -5,6 +5,7 @@
 
 #include "abi/trap_call.h"
 #include "chlkc_descriptors.h"
+#include "ckernel_defs.h"
 #include "internal/circular_buffer_interface.h"
 
 namespace tilefuse {
@@ -32,7 +33,43 @@ TILEFUSE_API void cb_pop_front(tilefuse::BufferCallWord operand, tilefuse::Buffe
     tilefuse::abi::trap<tilefuse::abi::Trap::BufferPop>(operand, num_pages);
 }
 
-#ifndef COMPILE_FOR_TRISC
+#ifdef COMPILE_FOR_TRISC
+
+namespace tilefuse {
+
+/// Only the unpack thread knows a buffer's front. It posts what it finds there to the other two.
+template <class Find>
+TILEFUSE_API std::uint32_t found_by_unpack(Find find) {
+#if !defined(TILEFUSE_THREAD)
+    return find();
+#elif TILEFUSE_THREAD == 0
+    const std::uint32_t word = find();
+    abi::trap<abi::Trap::MailboxWrite>(ckernel::MathThreadId, word);
+    abi::trap<abi::Trap::MailboxWrite>(ckernel::PackThreadId, word);
+    return word;
+#else
+    return abi::trap<abi::Trap::MailboxRead>(ckernel::UnpackThreadId);
+#endif
+}
+
+TILEFUSE_API std::uint32_t front_tile_address(std::uint32_t operand, std::uint32_t tile) {
+    const LocalCBInterface& buffer = get_local_cb_interface(operand);
+    return (buffer.fifo_rd_ptr + tile * buffer.fifo_page_size) << cb_addr_shift;
+}
+
+TILEFUSE_API std::uint32_t shared_tile_address(std::uint32_t operand, std::uint32_t tile) {
+    return found_by_unpack([&] { return front_tile_address(operand, tile); });
+}
+
+template <typename T>
+TILEFUSE_API T shared_tile_value(std::uint32_t operand, std::uint32_t tile, std::uint32_t element) {
+    return static_cast<T>(
+        found_by_unpack([&] { return reinterpret_cast<volatile T*>(front_tile_address(operand, tile))[element]; }));
+}
+
+}  // namespace tilefuse
+
+#else
 
 TILEFUSE_API bool cb_pages_reservable_at_back(std::int32_t operand, std::int32_t num_pages) {
     return tilefuse::abi::trap<tilefuse::abi::Trap::BufferHasRoom>(operand, num_pages) != 0;

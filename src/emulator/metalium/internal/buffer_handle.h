@@ -25,12 +25,12 @@ public:
 
 #ifdef COMPILE_FOR_TRISC
     TILEFUSE_API uint32_t get_tile_address(uint32_t tile_index) const {
-        return (state().fifo_rd_ptr + tile_index * state().fifo_page_size) << cb_addr_shift;
+        return shared_tile_address(index_, tile_index);
     }
 
     template <typename T = uint32_t>
     TILEFUSE_API T read_tile_value(uint32_t tile_index, uint32_t element_offset) const {
-        return reinterpret_cast<volatile T*>(get_tile_address(tile_index))[element_offset];
+        return shared_tile_value<T>(index_, tile_index, element_offset);
     }
 #else
     TILEFUSE_API bool pages_reservable_at_back(int32_t num_pages) const {

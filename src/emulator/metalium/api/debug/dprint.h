@@ -12,18 +12,18 @@
 #define DPRINT(...) DEVICE_PRINT(__VA_ARGS__)
 
 #ifdef COMPILE_FOR_TRISC
-#define DPRINT_MATH(...) DEVICE_PRINT(__VA_ARGS__)
+#define DPRINT_UNPACK(...) UNPACK(DEVICE_PRINT(__VA_ARGS__))
+#define DPRINT_MATH(...) MATH(DEVICE_PRINT(__VA_ARGS__))
+#define DPRINT_PACK(...) PACK(DEVICE_PRINT(__VA_ARGS__))
 #define DPRINT_DATA0(...)
 #define DPRINT_DATA1(...)
 #else
+#define DPRINT_UNPACK(...)
 #define DPRINT_MATH(...)
+#define DPRINT_PACK(...)
 #define DPRINT_DATA0(...) (noc_index == 0 ? DEVICE_PRINT(__VA_ARGS__) : void())
 #define DPRINT_DATA1(...) (noc_index == 1 ? DEVICE_PRINT(__VA_ARGS__) : void())
 #endif
-
-// A compute kernel runs once for its three threads.
-#define DPRINT_UNPACK DPRINT_MATH
-#define DPRINT_PACK DPRINT_MATH
 
 #define DEVICE_PRINT_UNPACK DPRINT_UNPACK
 #define DEVICE_PRINT_MATH DPRINT_MATH

@@ -9,10 +9,6 @@
 
 #define ALWI inline __attribute__((always_inline))
 
-#define UNPACK(...) __VA_ARGS__
-#define MATH(...) __VA_ARGS__
-#define PACK(...) __VA_ARGS__
-
 inline constexpr bool DST_ACCUM_MODE = TILEFUSE_FP32_DEST;
 inline constexpr bool APPROX = TILEFUSE_APPROX;
 inline constexpr auto MATH_FIDELITY = static_cast<ckernel::MathFidelity>(TILEFUSE_MATH_FIDELITY);
@@ -92,6 +88,13 @@ ALWI void set_source_formats(Word src_a, Word src_b, Word old_a = kNone, Word ol
 ALWI void init_matrix(MatrixMode mode, Word extent = 0, bool accumulates = false,
                       MathFidelity fidelity = MATH_FIDELITY) {
     call<Compute::InitMatrix>(word_of(mode), extent, accumulates, fidelity);
+}
+
+/// For the half of a low-level init that says less than the other thread's half.
+ALWI void init_as_other_thread() {
+#ifdef TILEFUSE_THREAD
+    init_matrix({Matrix::AsOtherThread});
+#endif
 }
 
 ALWI void elementwise(MatrixMode mode, Word buffer_a, Word buffer_b, Word tile_a, Word tile_b, Word slot,

@@ -50,6 +50,7 @@ ALWI void llk_unpack_AB_init(uint32_t /*a*/, uint32_t /*b*/, Transpose transpose
     if (transpose != Transpose::None) {
         emu::unsupported("llk_unpack_AB_init with a transposition");
     }
+    emu::init_as_other_thread();
 }
 
 template <EltwiseBinaryType type, BroadcastType broadcast, MathFidelity fidelity = MathFidelity::LoFi,
@@ -71,14 +72,20 @@ ALWI void llk_unpack_A_init(uint32_t transpose_of_faces = 0, uint32_t transpose_
     if (reuse == EltwiseBinaryReuseDestType::NONE) {
         emu::init_matrix({emu::Matrix::Copy, emu::axis_of(broadcast),
                           emu::transposition_of(transpose_of_faces, transpose_within_faces)});
+    } else {
+        emu::init_as_other_thread();
     }
 }
 
 template <DataCopyType type, bool fp32_dest, BroadcastType broadcast = BroadcastType::NONE>
-ALWI void llk_math_eltwise_unary_datacopy_init(uint32_t /*operand*/ = 0) {}
+ALWI void llk_math_eltwise_unary_datacopy_init(uint32_t /*operand*/ = 0) {
+    emu::init_as_other_thread();
+}
 
 template <PoolType pool, ReduceDim dimension>
-ALWI void llk_unpack_AB_reduce_init(uint32_t /*data*/, uint32_t /*scaler*/) {}
+ALWI void llk_unpack_AB_reduce_init(uint32_t /*data*/, uint32_t /*scaler*/) {
+    emu::init_as_other_thread();
+}
 
 template <PoolType pool, ReduceDim dimension, bool fp32_dest, MathFidelity fidelity>
 ALWI void llk_math_reduce_init(uint32_t /*data*/, uint32_t /*scaler*/) {
@@ -100,7 +107,9 @@ inline MatmulOperands unpacked_operands;
 
 }  // namespace emu
 
-ALWI void llk_unpack_AB_matmul_init(uint32_t /*in0*/, uint32_t /*in1*/, uint32_t /*transpose*/ = 0) {}
+ALWI void llk_unpack_AB_matmul_init(uint32_t /*in0*/, uint32_t /*in1*/, uint32_t /*transpose*/ = 0) {
+    emu::init_as_other_thread();
+}
 
 template <MathFidelity fidelity, int throttle = 0>
 ALWI void llk_math_matmul_init(uint32_t /*in0*/, uint32_t /*in1*/, uint32_t transpose = 0) {
@@ -108,7 +117,11 @@ ALWI void llk_math_matmul_init(uint32_t /*in0*/, uint32_t /*in1*/, uint32_t tran
 }
 
 ALWI void llk_unpack_AB_matmul(uint32_t in0, uint32_t in1, uint32_t in0_tile, uint32_t in1_tile) {
+#ifdef TILEFUSE_THREAD
+    emu::call<emu::Compute::Matmul>(in0, in1, in0_tile, in1_tile, 0, 1, 1, 1);
+#else
     emu::unpacked_operands = {in0, in1, in0_tile, in1_tile};
+#endif
 }
 
 template <MathFidelity fidelity, int throttle = 0>

@@ -44,9 +44,37 @@ TILEFUSE_API void noc_async_write_flushed_with_trid(uint32_t trid, uint8_t noc =
     tilefuse::noc::wait(tilefuse::abi::Barrier::WritesFlushed, noc, tilefuse::noc::only_transaction(trid));
 }
 
-/// The emulator's counters start each launch at zero and never drift.
-TILEFUSE_API void reset_noc_trid_barrier_counter(uint32_t /*id_mask*/ = NOC_CLEAR_OUTSTANDING_REQ_MASK,
-                                                 uint32_t /*noc*/ = noc_index) {}
+TILEFUSE_API void reset_noc_trid_barrier_counter(uint32_t id_mask = NOC_CLEAR_OUTSTANDING_REQ_MASK,
+                                                 uint32_t noc = noc_index) {
+    tilefuse::noc::change_counter(tilefuse::abi::CounterAction::ClearTransactions, noc, 0, id_mask);
+}
+
+TILEFUSE_API void noc_local_state_init(int noc) {
+    tilefuse::noc::change_counter(tilefuse::abi::CounterAction::Synchronise, noc);
+}
+
+TILEFUSE_API void ncrisc_noc_counters_init() {
+    noc_local_state_init(0);
+    noc_local_state_init(1);
+}
+
+TILEFUSE_API void noc_increment_nonposted_writes_acked(uint32_t noc, uint32_t delta) {
+    tilefuse::noc::add_to_count(tilefuse::abi::Barrier::Writes, noc, delta);
+}
+
+TILEFUSE_API void noc_increment_nonposted_writes_issued(uint32_t noc, uint32_t delta) {
+    tilefuse::noc::add_to_count(tilefuse::abi::Barrier::WritesFlushed, noc, delta);
+}
+
+TILEFUSE_API void noc_clear_packet_tag(uint32_t noc, uint32_t cmd_buf) {
+    tilefuse::noc::set_transaction(noc, cmd_buf, 0);
+}
+
+TILEFUSE_API void noc_clear_packet_tags(uint32_t noc) {
+    for (uint32_t buffer = 0; buffer < tilefuse::noc::kCommandBuffers; ++buffer) {
+        noc_clear_packet_tag(noc, buffer);
+    }
+}
 
 TILEFUSE_API bool ncrisc_noc_reads_flushed(uint32_t noc) {
     return tilefuse::noc::poll(tilefuse::abi::Barrier::Reads, noc);

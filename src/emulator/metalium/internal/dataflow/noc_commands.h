@@ -41,6 +41,7 @@ constexpr Word low(std::uint64_t address) { return static_cast<Word>(address); }
 constexpr Word high(std::uint64_t address) { return static_cast<Word>(address >> 32); }
 
 constexpr Word when(bool condition, Word flags) { return condition ? flags : 0; }
+constexpr Word counted_if(bool counts) { return when(!counts, flag::kUncounted); }
 constexpr Word on_noc(Word noc) { return noc & flag::kNoc1; }
 constexpr Word on_channel(Word channel) { return (channel & 0xF) << flag::kChannelShift; }
 constexpr Word in_transaction(Word id) { return (id & NOC_MAX_TRANSACTION_ID) << flag::kTransactionShift; }
@@ -49,8 +50,19 @@ constexpr Word multicast(Word channel, bool linked) {
     return flag::kMulticast | on_channel(channel) | when(linked, flag::kLinked);
 }
 
+TILEFUSE_API void change_counter(abi::CounterAction action, Word noc, Word slot = 0, Word value = 0) {
+    abi::trap<Trap::NocCounter>(static_cast<Word>(action), on_noc(noc), slot, value);
+}
+
+TILEFUSE_API void add_to_count(Barrier barrier, Word noc, Word more) {
+    change_counter(abi::CounterAction::Add, noc, static_cast<Word>(barrier), more);
+}
+
 TILEFUSE_API void set_transaction(Word noc, Word buffer, Word id) {
     command(noc, buffer).transaction = in_transaction(id);
+    if (buffer != read_cmd_buf) {
+        change_counter(abi::CounterAction::MarkWrites, noc, buffer, id & NOC_MAX_TRANSACTION_ID);
+    }
 }
 
 /// Points a command buffer at a core or bank. `flags` hold for its stateful transfers.
@@ -70,7 +82,7 @@ TILEFUSE_API void read(Word noc, std::uint64_t source, Word destination, Word by
 
 TILEFUSE_API void write(Word noc, Word buffer, Word source, std::uint64_t destination, Word bytes, Word flags,
                         Word receivers = 1) {
-    Command& state = aim(noc, buffer, destination, flags & ~flag::kOnePacket);
+    Command& state = aim(noc, buffer, destination, flags & ~(flag::kOnePacket | flag::kUncounted));
     state.bytes = bytes;
     abi::trap<Trap::NocWrite>(low(destination), high(destination), source, bytes,
                               on_noc(noc) | flags | state.transaction, receivers);

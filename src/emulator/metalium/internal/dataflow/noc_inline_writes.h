@@ -82,5 +82,6 @@ TILEFUSE_API void noc_inline_dw_write_with_state(uint32_t val, uint32_t addr = 0
         state.value = val;
     }
     tilefuse::abi::trap<Trap::NocInlineWrite>(state.remote_low, state.remote_high, state.value, state.byte_enables,
-                                              on_noc(noc) | flag::kStateful | state.flags, 1);
+                                              on_noc(noc) | flag::kStateful | counted_if(update_counter) | state.flags,
+                                              1);
 }

@@ -30,7 +30,7 @@ TILEFUSE_API void noc_async_read_with_state(uint32_t src_local_l1_addr, uint32_t
                                             uint8_t noc = noc_index) {
     using namespace tilefuse::noc;
     command(noc, read_cmd_buf).bytes = size;
-    trigger<Trap::NocRead>(noc, read_cmd_buf, src_local_l1_addr, dst_local_l1_addr, 0);
+    trigger<Trap::NocRead>(noc, read_cmd_buf, src_local_l1_addr, dst_local_l1_addr, counted_if(inc_num_issued));
 }
 
 template <bool use_vc = false>
@@ -44,11 +44,13 @@ template <bool inc_num_issued = true, bool use_vc = false>
 TILEFUSE_API void noc_async_read_one_packet_with_state(uint32_t src_local_l1_addr, uint32_t dst_local_l1_addr,
                                                        uint32_t /*vc*/ = 0, uint8_t noc = noc_index) {
     using namespace tilefuse::noc;
-    trigger<Trap::NocRead>(noc, read_cmd_buf, src_local_l1_addr, dst_local_l1_addr, flag::kOnePacket);
+    trigger<Trap::NocRead>(noc, read_cmd_buf, src_local_l1_addr, dst_local_l1_addr,
+                           flag::kOnePacket | counted_if(inc_num_issued));
 }
 
-/// The emulator counts the reads itself.
-TILEFUSE_API void noc_async_read_inc_num_issued(uint32_t /*num_issued_reads_inc*/, uint8_t /*noc*/ = noc_index) {}
+TILEFUSE_API void noc_async_read_inc_num_issued(uint32_t num_issued_reads_inc, uint8_t noc = noc_index) {
+    tilefuse::noc::add_to_count(tilefuse::abi::Barrier::Reads, noc, num_issued_reads_inc);
+}
 
 TILEFUSE_API void noc_async_read_set_trid(uint32_t trid = 0, uint8_t noc = noc_index) {
     tilefuse::noc::set_transaction(noc, read_cmd_buf, trid);
@@ -59,5 +61,5 @@ template <bool skip_ptr_update = false, bool skip_cmdbuf_chk = false>
 TILEFUSE_API void noc_async_read_one_packet_with_state_with_trid(uint32_t src_base_addr, uint32_t src_addr,
                                                                  uint32_t dest_addr, uint32_t /*trid*/ = 0,
                                                                  uint8_t noc = noc_index) {
-    noc_async_read_one_packet_with_state(src_base_addr + src_addr, dest_addr, 0, noc);
+    noc_async_read_one_packet_with_state<!skip_ptr_update>(src_base_addr + src_addr, dest_addr, 0, noc);
 }

@@ -38,7 +38,7 @@ TILEFUSE_API void noc_async_write_with_state(uint32_t src_local_l1_addr, uint32_
                                              uint8_t noc = noc_index) {
     using namespace tilefuse::noc;
     command(noc, write_cmd_buf).bytes = size;
-    trigger<Trap::NocWrite>(noc, write_cmd_buf, dst_local_l1_addr, src_local_l1_addr, 0);
+    trigger<Trap::NocWrite>(noc, write_cmd_buf, dst_local_l1_addr, src_local_l1_addr, counted_if(update_counter));
 }
 
 template <bool posted = false>
@@ -66,7 +66,7 @@ TILEFUSE_API void noc_async_write_one_packet_with_trid(uint32_t src_local_l1_add
     using namespace tilefuse::noc;
     set_transaction(noc, cmd_buf, trid);
     write(noc, cmd_buf, src_local_l1_addr, dst_noc_addr, size,
-          on_channel(vc) | when(posted, flag::kPosted) | flag::kOnePacket);
+          on_channel(vc) | when(posted, flag::kPosted) | flag::kOnePacket | counted_if(update_counter));
 }
 
 template <bool update_counter = true, bool posted = false>
@@ -77,7 +77,8 @@ TILEFUSE_API void noc_async_write_one_packet_with_trid_with_state(uint32_t src_l
     using namespace tilefuse::noc;
     set_transaction(noc, cmd_buf, trid);
     command(noc, cmd_buf).bytes = size;
-    trigger<Trap::NocWrite>(noc, cmd_buf, dst_local_l1_addr, src_local_l1_addr, flag::kOnePacket);
+    trigger<Trap::NocWrite>(noc, cmd_buf, dst_local_l1_addr, src_local_l1_addr,
+                            flag::kOnePacket | counted_if(update_counter));
 }
 
 template <uint32_t max_page_size = NOC_MAX_BURST_SIZE + 1>
