@@ -72,6 +72,36 @@ TEST_F(BuildTest, TheCacheFollowsIncludedFilesAndSurvivesDamage) {
     }
 }
 
+TEST_F(BuildTest, ANewHeaderShadowsOneFurtherDownThePath) {
+    const fs::path far = write("kernel.cpp", "").parent_path() / "far";
+    fs::create_directory(far);
+    write("far/value.h", "#define VALUE 1");
+    Program launched = from_file();
+    launched.kernels[0].compiler_include_paths = {far};
+    EXPECT_EQ(run(launched)[0], 1);
+    const fs::path near = write("value.h", "#define VALUE 2");
+    EXPECT_EQ(run(launched)[0], 2);
+    fs::remove(near);
+    open({});
+    EXPECT_EQ(run(launched)[0], 1);
+}
+
+TEST_F(BuildTest, AFileThatIsSavedWhileItCompilesIsCompiledAgain) {
+    write("value.h", "#define VALUE 1");
+    write("saved.h", "#define VALUE 2");
+    // Once a kernel is linked, this compiler saves the header, and keeps its old modification time.
+    const fs::path compiler = write("compiler", R"(#!/bin/sh
+        riscv64-unknown-elf-g++ "$@" || exit
+        cd "${0%/*}"
+        case "$*" in *kernel.ld*) [ ! -e saved.h ] || { touch -r value.h saved.h; mv saved.h value.h; } esac)");
+    fs::permissions(compiler, fs::perms::owner_all);
+    setenv("TILEFUSE_KERNEL_CXX", compiler.c_str(), 1);
+    open({});
+    const Program launched = from_file();
+    EXPECT_EQ(run(launched)[0], 1);
+    EXPECT_EQ(run(launched)[0], 2);
+}
+
 TEST_F(BuildTest, TwoDevicesCanFillOneCacheAtOnce) {
     write("value.h", "#define VALUE 3");
     const Program launched = from_file();

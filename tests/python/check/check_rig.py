@@ -20,10 +20,12 @@ constexpr uint32_t TILE = 2048;
 #define Y get_absolute_logical_y()
 """
 DATA_MOVEMENT = """\
+#include "ckernel.h"
 #define input TensorAccessor(TensorAccessorArgs<0>(), get_common_arg_val<uint32_t>(broken ? 4 : 2))
 #define output TensorAccessor(TensorAccessorArgs<0>(), get_common_arg_val<uint32_t>(3))
 #define scratch get_write_ptr(SCRATCH)
 #define word(address) (*(volatile uint32_t*)(address))
+#define put(pointer, value) do { *(pointer) = (value); ckernel::load_blocking(pointer); } while (0)
 #define sem(id) ((volatile uint32_t*)get_semaphore(id))
 #define at(x, address) get_noc_addr(1 + (x), 2, (uint32_t)(address))
 #define row(first, last, address) get_noc_multicast_addr(1 + (first), 2, 1 + (last), 2, (uint32_t)(address))
@@ -41,6 +43,7 @@ COMPUTE = """\
 #include "api/compute/eltwise_binary.h"
 #include "api/compute/eltwise_binary_sfpu.h"
 #include "api/compute/eltwise_unary/exp.h"
+#include "api/compute/eltwise_unary/recip.h"
 #include "api/compute/matmul.h"
 #include "api/compute/reduce.h"
 #include "api/compute/tile_move_copy.h"

@@ -120,7 +120,7 @@ LEGAL_IDIOMS = [
         "data_then_flag_with_no_barrier",
         grid=(4, 1),
         reader="""
-        if (X == 0) *sem(1) = 1;
+        if (X == 0) put(sem(1), 1);
         for (uint32_t block = 0; block < 9; ++block) {
             cb_reserve_back(IN, 1);
             if (X == 0) {
@@ -153,7 +153,7 @@ LEGAL_IDIOMS = [
         reader="""
         if (X == 0) {
             load(0, scratch);
-            *sem(0) = 1;
+            put(sem(0), 1);
             noc_async_write_multicast_loopback_src(scratch, row(0, 2, scratch), TILE, 3);
             noc_semaphore_set_multicast_loopback_src(get_semaphore(0), row(0, 2, sem(0)), 3);
         }
@@ -269,7 +269,7 @@ LEGAL_IDIOMS = [
         reader="""
         if (X == 1) return noc_semaphore_wait_min(sem(0), 3);
         for (uint32_t count = 1; count <= 3; ++count) {
-            *sem(1) = count;
+            put(sem(1), count);
             noc_semaphore_set_remote(get_semaphore(1), at(1, sem(0)));
         }
         noc_async_write_barrier();""",

@@ -16,6 +16,7 @@ OTHER_FAULTS = [
         "barrier_on_the_other_noc",
         "missing-read-barrier",
         reader="""
+        noc_local_state_init(1);
         fetch(0, scratch);  // chief
         noc_async_read_barrier(broken ? 1 : 0);
         save(scratch, 0);  // also
@@ -145,7 +146,7 @@ OTHER_FAULTS = [
                 load(round, scratch);
                 noc_semaphore_wait_min(sem(1), round);
                 noc_async_write(scratch, at(1, scratch), TILE);  // chief
-                *sem(0) = 1;
+                put(sem(0), 1);
                 noc_semaphore_set_remote(get_semaphore(0), at(1, sem(0)));
                 noc_async_write_barrier();
             } else {
@@ -340,6 +341,18 @@ OTHER_FAULTS = [
         load(page, scratch);  // chief""",
     ),
     Scenario(
+        "three_of_four_page_numbers",
+        "never-written-data",
+        says="local variable",
+        reader="""
+        volatile uint32_t pages[4];
+        for (uint32_t i = 0; i < (broken ? 3 : 4); ++i) pages[i] = i;
+        for (uint32_t i = 0; i < 4; ++i) {
+            const uint32_t page = pages[i] % 16;  // also
+            load(page, scratch);  // chief
+        }""",
+    ),
+    Scenario(
         "unwritten_data_from_another_core",
         "never-written-data",
         grid=(2, 1),
@@ -364,7 +377,7 @@ OTHER_FAULTS = [
         reader="""
         if (X == 0) {
             noc_semaphore_wait(sem(0), 3);  // chief
-            *sem(1) = 1;
+            put(sem(1), 1);
             noc_semaphore_set_multicast(get_semaphore(1), row(1, 3, sem(1)), 3);
             noc_async_write_barrier();
         } else {

@@ -47,7 +47,7 @@ REPORTED_FAULTS = [
         grid=(4, 1),
         reader="""
         if (X > 0) return noc_semaphore_wait(sem(0), 1);
-        *sem(0) = 1;
+        put(sem(0), 1);
         noc_semaphore_set_multicast(get_semaphore(0), row(1, 3, sem(0)), 3);  // chief
         broken ? noc_async_atomic_barrier() : noc_async_write_barrier();""",
     ),
@@ -71,7 +71,7 @@ REPORTED_FAULTS = [
         reader="""
         for (uint32_t round = 1; round <= 3; ++round) {
             if (X == 0) {
-                *sem(1) = round;
+                put(sem(1), round);
                 noc_semaphore_set_multicast(get_semaphore(1), row(1, 1, sem(0)), 1);  // also
                 noc_async_write_barrier();
             } else if (broken) {
@@ -113,7 +113,7 @@ REPORTED_FAULTS = [
         if (X == 0) {
             load(0, scratch);
             noc_async_write_multicast_loopback_src(scratch, row(0, 3, get_write_ptr(IN)), TILE, 4, true);  // chief
-            *sem(0) = 1;
+            put(sem(0), 1);
             noc_semaphore_set_multicast(get_semaphore(0), row(0, 3, sem(0)), 3);
             broken ? noc_async_writes_flushed() : noc_async_write_barrier();
         } else {
@@ -129,7 +129,7 @@ REPORTED_FAULTS = [
         grid=(3, 1),
         reader="""
         if (X > 0) return;
-        word(scratch) = 1;
+        put(&word(scratch), 1);
         noc_async_write_multicast(scratch, row(1, 2, scratch), 4, 2);  // chief
         if (!broken) noc_async_writes_flushed();
         word(scratch) = 2;  // also

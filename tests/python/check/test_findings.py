@@ -3,15 +3,16 @@ import signal
 
 import pytest
 from check_rig import Rig, Scenario
+from compute_faults import COMPUTE_FAULTS, COMPUTE_IDIOMS, THREAD_FAULTS, THREAD_IDIOMS
 from legal_idioms import LEGAL_IDIOMS, UNWRITTEN_PADDING
-from multicast_faults import MULTICAST_FAULTS, MULTICAST_IDIOMS
+from noc_faults import NOC_FAULTS, NOC_IDIOMS
 from other_faults import OTHER_FAULTS
 from reported_faults import REPORTED_FAULTS
 
 from tilefuse.session import is_error
 
-FAULTS = REPORTED_FAULTS + OTHER_FAULTS + MULTICAST_FAULTS
-IDIOMS = LEGAL_IDIOMS + MULTICAST_IDIOMS
+FAULTS = REPORTED_FAULTS + OTHER_FAULTS + NOC_FAULTS + COMPUTE_FAULTS
+IDIOMS = LEGAL_IDIOMS + NOC_IDIOMS + COMPUTE_IDIOMS
 EVERYWHERE = Scenario("everywhere", grid=(11, 10), reader="fetch(0, scratch);")
 ENDLESS = Scenario(
     "endless",
@@ -23,6 +24,12 @@ SCENARIOS = [*FAULTS, *IDIOMS, UNWRITTEN_PADDING, EVERYWHERE, ENDLESS]
 @pytest.fixture(scope="module")
 def rig():
     return Rig(SCENARIOS)
+
+
+@pytest.fixture(scope="module")
+def threaded_rig():
+    """Its compute kernel is compiled once for each thread."""
+    return Rig(SCENARIOS + THREAD_FAULTS + THREAD_IDIOMS)
 
 
 def listing(findings):
@@ -52,6 +59,25 @@ def test_a_legal_idiom_gets_a_note_at_most(rig, idiom):
     findings = rig.run(idiom)
     assert [finding.kind for finding in findings] == ([idiom.kind] if idiom.kind else []), listing(findings)
     assert not any(map(is_error, findings))
+
+
+@pytest.mark.parametrize("fault", THREAD_FAULTS, ids=str)
+def test_a_call_under_one_threads_guard_acts_on_that_thread_alone(threaded_rig, fault):
+    findings = threaded_rig.run(fault, broken=True)
+    assert any(each.kind == fault.kind and fault.says in each.message for each in findings), listing(findings)
+    assert not listing(threaded_rig.run(fault))
+
+
+@pytest.mark.parametrize("idiom", THREAD_IDIOMS, ids=str)
+def test_threads_share_only_what_they_send_each_other(threaded_rig, idiom):
+    assert not listing(threaded_rig.run(idiom))
+
+
+@pytest.mark.parametrize("scenario", [each for each in FAULTS + IDIOMS if each.compute], ids=str)
+def test_three_compilations_give_the_findings_of_one(rig, threaded_rig, scenario):
+    for broken in (False, True):
+        once, thrice = ({finding.kind for finding in each.run(scenario, broken)} for each in (rig, threaded_rig))
+        assert once == thrice
 
 
 def test_unwritten_data_counts_only_in_logical_elements(rig):
@@ -88,6 +114,7 @@ def test_an_interrupted_launch_leaves_no_findings_for_the_next(rig):
 def test_every_kind_has_a_scenario_and_an_example_in_the_manual(checkout):
     kinds = set(re.findall(r'Kind k\w+\{\s*"([\w-]+)"', (checkout / "src/check/kinds.h").read_text()))
     tested = {scenario.kind for scenario in FAULTS + IDIOMS} - {None}
+    tested |= {"stale-buffer", "program-cache-confusion"}  # These need two launches: test_launches.py has them.
     assert kinds
     assert kinds <= tested
     assert tested <= set(re.findall(r"^\| `([\w-]+)`", (checkout / "docs/checker.md").read_text(), re.MULTILINE))
