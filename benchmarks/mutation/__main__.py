@@ -1,9 +1,11 @@
-"""Deletes each barrier, flush, wait, reserve, init and semaphore call in turn, and counts what the checker reports.
+"""Breaks each call that keeps a kernel in order, one at a time, and counts what the checker reports.
 
     .venv/bin/python benchmarks/mutation [PART_OF_A_WORKLOADS_NAME ...] [--files PART_OF_A_PATH]
 
-It covers our kernels and the port kernels. A mutant is tried on every workload that reaches its call, until one gives a
-finding. `harmless.py` gives the reason for each mutant that no finding is owed for. Status 1 if under 95% are reported.
+It deletes each barrier, flush, wait, reserve, init, reconfiguration, stall, read-back and semaphore call of our kernels
+and the port kernels, and flips `linked` in each multicast. A mutant is tried on every workload that reaches its call,
+until one gives an error. `harmless.py` gives the reason for each mutant that no finding is owed for. Of the others, 85%
+must get an error and 95% an error or a note, or the status is 1.
 """
 
 from __future__ import annotations
@@ -28,7 +30,8 @@ from tilefuse.conformance.inputs import Inputs, download, stand_in_device
 from tilefuse.session import Session, is_error
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-TARGET = 0.95
+ERRORS_TARGET = 0.85
+FINDINGS_TARGET = 0.95
 
 
 class Baseline(NamedTuple):
@@ -126,12 +129,12 @@ def main() -> int:
             print(f"{verdict:9}{site}  [{grounds}]", flush=True)
 
     owed = verdicts.total() - verdicts["harmless"]
-    share = (verdicts["reported"] + verdicts["noted"]) / owed
+    errors, notes = verdicts["reported"] / owed, verdicts["noted"] / owed
     print(
         f"{verdicts.total()} mutants: {verdicts['reported']} errors, {verdicts['noted']} notes, {verdicts['harmless']} "
-        f"harmless, {verdicts['missed']} missed; {share:.1%} of those that are not harmless were reported"
+        f"harmless, {verdicts['missed']} missed; of those that matter, {errors:.1%} are errors and {notes:.1%} notes"
     )
-    return int(share < TARGET)
+    return int(errors + notes < FINDINGS_TARGET or (errors < ERRORS_TARGET and not arguments.parts))
 
 
 if __name__ == "__main__":

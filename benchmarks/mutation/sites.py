@@ -1,4 +1,4 @@
-"""Copies of kernels in which any one synchronising call can be switched off at run time, so each compiles only once."""
+"""Copies of kernels in which any one synchronising call can be broken at run time, so that each compiles only once."""
 
 import re
 from dataclasses import dataclass
@@ -14,9 +14,14 @@ _API_CALL = r"""
     noc_async_\w*(barrier|flushed) | \w+\.async_\w*(barrier|flushed) | noc_semaphore_\w+
     | cb_wait_front | cb_reserve_back | \w+\.(wait_front|reserve_back) | tile_regs_wait
     | \w+_(un)?init(_pack)? | compute_kernel_hw_startup
+    | \w*reconfig\w* | pack_relu_config | PACK(?=\(TTI?_) | await_stores | ckernel::load_blocking
 """
 _STATEMENT = re.compile(
     rf"^(?P<indent>[ ]*)(?P<call>({_API_CALL})(<[^;(]*>)?\([^;{{}}]*\));", re.VERBOSE | re.MULTILINE
+)
+#: A multicast's `linked` follows its count of receivers, and is false if it is left out.
+_MULTICAST = re.compile(
+    r"(?P<call>noc_(async_write|semaphore_set)_multicast\([^;]*?)(, /\*linked=\*/(?P<linked>true|false))?\);"
 )
 
 _HEADER = f"""#pragma once
@@ -71,9 +76,16 @@ class Mutator:
         return path
 
     def _switchable(self, text: str, file: str) -> str:
-        def guard(match: re.Match[str]) -> str:
-            site = Site(len(self.sites), file, text.count("\n", 0, match.start()) + 1, " ".join(match["call"].split()))
-            self.sites.append(site)
-            return f"{match['indent']}if (mutant_keeps({site.number})) {{ {match['call']}; }}"
+        def keeps(match: re.Match[str], call: str) -> str:
+            line = match.string.count("\n", 0, match.start()) + 1
+            self.sites.append(Site(len(self.sites), file, line, " ".join(call.split())))
+            return f"mutant_keeps({self.sites[-1].number})"
 
-        return _STATEMENT.sub(guard, text)
+        def flip(match: re.Match[str]) -> str:
+            kept = keeps(match, f"`linked` of {match['call']})")
+            return f"{match['call']}, {kept} == {match['linked'] or 'false'});"
+
+        def guard(match: re.Match[str]) -> str:
+            return f"{match['indent']}if ({keeps(match, match['call'])}) {{ {match['call']}; }}"
+
+        return _MULTICAST.sub(flip, _STATEMENT.sub(guard, text))

@@ -2,6 +2,7 @@
 #include "tilefuse/check/checker.h"
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
 #include <utility>
 
@@ -11,7 +12,7 @@
 #include "check/protocol/launch_rules.h"
 #include "check/protocol/store_rules.h"
 #include "check/replay.h"
-#include "tilefuse/core/backend.h"
+#include "tilefuse/core/host_tensor.h"
 
 namespace tilefuse::check {
 
@@ -68,6 +69,21 @@ bool spoils_data(const Finding& finding) {
                                    &kind::kForeignTensor,      &kind::kTwoOwners,           &kind::kBeyondWait,
                                    &kind::kStraddle,           &kind::kMissingReconfig,     &kind::kMissingStartup};
     return std::ranges::any_of(kSpoilers, [&finding](const Kind* kind) { return kind->name == finding.kind; });
+}
+
+bool is_lost_nan(const Finding& finding) { return finding.kind == kind::kLostNan.name; }
+
+/// Whether a NaN that a launch met may have lain in the padding of a tile, where nothing is lost with it.
+bool has_nan_only_in_padding(std::span<const Tensor> tensors) {
+    const auto holds_nan = [](const Tensor& tensor) {
+        return is_float_format(tensor.spec().format) &&
+               std::ranges::any_of(download<float>(tensor), [](float value) { return std::isnan(value); });
+    };
+    const auto is_padded = [](const Tensor& tensor) {
+        const TensorSpec& spec = tensor.spec();
+        return spec.layout == Layout::Tile && spec.element_count() < spec.page_count() * kTileElements;
+    };
+    return std::ranges::any_of(tensors, is_padded) && std::ranges::none_of(tensors, holds_nan);
 }
 
 class CheckingObserver final : public emulator::Observer, emulator::Tagger {
@@ -134,8 +150,11 @@ public:
         std::vector<Finding> found = checks->log.findings();
         if (std::ranges::any_of(found, spoils_data)) {
             std::erase_if(found, [](const Finding& finding) {
-                return finding.kind == kind::kNeverWritten.name || finding.kind == kind::kLostNan.name;
+                return finding.kind == kind::kNeverWritten.name || is_lost_nan(finding);
             });
+        }
+        if (std::ranges::any_of(found, is_lost_nan) && has_nan_only_in_padding(launch.tensors)) {
+            std::erase_if(found, is_lost_nan);
         }
         findings_->add(std::move(found));
     }

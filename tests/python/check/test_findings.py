@@ -18,7 +18,8 @@ ENDLESS = Scenario(
     "endless",
     reader="for (uint32_t i = 0; broken; ++i) { fetch(0, scratch); word(scratch) = i; noc_async_read_barrier(); }",
 )
-SCENARIOS = [*FAULTS, *IDIOMS, UNWRITTEN_PADDING, EVERYWHERE, ENDLESS]
+PRINTS = Scenario("prints", compute=r'DPRINT("here\n");')
+SCENARIOS = [*FAULTS, *IDIOMS, UNWRITTEN_PADDING, EVERYWHERE, ENDLESS, PRINTS]
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +79,12 @@ def test_three_compilations_give_the_findings_of_one(rig, threaded_rig, scenario
     for broken in (False, True):
         once, thrice = ({finding.kind for finding in each.run(scenario, broken)} for each in (rig, threaded_rig))
         assert once == thrice
+
+
+def test_only_a_kernel_that_tells_its_threads_apart_runs_three_times(rig, threaded_rig, capsys):
+    for each, lines in [(rig, 1), (threaded_rig, 3)]:
+        assert not each.run(PRINTS)
+        assert capsys.readouterr().out.count("here") == lines
 
 
 def test_unwritten_data_counts_only_in_logical_elements(rig):

@@ -71,7 +71,8 @@ def test_a_call_is_held_to_the_init_that_it_needs(download, code):
     emulator = Session().open_emulator()
     checking.watch(emulator)
     Rig(ttnn, ttnn.MeshDevice(emulator), download).run(KERNEL, code, {}, 16)
-    findings = checking.take_findings()
+    # The cases leave slots of DEST unwritten, which is not the point here.
+    findings = [finding for finding in checking.take_findings() if finding.kind != "never-written-data"]
     assert all(is_error(finding) == (code not in BORROWING_CASES) for finding in findings)
     messages = [finding.message.partition("needs the init for: ")[2] for finding in findings]
     assert messages == (["{}; the live init is: {}".format(*CASES[code])] if CASES[code] else [])

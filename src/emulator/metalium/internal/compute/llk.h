@@ -50,13 +50,13 @@ ALWI void llk_unpack_AB_init(uint32_t /*a*/, uint32_t /*b*/, Transpose transpose
     if (transpose != Transpose::None) {
         emu::unsupported("llk_unpack_AB_init with a transposition");
     }
-    emu::init_as_other_thread();
+    UNPACK(emu::init_as_other_thread());
 }
 
 template <EltwiseBinaryType type, BroadcastType broadcast, MathFidelity fidelity = MathFidelity::LoFi,
           EltwiseBinaryReuseDestType reuse = EltwiseBinaryReuseDestType::NONE>
 ALWI void llk_math_eltwise_binary_init(uint32_t acc_to_dest = 0) {
-    emu::init_matrix(emu::elementwise_mode<type, broadcast, reuse>(), 0, acc_to_dest != 0, fidelity);
+    MATH(emu::init_matrix(emu::elementwise_mode<type, broadcast, reuse>(), 0, acc_to_dest != 0, fidelity));
 }
 
 template <EltwiseBinaryType type, BroadcastType broadcast, MathFidelity fidelity = MathFidelity::LoFi,
@@ -70,26 +70,27 @@ template <BroadcastType broadcast = BroadcastType::NONE, bool acc_to_dest = fals
 ALWI void llk_unpack_A_init(uint32_t transpose_of_faces = 0, uint32_t transpose_within_faces = 0,
                             uint32_t /*operand*/ = 0) {
     if (reuse == EltwiseBinaryReuseDestType::NONE) {
+        // Not for the unpack thread alone: the API's inits of a copy call this on all three.
         emu::init_matrix({emu::Matrix::Copy, emu::axis_of(broadcast),
                           emu::transposition_of(transpose_of_faces, transpose_within_faces)});
     } else {
-        emu::init_as_other_thread();
+        UNPACK(emu::init_as_other_thread());
     }
 }
 
 template <DataCopyType type, bool fp32_dest, BroadcastType broadcast = BroadcastType::NONE>
 ALWI void llk_math_eltwise_unary_datacopy_init(uint32_t /*operand*/ = 0) {
-    emu::init_as_other_thread();
+    MATH(emu::init_as_other_thread());
 }
 
 template <PoolType pool, ReduceDim dimension>
 ALWI void llk_unpack_AB_reduce_init(uint32_t /*data*/, uint32_t /*scaler*/) {
-    emu::init_as_other_thread();
+    UNPACK(emu::init_as_other_thread());
 }
 
 template <PoolType pool, ReduceDim dimension, bool fp32_dest, MathFidelity fidelity>
 ALWI void llk_math_reduce_init(uint32_t /*data*/, uint32_t /*scaler*/) {
-    emu::init_matrix(emu::reduce_mode<pool, dimension>(), 0, false, fidelity);
+    MATH(emu::init_matrix(emu::reduce_mode<pool, dimension>(), 0, false, fidelity));
 }
 
 // One tile product. The unpacker's call comes first, and names the operands.
@@ -108,17 +109,17 @@ inline MatmulOperands unpacked_operands;
 }  // namespace emu
 
 ALWI void llk_unpack_AB_matmul_init(uint32_t /*in0*/, uint32_t /*in1*/, uint32_t /*transpose*/ = 0) {
-    emu::init_as_other_thread();
+    UNPACK(emu::init_as_other_thread());
 }
 
 template <MathFidelity fidelity, int throttle = 0>
 ALWI void llk_math_matmul_init(uint32_t /*in0*/, uint32_t /*in1*/, uint32_t transpose = 0) {
-    emu::init_matrix(emu::matmul_mode(transpose), 0, false, fidelity);
+    MATH(emu::init_matrix(emu::matmul_mode(transpose), 0, false, fidelity));
 }
 
 ALWI void llk_unpack_AB_matmul(uint32_t in0, uint32_t in1, uint32_t in0_tile, uint32_t in1_tile) {
 #ifdef TILEFUSE_THREAD
-    emu::call<emu::Compute::Matmul>(in0, in1, in0_tile, in1_tile, 0, 1, 1, 1);
+    UNPACK(emu::call<emu::Compute::Matmul>(in0, in1, in0_tile, in1_tile, 0, 1, 1, 1));
 #else
     emu::unpacked_operands = {in0, in1, in0_tile, in1_tile};
 #endif
@@ -126,8 +127,8 @@ ALWI void llk_unpack_AB_matmul(uint32_t in0, uint32_t in1, uint32_t in0_tile, ui
 
 template <MathFidelity fidelity, int throttle = 0>
 ALWI void llk_math_matmul(uint32_t slot) {
-    const auto [in0, in1, in0_tile, in1_tile] = emu::unpacked_operands;
-    emu::call<emu::Compute::Matmul>(in0, in1, in0_tile, in1_tile, slot, 1, 1, 1);
+    [[maybe_unused]] const auto [in0, in1, in0_tile, in1_tile] = emu::unpacked_operands;
+    MATH(emu::call<emu::Compute::Matmul>(in0, in1, in0_tile, in1_tile, slot, 1, 1, 1));
 }
 
 /// Upstream's hook for a debugging aid that is off by default.
