@@ -25,7 +25,7 @@ _MULTICAST = re.compile(
 )
 
 _HEADER = f"""#pragma once
-inline bool mutant_keeps(uint32_t site) {{
+[[gnu::noinline]] inline bool mutant_keeps(uint32_t site) {{
     static uint32_t reached[32];
     const uint32_t chosen = get_common_arg_val<uint32_t>({SWITCH_INDEX});
     if (chosen == {TRACE} && (reached[site / 32] >> site % 32 & 1) == 0) {{

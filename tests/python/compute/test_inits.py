@@ -53,8 +53,8 @@ CASES = {
 }
 # These work on another call's init, which is a note and no error.
 BORROWING_CASES = {
-    in_dest("exp_tile_init(); add_binary_tile_init(); exp_tile(0);"): ("exp", "add"),
-    in_dest("exp_tile_init(); add_binary_tile(0, 1, 0);"): ("add", "exp"),
+    in_dest("copy_tile(0, 0, 0); exp_tile_init(); add_binary_tile_init(); exp_tile(0);"): ("exp", "add"),
+    in_dest("copy_tile(0, 0, 0); exp_tile_init(); add_binary_tile(0, 0, 0);"): ("add", "exp"),
 }
 CASES |= BORROWING_CASES
 KERNEL = Kernel(
@@ -71,7 +71,7 @@ def test_a_call_is_held_to_the_init_that_it_needs(download, code):
     emulator = Session().open_emulator()
     checking.watch(emulator)
     Rig(ttnn, ttnn.MeshDevice(emulator), download).run(KERNEL, code, {}, 16)
-    # The cases leave slots of DEST unwritten, which is not the point here.
+    # Some cases leave slots of DEST unwritten, which is not the point here.
     findings = [finding for finding in checking.take_findings() if finding.kind != "never-written-data"]
     assert all(is_error(finding) == (code not in BORROWING_CASES) for finding in findings)
     messages = [finding.message.partition("needs the init for: ")[2] for finding in findings]
