@@ -81,10 +81,10 @@ def judge(site: Site, baselines: list[Baseline]) -> tuple[str, str]:
         changed |= results != expected
     if changed:
         return "missed", "the result changed"
-    if notes:
-        return "noted", notes[0].kind
     if reason := reason_for(site):
         return "harmless", reason
+    if notes:
+        return "noted", notes[0].kind
     return "missed", "no finding" if baselines else "no workload reaches it"
 
 

@@ -14,7 +14,7 @@ _API_CALL = r"""
     noc_async_\w*(barrier|flushed) | \w+\.async_\w*(barrier|flushed) | noc_semaphore_\w+
     | cb_wait_front | cb_reserve_back | \w+\.(wait_front|reserve_back) | tile_regs_wait
     | \w+_(un)?init(_pack)? | compute_kernel_hw_startup
-    | \w*reconfig\w* | pack_relu_config | PACK(?=\(TTI?_) | await_stores | ckernel::load_blocking
+    | \w*reconfig\w* | PACK(?=\(TTI?_) | await_stores | ckernel::load_blocking
 """
 _STATEMENT = re.compile(
     rf"^(?P<indent>[ ]*)(?P<call>({_API_CALL})(<[^;(]*>)?\([^;{{}}]*\));", re.VERBOSE | re.MULTILINE

@@ -7,8 +7,8 @@ from typing import Any
 
 from tilefuse import _core, ops
 from tilefuse.baselines.ports import add_layernorm, attention, heads, ingest, split_linear
-from tilefuse.conformance.cases import CASES
-from tilefuse.conformance.inputs import BF16, FP32, Inputs
+from tilefuse.conformance.cases import CASES, run_network
+from tilefuse.conformance.inputs import BF16, FP32, Builder, Inputs
 
 Workload = Callable[[Inputs], Any]
 
@@ -38,6 +38,15 @@ def _linear(shape: tuple[int, int, int], precision: str, activation: str | None,
     return ops.linear(x, inputs.weight(outputs, inner, precision), activation=activation)
 
 
+def _residual(builder: Builder) -> _core.Value:
+    x = builder.input(1, 64, 64, 64)
+    return builder.add("add", builder.conv(x, 64, 1), x)
+
+
+def _depthwise(builder: Builder) -> _core.Value:
+    return builder.conv(builder.input(1, 256, 32, 32), 256, 3, groups=256)
+
+
 def our_workloads() -> dict[str, Workload]:
     small = {name: case.run for name, case in CASES.items() if not case.is_large and "encoder" not in name}
     return small | {
@@ -48,6 +57,16 @@ def our_workloads() -> dict[str, Workload]:
         "layernorm-plain-fp32": lambda inputs: ops.layernorm(
             *(inputs.gaussian([rows, 200], FP32) for rows in (40, 1, 1))
         ),
+        "layernorm-long-whole-tiles": lambda inputs: ops.layernorm(
+            *(inputs.gaussian([rows, 256]) for rows in (6 * BOARD_ROWS, 1, 1))
+        ),
+        "attention-long-split": lambda inputs: ops.attention(
+            *(inputs.gaussian([1, 2, length, 64], FP32) for length in (3 * BOARD_ROWS, 64, 64)), split="hilo"
+        ).tensor,
+        "elementwise-long": lambda inputs: ops.add(*(inputs.gaussian([3 * BOARD_ROWS, 512]) for _ in range(2))),
+        "residual-long": partial(run_network, _residual),
+        "depthwise-long": partial(run_network, _depthwise),
+        "linear-long-panels": partial(_linear, (2000, 4200, 2000), "bf16", None),
         "attention-long-bf16": partial(_attention, 500, 3000, BF16, 0),
         "attention-long-fp32": partial(_attention, 300, 1500, FP32, 1),
         "softmax-long": partial(_softmax, 3 * BOARD_ROWS),

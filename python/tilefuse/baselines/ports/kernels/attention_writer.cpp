@@ -4,6 +4,7 @@
 // Per core: unit count, first unit.
 #include <cstdint>
 
+#include "ckernel.h"
 #include "transfers.h"
 
 constexpr uint32_t kMaxScaler = get_named_compile_time_arg_val("cb_max_scaler");
@@ -27,6 +28,9 @@ uint32_t make_ones() {
             }
         }
     }
+    // Until a load has followed them, the NoC may overtake the stores.
+    invalidate_l1_cache();
+    ckernel::load_blocking(reinterpret_cast<volatile uint32_t*>(get_write_ptr(kOnes)));
     return get_write_ptr(kOnes);
 }
 
