@@ -7,6 +7,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <type_traits>
 
 #include "tilefuse/core/error.h"
@@ -78,11 +79,17 @@ void encode_block(DataFormat format, const std::array<float, kFaceSide>& values,
     tile[element / kFaceSide] = static_cast<std::byte>(exponent);
     std::byte* data = tile + kTileExponentBytes + element * bits / 8;
     std::fill_n(data, kFaceSide * bits / 8, std::byte{0});
-    const double scale = std::ldexp(1.0, kExponentBias - static_cast<int>(exponent) + static_cast<int>(bits) - 2);
-    const double largest = (1U << (bits - 1)) - 1;
+    const std::uint32_t largest = (1U << (bits - 1)) - 1;
     for (std::uint32_t i = 0; i < kFaceSide; ++i) {
-        const double size = std::fpclassify(values[i]) == FP_SUBNORMAL ? 0 : std::abs(values[i]) * scale;
-        const auto magnitude = static_cast<std::uint32_t>(size < largest ? std::nearbyint(size) : largest);
+        // As in ttnn, the bits that are shifted out of a float's 24 have no say in the rounding, and infinity and NaN
+        // are aligned like any other number.
+        const auto word = std::bit_cast<std::uint32_t>(values[i]);
+        const std::uint32_t own_exponent = word >> 23 & 0xFF;
+        const std::uint32_t significand = own_exponent == 0 ? 0 : (word & 0x7F'FFFF) | 0x80'0000;
+        const std::uint32_t aligned = significand >> std::min(exponent - own_exponent, 24U);
+        const std::uint32_t dropped = 25 - bits;
+        const std::uint32_t half_to_even = (1U << (dropped - 1)) - 1 + (aligned >> dropped & 1);
+        const std::uint32_t magnitude = std::min((aligned + half_to_even) >> dropped, largest);
         // A negative zero would unpack as minus infinity.
         const std::uint32_t sign = std::signbit(values[i]) && magnitude != 0 ? 1U << (bits - 1) : 0;
         data[i * bits / 8] |= static_cast<std::byte>((sign | magnitude) << (i * bits % 8));
@@ -96,7 +103,9 @@ void decode_block(DataFormat format, const std::byte* tile, std::uint32_t elemen
     const std::byte* data = tile + kTileExponentBytes + element * bits / 8;
     for (std::uint32_t i = 0; i < values.size(); ++i) {
         const std::uint32_t code = std::to_integer<std::uint32_t>(data[i * bits / 8]) >> (i * bits % 8);
-        const auto size = static_cast<float>((code & ((1U << (bits - 1)) - 1)) * scale);
+        const std::uint32_t magnitude = code & ((1U << (bits - 1)) - 1);
+        const bool is_nan = exponent == 0xFF && magnitude > 1U << (bits - 2);
+        const float size = is_nan ? std::numeric_limits<float>::quiet_NaN() : static_cast<float>(magnitude * scale);
         values[i] = (code >> (bits - 1) & 1) != 0 ? -size : size;
     }
 }

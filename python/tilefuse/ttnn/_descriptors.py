@@ -25,11 +25,22 @@ from tilefuse.ttnn._enums import (
     core_format,
 )
 from tilefuse.ttnn._grid import CoreRangeSet
+from tilefuse.ttnn._lists import CopiedList
 from tilefuse.ttnn._memory import TILE_SIZE, Tile
 from tilefuse.ttnn._missing import PartlyEmulated, refuse
 from tilefuse.ttnn._tensor import Tensor
 
 _NO_CORES = CoreRangeSet([])
+#: The lists of arguments and of unpack modes are not among them: ttnn lets those be changed in place.
+_COPIED_LISTS = {
+    "kernels",
+    "semaphores",
+    "cbs",
+    "format_descriptors",
+    "defines",
+    "named_compile_time_args",
+    "compiler_include_paths",
+}
 
 
 class _Descriptor(PartlyEmulated):
@@ -38,7 +49,9 @@ class _Descriptor(PartlyEmulated):
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in vars(type(self)).get("__dataclass_fields__", ()):
             refuse(f"ttnn.{type(self).__name__}.{name}")
-        super().__setattr__(name, value)
+        super().__setattr__(
+            name, CopiedList(f"{type(self).__name__}.{name}", value) if name in _COPIED_LISTS else value
+        )
 
 
 @dataclass
@@ -67,6 +80,9 @@ class ComputeConfigDescriptor(_Descriptor):
     bfp8_pack_precise: bool = False
     unpack_to_dest_mode: list[UnpackToDestMode] = field(default_factory=list, init=False)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, list(value) if name == "unpack_to_dest_mode" else value)
+
 
 KernelConfig = ReaderConfigDescriptor | WriterConfigDescriptor | DataMovementConfigDescriptor | ComputeConfigDescriptor
 
@@ -93,7 +109,7 @@ class KernelDescriptor(_Descriptor):
     def __setattr__(self, name: str, value: Any) -> None:
         match name:
             case "kernel_source":
-                value = os.fspath(value)
+                value = os.fsdecode(value)
             case "compile_time_args" | "common_runtime_args":
                 value = words(value, name)
             case "named_compile_time_args":
@@ -107,7 +123,7 @@ class KernelDescriptor(_Descriptor):
             case "config":
                 value = copy.deepcopy(value)
             case "compiler_include_paths":
-                value = list(map(os.fspath, value))
+                value = list(map(os.fsdecode, value))
         super().__setattr__(name, value)
 
     def clear_runtime_args(self) -> None:

@@ -133,7 +133,10 @@ class CoreRangeSet(PartlyEmulated):
         return _covering({*corerange_to_cores(self), *corerange_to_cores(as_range_set(other))})
 
     def subtract(self, other: CoreRangeSet, /) -> CoreRangeSet:
-        return _covering({core for core in corerange_to_cores(self) if not other.contains(core)})
+        pieces = _covering(set(corerange_to_cores(self))).ranges()
+        for hole in _covering(set(corerange_to_cores(as_range_set(other)))).ranges():
+            pieces = [rest for piece in pieces for rest in _around(piece, hole)]
+        return CoreRangeSet(pieces)
 
     def __repr__(self) -> str:
         return "{" + ", ".join(map(repr, self._ranges)) + "}"
@@ -161,6 +164,21 @@ def range_set_from_core(ranges: Iterable[_core.CoreRange]) -> CoreRangeSet:
 def _overlap(first: CoreRange, second: CoreRange) -> bool:
     corner = (max(first.start.x, second.start.x), max(first.start.y, second.start.y))
     return first.contains(corner) and second.contains(corner)
+
+
+def _around(piece: CoreRange, hole: CoreRange) -> list[CoreRange]:
+    """What is left of a rectangle, in ttnn's order: the whole columns to the left and right, then above and below."""
+    if not _overlap(piece, hole):
+        return [piece]
+    start, end = piece.start, piece.end
+    left, right = max(start.x, hole.start.x), min(end.x, hole.end.x)
+    corners = [
+        (start.x, start.y, left - 1, end.y),
+        (right + 1, start.y, end.x, end.y),
+        (left, start.y, right, hole.start.y - 1),
+        (left, hole.end.y + 1, right, end.y),
+    ]
+    return [CoreRange((x0, y0), (x1, y1)) for x0, y0, x1, y1 in corners if x0 <= x1 and y0 <= y1]
 
 
 def _rectangles(cores: Sequence[CoreCoord], row_wise: bool) -> list[CoreRange]:

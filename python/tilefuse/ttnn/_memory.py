@@ -22,6 +22,7 @@ from tilefuse.ttnn._enums import (
     to_core,
 )
 from tilefuse.ttnn._grid import CoreRange, CoreRangeSet, as_range_set, core_ranges, range_set_from_core
+from tilefuse.ttnn._lists import CopiedList
 from tilefuse.ttnn._missing import PartlyEmulated, refuse
 
 TILE_SIZE = 32
@@ -109,7 +110,8 @@ class ShardSpec(PartlyEmulated):
     orientation: ShardOrientation
 
     def __init__(self, grid: CoreRangeSet, shard_shape: Iterable[int], shard_orientation: ShardOrientation) -> None:
-        self.grid, self.shape, self.orientation = grid, list(Shape(shard_shape)), shard_orientation
+        self.grid, self.orientation = grid, shard_orientation
+        self.shape = CopiedList("ShardSpec.shape", Shape(shard_shape))
         if len(self.shape) != 2:
             raise TypeError(f"a shard's shape is its height and width, not {self.shape}")
 
@@ -209,9 +211,13 @@ class TensorSpec(PartlyEmulated):
 
     def _sharded(self, layout: TensorMemoryLayout, grid: CoreRangeSet, orientation: ShardOrientation) -> TensorSpec:
         *outer, width = core_spec(self.shape, self.dtype, self.layout).padded_shape()
-        unit = TILE_SIZE if self.layout == Layout.TILE else 1
+        units = (TILE_SIZE, TILE_SIZE) if self.layout == Layout.TILE else (1, 1)
+        if self.layout == Layout.ROW_MAJOR and layout == TensorMemoryLayout.BLOCK_SHARDED:
+            units = (1, _core.DRAM_ALIGNMENT // element_size(self.dtype))
         sizes, counts = (math.prod(outer), width), shard_counts(layout, grid, orientation)
-        shape = [math.ceil(size / (count * unit)) * unit for size, count in zip(sizes, counts, strict=True)]
+        shape = [
+            math.ceil(size / (count * unit)) * unit for size, count, unit in zip(sizes, counts, units, strict=True)
+        ]
         shard = ShardSpec(grid, shape, orientation)
         return TensorSpec(self.shape, self.dtype, self.layout, layout, shard, self.memory_config.buffer_type)
 

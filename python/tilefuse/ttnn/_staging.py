@@ -118,6 +118,8 @@ def to_layout(
 ) -> Tensor:
     if layout == tensor.layout:
         return tensor
+    if tensor.device() is None:  # on the host ttnn ignores both
+        dtype = memory_config = None
     memory_config = memory_config or tensor.memory_config()
     dtype = dtype or tensor.dtype
     return from_array(tensor.to_numpy(), dtype, tensor.device(), layout, memory_config, pad_value=pad_value)
@@ -190,7 +192,7 @@ def full(
     device: MeshDevice | None = None,
     memory_config: MemoryConfig | None = None,
 ) -> Tensor:
-    values = np.broadcast_to(fill_value, tuple(Shape(shape)))
+    values = np.broadcast_to(float(fill_value), tuple(Shape(shape)))
     return from_array(values, dtype or DataType.BFLOAT16, device, layout, memory_config)
 
 

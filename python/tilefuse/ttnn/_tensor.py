@@ -68,6 +68,8 @@ class Tensor(PartlyEmulated):
         """The same memory, as the C++ API takes it. Not in ttnn."""
         if not isinstance(self._storage, _core.Tensor):
             raise InvalidInput(f"the tensor of {self.shape} is on the host; move it with ttnn.to_device")
+        if self._is_orphaned():
+            raise InvalidInput(f"the device of the tensor of {self.shape} has been closed")
         if not self.is_allocated():
             raise InvalidInput(f"the tensor of {self.shape} has been deallocated")
         return self._storage
@@ -142,7 +144,7 @@ class Tensor(PartlyEmulated):
 
     def is_allocated(self) -> bool:
         if isinstance(self._storage, _core.Tensor):
-            return self._storage.buffer.is_allocated()
+            return not self._is_orphaned() and self._storage.buffer.is_allocated()
         return self._storage is not None
 
     def deallocate(self, force: bool = False) -> None:
@@ -209,6 +211,9 @@ class Tensor(PartlyEmulated):
     __add__ = __sub__ = __mul__ = __truediv__ = __matmul__ = __neg__ = __getitem__ = _refuse_operator
     __radd__ = __rsub__ = __rmul__ = __rtruediv__ = _refuse_operator
 
+    def _is_orphaned(self) -> bool:
+        return self._device is not None and self._device._emulator is None
+
     def _pages(self) -> NDArray[np.uint8]:
         if self._storage is None:
             raise InvalidInput(f"the tensor of {self.shape} has been deallocated")
@@ -254,7 +259,7 @@ def from_array(
     dtype = data_type or default_dtype(tensor)
     spec = core_spec(tensor.shape, dtype, layout or (Layout.TILE if dtype in BLOCK_TYPES else Layout.ROW_MAJOR))
     spec.validate(_core.default_board())
-    pages = _core.to_pages(spec, host_values(tensor, dtype), host_values(pad_value or 0, dtype).item())
+    pages = _core.to_pages(spec, *host_values(tensor, dtype, spec.layout == _core.Layout.Tile, pad_value or 0))
     on_host = Tensor._make(spec, mem_config or DRAM_MEMORY_CONFIG, None, pages)
     return on_host if device is None else on_host.to(device)
 
@@ -270,4 +275,5 @@ def _from_list(
     pad_value: float = 0.0,
 ) -> Tensor:
     values = np.reshape(data, tuple(shape))
+    values = values.astype(np.float32) if values.dtype.kind == "f" else values
     return from_array(values, data_type, device, layout, memory_config, tile, pad_value=pad_value)

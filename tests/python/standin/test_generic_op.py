@@ -1,5 +1,7 @@
 """Descriptors reach kernels as ttnn would pass them."""
 
+import copy
+import operator
 import threading
 
 import numpy as np
@@ -64,6 +66,46 @@ def test_a_program_copies_its_arguments_and_can_be_changed_in_place(device):
     assert ttnn.generic_op([tensor, tensor], program).to_numpy()[:, 4].tolist() == [1, 4]
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda items: items.append(items[0]),
+        lambda items: items.extend(items[:1]),
+        lambda items: items.insert(0, items[0]),
+        lambda items: items.pop(),
+        lambda items: items.clear(),
+        lambda items: operator.setitem(items, slice(1), []),
+        lambda items: operator.delitem(items, 0),
+    ],
+)
+def test_a_change_that_ttnn_would_drop_is_kept_with_a_warning(device, change):
+    program = echo_program(echo_tensor(device))
+    [kernel], [cb] = program.kernels, program.cbs
+    kernel.compiler_include_paths = ["include"]
+    for owner, fields in [
+        (kernel, ["defines", "named_compile_time_args", "compiler_include_paths"]),
+        (cb, ["format_descriptors"]),
+        (program, ["kernels", "semaphores", "cbs"]),
+    ]:
+        for field in fields:
+            with pytest.warns(UserWarning, match=rf"{type(owner).__name__}\.{field}, so on a card") as caught:
+                change(getattr(owner, field))
+            assert (len(getattr(owner, field)) != 1, caught[0].filename) == (True, __file__)
+
+
+@pytest.mark.filterwarnings("error")
+def test_changes_that_ttnn_keeps_give_no_warning(device):
+    tensor = echo_tensor(device)
+    program = echo_program(tensor)
+    kernel = program.kernels[0]
+    kernel.defines += [("OTHER", "1")]
+    kernel.compile_time_args.append(11)
+    kernel.common_runtime_args.insert(0, 41)
+    program.semaphores[0].initial_value = 61
+    assert copy.deepcopy(kernel).defines == [("DEFINED", "30"), ("OTHER", "1")]
+    assert ttnn.generic_op([tensor, tensor], program).to_list()[0][3:6] == [41, 50, 61]
+
+
 def test_merged_programs_run_on_a_mesh_of_one_chip(device):
     tensor = echo_tensor(device)
     whole = echo_program(tensor)
@@ -94,7 +136,7 @@ def test_threads_can_share_a_device(device):
 def test_a_fault_carries_its_finding_and_leaves_the_device_usable(device):
     tensor = echo_tensor(device)
     program = echo_program(tensor)
-    program.cbs.append(ttnn.CBDescriptor(1 << 21, CORES, [ttnn.CBFormatDescriptor(0, ttnn.bfloat16, 2048)]))
+    program.cbs += [ttnn.CBDescriptor(1 << 21, CORES, [ttnn.CBFormatDescriptor(0, ttnn.bfloat16, 2048)])]
     with pytest.raises(KernelFault, match="2097152") as raised:
         ttnn.generic_op([tensor, tensor], program)
     assert raised.value.finding.kind == "bad-descriptor"

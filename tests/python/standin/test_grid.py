@@ -53,6 +53,30 @@ def test_merge_and_subtract_are_union_and_difference():
         assert set(ttnn.corerange_to_cores(first.subtract(second))) == members[0] - members[1]
 
 
+@pytest.mark.parametrize(
+    ("whole", "holes", "expected"),
+    [
+        ([(0, 0, 4, 4)], [(1, 1, 2, 2)], "{[0-0 - 0-4], [3-0 - 4-4], [1-0 - 2-0], [1-3 - 2-4]}"),
+        ([(0, 0, 4, 4)], [(0, 0, 0, 0)], "{[1-0 - 4-4], [0-1 - 0-4]}"),
+        ([(3, 0, 4, 4), (0, 0, 2, 1)], [(1, 1, 3, 1)], "{[0-0 - 0-1], [4-0 - 4-1], [1-0 - 3-0], [3-2 - 4-4]}"),
+        (
+            [(0, 0, 4, 4)],
+            [(1, 1, 1, 1), (3, 3, 3, 3)],
+            "{[0-0 - 0-4], [2-0 - 2-4], [4-0 - 4-4], [3-0 - 3-2], [3-4 - 3-4], [1-0 - 1-0], [1-2 - 1-4]}",
+        ),
+    ],
+)
+def test_subtract_leaves_the_cores_in_ttnns_order(whole, holes, expected):
+    assert repr(cores(*whole).subtract(cores(*holes))) == expected
+
+
+@pytest.mark.parametrize(("dtype", "width"), [(ttnn.float32, 80), (ttnn.bfloat16, 96), (ttnn.uint8, 128)])
+def test_row_major_blocks_are_as_wide_as_ttnns(dtype, width):
+    spec = ttnn.TensorSpec([2, 100, 200], dtype, ttnn.ROW_MAJOR_LAYOUT, ttnn.BufferType.L1)
+    assert spec.block_sharded(cores((0, 0, 2, 1))).memory_config.shard_spec.shape == [100, width]
+    assert spec.width_sharded(cores((0, 0, 2, 1))).memory_config.shard_spec.shape == [200, 34]
+
+
 def test_impossible_cores_are_refused():
     with pytest.raises(InvalidInput, match="before the start"):
         cores((1, 1, 0, 0))
