@@ -6,6 +6,7 @@ import argparse
 import functools
 import itertools
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -29,12 +30,17 @@ def embed(arguments: argparse.Namespace, session: Session) -> Status:
     allow_large_photos()
     photo = load_photo(arguments.image)
     checkpoint = Checkpoint(arguments.model)
-    size = Size(*arguments.size) if arguments.size else checkpoint.size
+    size = Size(*(arguments.size or checkpoint.preprocessor.size_for(Size(photo.height, photo.width))))
+
+    def framed(magnification: int) -> Image.Image:
+        if arguments.size:
+            return checkpoint.framing.apply(photo, size, magnification)
+        return checkpoint.preprocessor.apply(photo, magnification)
 
     with open_backend(arguments.backend, session) as backend, Progress() as progress:
         encoder = _load_encoder(backend, checkpoint, size, arguments.precise, progress)
         refuse_overwriting(arguments, checkpoint.paths)
-        pixels = np.asarray(checkpoint.framing.apply(photo, size))
+        pixels = np.asarray(framed(1))
         programs = encoder.programs()
         if isinstance(backend, _core.Emulator):
             progress.show("Compiling kernels", 0, None)
@@ -52,7 +58,7 @@ def embed(arguments: argparse.Namespace, session: Session) -> Status:
         with replacing(arguments.out) as file:
             np.save(file, features)
     if arguments.picture:
-        _write_picture(arguments.picture, photo, checkpoint, size, features)
+        _write_picture(arguments.picture, framed, checkpoint.patch_size, size, features)
     tokens, width = features.shape
     print(f"{tokens} tokens of width {width} from {size} pixels: {len(programs)} programs on {where}, {seconds:.2f} s")
     return Status.FINE
@@ -74,10 +80,9 @@ def _load_encoder(
 
 
 def _write_picture(
-    path: Path, photo: Image.Image, checkpoint: Checkpoint, size: Size, features: NDArray[np.float32]
+    path: Path, framed: Callable[[int], Image.Image], patch: int, size: Size, features: NDArray[np.float32]
 ) -> None:
     magnification = max(_PICTURE_SIDE_PIXELS // max(size), 1)
-    patch = checkpoint.patch_size
-    shown = checkpoint.framing.apply(photo, size, magnification)
+    shown = framed(magnification)
     picture = draw_beside(shown, features[1:], Size(size.height // patch, size.width // patch), patch * magnification)
     save_picture(picture, path)

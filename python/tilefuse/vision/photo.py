@@ -60,26 +60,37 @@ def _to_rgb(photo: Image.Image) -> Image.Image:
 
 @dataclass(frozen=True)
 class Framing:
-    """How a checkpoint's preprocessor brings a photo to the network's size."""
+    """How a photo is brought to any size, in the manner of a checkpoint's preprocessor."""
 
-    #: Keeping its proportions, the photo is scaled to cover this many times the size, and its middle is cut out.
-    #: If None, all of it is stretched to the size.
-    zoom: float | None
+    #: The photo is scaled to this many times the size, and its middle is cut out. With one number it keeps its
+    #: proportions and covers that; with two, for height and width, it is stretched. None stretches it to the size.
+    zoom: float | tuple[float, float] | None
     resample: Image.Resampling
 
     def apply(self, photo: Image.Image, size: Size, magnification: int = 1) -> Image.Image:
-        """A photo that has the size already is left as it is. A magnification shows the same part in more pixels."""
-        box = (0.0, 0.0, float(photo.width), float(photo.height))
-        if self.zoom is not None and (photo.height, photo.width) != size:
-            scale = self.zoom * max(size.height / photo.height, size.width / photo.width)
-            left, right = _middle(photo.width, scale, size.width)
-            top, bottom = _middle(photo.height, scale, size.height)
-            box = (left, top, right, bottom)
-        return photo.resize((size.width * magnification, size.height * magnification), self.resample, box)
+        """A photo that has the size already is left as it is."""
+        own, sides = Size(photo.height, photo.width), (float(size.height), float(size.width))
+        if isinstance(self.zoom, tuple) and own != size:
+            sides = (size.height * self.zoom[0], size.width * self.zoom[1])
+        elif isinstance(self.zoom, int | float) and own != size:
+            scale = self.zoom * max(size.height / own.height, size.width / own.width)
+            sides = (own.height * scale, own.width * scale)
+        scaled = Size(*(max(int(round(side, 6)), 1) for side in sides))
+        return resize_and_crop(photo, scaled, size, self.resample, magnification)
 
 
-def _middle(length: int, scale: float, kept: int) -> tuple[float, float]:
-    """Where the middle `kept` pixels of a scaled side lie in the original, rounded as transformers rounds."""
-    scaled = max(int(round(length * scale, 6)), kept)
-    first = (scaled - kept) // 2
-    return first * length / scaled, (first + kept) * length / scaled
+def resize_and_crop(
+    photo: Image.Image, scaled: Size, size: Size, resample: Image.Resampling, magnification: int = 1
+) -> Image.Image:
+    """The middle of the photo at the size `scaled`, on black where it is too small, rounded as transformers rounds.
+
+    Only that part is computed. A magnification shows the same part in more pixels.
+    """
+    top, left = (scaled.height - size.height) // 2, (scaled.width - size.width) // 2
+    height, width = map(min, scaled, size)
+    rows = [(max(top, 0) + offset) * photo.height / scaled.height for offset in (0, height)]
+    columns = [(max(left, 0) + offset) * photo.width / scaled.width for offset in (0, width)]
+    box = (columns[0], rows[0], columns[1], rows[1])
+    part = photo.resize((width * magnification, height * magnification), resample, box)
+    left, top = min(left, 0) * magnification, min(top, 0) * magnification
+    return part.crop((left, top, left + size.width * magnification, top + size.height * magnification))

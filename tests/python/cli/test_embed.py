@@ -21,11 +21,11 @@ def transformers(require, torch):
 
 @pytest.fixture(scope="module")
 def reference(torch, transformers):
-    """`reference(model, photo)`: the features of a photo as it is, with no resizing."""
+    """`reference(model, photo)`: its features. With `as_it_is`, the photo is neither resized nor cropped."""
 
-    def reference(model, photo):
-        processor = processor_of(transformers, model)
-        pixels = processor(Image.open(photo), do_resize=False, do_center_crop=False, return_tensors="pt")
+    def reference(model, photo, as_it_is=True):
+        steps = {"do_resize": False, "do_center_crop": False} if as_it_is else {}
+        pixels = processor_of(transformers, model)(Image.open(photo), return_tensors="pt", **steps)
         network = transformers.AutoModel.from_pretrained(model, dtype=torch.float32)
         options = {"interpolate_pos_encoding": True} if network.config.model_type == "vit" else {}
         with torch.no_grad():
@@ -74,12 +74,13 @@ def assert_close(features, expected, mean_cosine=0.999):
 @pytest.mark.parametrize("name", ["astronaut", "cat", "coffee"])
 def test_dinov2_matches(embed, reference, photo, name):
     path = photo(name)
-    assert_close(embed(path), reference(DINOV2, path))
+    options = [] if name == "cat" else ["--size", "224"]  # without it, even a photo of this size is zoomed
+    assert_close(embed(path, *options), reference(DINOV2, path, as_it_is=bool(options)))
 
 
 def test_precise_matches_more_closely(embed, reference, photo):
     path = photo("astronaut")
-    assert_close(embed(path, "--precise"), reference(DINOV2, path), mean_cosine=0.9999)
+    assert_close(embed(path, "--size", "224", "--precise"), reference(DINOV2, path), mean_cosine=0.9999)
 
 
 def test_threads_change_no_bit_and_every_output_is_written(embed, checkout, tmp_path):
@@ -125,6 +126,35 @@ def test_photos_are_framed_as_the_preprocessor_frames_them(transformers, photo, 
     expected = processor_of(transformers, model)(image, do_rescale=False, do_normalize=False)["pixel_values"][0]
     framed = np.asarray(checkpoint.framing.apply(image, checkpoint.size), np.float32)
     np.testing.assert_allclose(framed, np.moveaxis(np.asarray(expected), 0, -1), atol=2)
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        *((kind, {}) for kind in ("Bit", "ViT", "DeiT", "CLIP", "Beit")),
+        ("Bit", {"size": {"height": 300, "width": 240}, "crop_size": {"height": 224, "width": 210}}),
+        ("Bit", {"size": 100, "crop_size": 131, "resample": 1}),
+        ("Bit", {"do_resize": False}),
+        ("Bit", {"do_resize": False, "do_center_crop": False, "do_normalize": False}),
+        ("Bit", {"size": {"shortest_edge": 126}, "do_center_crop": False, "do_rescale": False}),
+        ("ViT", {"size": [64, 96], "resample": 0}),
+        ("ViT", {"size": 256, "do_center_crop": True, "crop_size": 200, "rescale_factor": 0.01}),
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("nested", [False, True])
+def test_the_network_sees_what_the_preprocessor_would_give_it(transformers, photo, tmp_path, kind, settings, nested):
+    settings = settings | {"image_processor_type": f"{kind}ImageProcessor"}
+    name, content = ("processor", {"image_processor": settings}) if nested else ("preprocessor", settings)
+    (tmp_path / f"{name}_config.json").write_text(json.dumps(content))
+    (tmp_path / "config.json").write_text('{"model_type": "dinov2"}')
+    theirs = getattr(transformers, f"{kind}ImageProcessorPil").from_pretrained(tmp_path)
+    ours = Checkpoint(str(tmp_path)).preprocessor
+    mean, std = (np.array(ours.normalisation[key]) for key in ("image_mean", "image_std"))
+    for sides in [(224, 224), (301, 150), (90, 233)]:
+        image = Image.open(photo("cat", *sides))
+        expected = np.moveaxis(np.asarray(theirs(image)["pixel_values"][0]), 0, -1)
+        np.testing.assert_allclose(np.asarray(ours.apply(image)), (expected * std + mean) * 255, atol=2.01)
 
 
 @pytest.mark.slow

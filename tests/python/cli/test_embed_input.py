@@ -51,7 +51,7 @@ def test_shards_of_any_float_type_and_prefix_give_the_same_weights(dtype, prefix
 @pytest.mark.parametrize(
     ("preprocessor", "size", "zoom"),
     [
-        ({}, (224, 224), 256 / 224),
+        ({}, (224, 224), 1),
         ({"size": {"shortest_edge": 300}, "crop_size": {"height": 280, "width": 420}}, (280, 420), 300 / 280),
         ({"size": {"height": 98, "width": 140}, "do_center_crop": False}, (98, 140), None),
     ],
@@ -60,6 +60,25 @@ def test_the_preprocessor_gives_size_and_framing(preprocessor, size, zoom):
     write_json("preprocessor_config.json", preprocessor)
     checkpoint = Checkpoint("model")
     assert (checkpoint.size, checkpoint.framing.zoom) == (size, zoom)
+
+
+@pytest.mark.parametrize(
+    "preprocessor",
+    [
+        {"image_processor_type": "ConvNextImageProcessor"},
+        {"feature_extractor_type": "DPTFeatureExtractor"},
+        {"auto_map": {"AutoImageProcessor": "own.Processor"}},
+        {"size": {"shortest_edge": 224, "longest_edge": 300}},
+        {"size": {"max_height": 224, "max_width": 224}},
+        {"crop_size": {"shortest_edge": 224}},
+        {"do_pad": True},
+        {"do_resize": "no"},
+    ],
+    ids=str,
+)
+def test_a_preprocessor_that_cannot_be_followed_is_refused_by_its_key(refusal, preprocessor):
+    write_json("preprocessor_config.json", preprocessor)
+    assert f"{next(iter(preprocessor))} must be" in refusal(*EMBED)
 
 
 @pytest.mark.parametrize(
@@ -75,6 +94,7 @@ def test_the_preprocessor_gives_size_and_framing(preprocessor, size, zoom):
         ({"num_attention_heads": 0}, "num_attention_heads"),
         ({"num_attention_heads": 7}, "heads"),
         ({"patch_size": [14, 16]}, "square"),
+        ({"model_type": "vit", "image_size": [128, 512]}, "image_size must be square"),
         ({"num_channels": 1}, "num_channels"),
         ({"layer_norm_eps": float("nan")}, "layer_norm_eps"),
         ({}, "embeddings."),
