@@ -1,4 +1,4 @@
-"""Climbs the rungs and prints each as passed, failed, or not run and why."""
+"""Climbs the rungs and prints each as passed, failed, or not run and why. Then names the kernels that changed."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 
 from tilefuse.conformance import descriptors, execution, headers, jit
 from tilefuse.conformance.cases import CASES
+from tilefuse.conformance.record import RECORDED_RUNGS, Record
 from tilefuse.conformance.report import NotRun, Report
 
 RUNGS: dict[str, tuple[str, Callable[[Sequence[str]], Report]]] = {
@@ -33,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error(f"no case matches {' or '.join(arguments.cases)}; there are {', '.join(CASES)}")
     os.environ.setdefault("LOGURU_LEVEL", "ERROR")  # or ttnn prints its configuration on import
 
-    failed = False
+    failed, record = False, Record()
     for rung in sorted(set(arguments.rungs)):
         title, climb = RUNGS[rung]
         try:
@@ -44,6 +45,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             continue
         print(f"{rung}. {title}: {report.verdict()}", *report.lines(), sep="\n     ", flush=True)
         failed |= bool(report.problems)
+        if rung in RECORDED_RUNGS and not report.problems:
+            record.update(rung, report.kernels)
+    print(*(line for rung in RECORDED_RUNGS for line in record.lines(rung)), sep="\n")
     return int(failed)
 
 

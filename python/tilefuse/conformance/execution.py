@@ -14,6 +14,7 @@ from tilefuse.conformance import sfpu
 from tilefuse.conformance.cases import CASES
 from tilefuse.conformance.device_process import Job, run_jobs
 from tilefuse.conformance.inputs import Inputs
+from tilefuse.conformance.plans import kernels_of, programs_of
 from tilefuse.conformance.report import Report
 from tilefuse.conformance.stack import compiler_version, is_simulated, sfpi_tool, wheel_version
 from tilefuse.session import Session
@@ -52,6 +53,7 @@ def _compare(name: str, backend: TtnnBackend) -> Report:
     real += case.results(Inputs(device, seed=1))
     in_the_way.deallocate()
     report = compare_results(real, emulated, case.tolerance)
+    report.kernels = kernels_of(programs_of(name, backend.board().name))
     if device.num_program_cache_entries() != programs:
         report.problems.append("the second run missed ttnn's program cache")
     return report

@@ -13,7 +13,7 @@ from tilefuse.conformance.cases import CASES
 from tilefuse.conformance.device_process import Job, run_jobs
 from tilefuse.conformance.footprint import footprint_of
 from tilefuse.conformance.inputs import Inputs
-from tilefuse.conformance.plans import programs_of
+from tilefuse.conformance.plans import kernels_of, programs_of
 from tilefuse.conformance.report import Report
 from tilefuse.conformance.stack import compiler_version, sfpi_tool, wheel_version
 
@@ -44,7 +44,7 @@ def climb(cases: Sequence[str]) -> Report:
 def _build(case: str, backend: TtnnBackend) -> Report:
     """ttnn raises if a kernel does not compile or link, or if the program is too large for a core."""
     CASES[case].run(Inputs(backend.device))
-    return Report()
+    return Report(kernels=kernels_of(programs_of(case, backend.board().name)))
 
 
 def _measure_binaries(cache: Path, cases: Sequence[str]) -> Report:

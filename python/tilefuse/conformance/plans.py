@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tilefuse import _core
 from tilefuse.conformance.cases import CASES
 from tilefuse.conformance.inputs import Inputs, stand_in_device
+from tilefuse.conformance.record import shipped_kernels
 
 
 class _RecordedBuffer(_core.Buffer):
@@ -63,8 +64,10 @@ def programs_of(case: str, board: str) -> list[_core.Program]:
     return recorder.programs
 
 
+def kernels_of(programs: Sequence[_core.Program]) -> set[Path]:
+    return {Path(kernel.kernel_source).resolve() for program in programs for kernel in program.kernels}
+
+
 def kernels_left_out(programs: Sequence[_core.Program]) -> list[Path]:
     """The operations' kernel files that none of the programs uses."""
-    used = {Path(kernel.kernel_source).resolve() for program in programs for kernel in program.kernels}
-    shipped = Path(_core.resource_path("ops")).resolve().glob("*/kernels/*.cpp")
-    return sorted(set(shipped) - used)
+    return sorted(set(shipped_kernels()) - kernels_of(programs))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 
 class NotRun(Exception):
@@ -17,14 +18,20 @@ class Report:
     problems: list[str] = field(default_factory=list)
     #: Parts of the rung that could not be run, each with the reason.
     gaps: list[str] = field(default_factory=list)
+    #: The kernel files of the cases that really ran.
+    kernels: set[Path] = field(default_factory=set)
 
     def about(self, subject: str) -> Report:
-        return Report(*([f"{subject}: {line}" for line in lines] for lines in (self.facts, self.problems, self.gaps)))
+        facts, problems, gaps = (
+            [f"{subject}: {line}" for line in lines] for lines in (self.facts, self.problems, self.gaps)
+        )
+        return Report(facts, problems, gaps, self.kernels)
 
     def __iadd__(self, other: Report) -> Report:
         self.facts += other.facts
         self.problems += other.problems
         self.gaps += other.gaps
+        self.kernels |= other.kernels
         return self
 
     def verdict(self) -> str:
