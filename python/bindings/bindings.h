@@ -16,9 +16,10 @@
 #include <utility>
 #include <vector>
 
+#include "gil.h"
+
 namespace tilefuse::python {
 
-namespace nb = nanobind;
 using nb::literals::operator""_a;
 
 /// For every call that can launch, compile or wait for a backend.

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "bindings.h"
+#include "text.h"
 #include "tilefuse/check/checker.h"
 #include "tilefuse/emulator/kernel_probe.h"
 #include "tilefuse/emulator/observer.h"
@@ -19,45 +20,43 @@ using emulator::Observer;
 /// Tells a callback of each launch that has ended or was refused.
 class LaunchListener : public Observer {
 public:
-    using Callback = std::function<void(const std::string& name, const std::optional<Finding>& fault, bool started)>;
+    using Callback = std::function<void(const nb::str& name, const std::optional<Finding>& fault, bool started)>;
     explicit LaunchListener(Callback callback) : callback_(std::move(callback)) {}
 
     bool wants_events() const override { return false; }
     void launch_ended(const emulator::LaunchInfo& launch, emulator::LaunchOutcome& outcome) override {
-        callback_(name_of(launch.program), outcome.fault, /*started=*/true);
+        tell(launch.program, outcome.fault, /*started=*/true);
     }
     void launch_refused(const Program& program, const Finding& finding) override {
-        callback_(name_of(program), finding, /*started=*/false);
+        tell(program, finding, /*started=*/false);
     }
 
 private:
+    void tell(const Program& program, const std::optional<Finding>& fault, bool started) const {
+        const nb::gil_scoped_acquire gil;
+        callback_(shown(name_of(program)), fault, started);
+    }
+
     Callback callback_;
 };
-
-void raise_pending_signals() {
-    const nb::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) {
-        throw nb::python_error();
-    }
-}
 
 /// Through `sys.stdout`, so that kernels' lines keep their place among the script's.
 void print_line(std::string_view line) {
     const nb::gil_scoped_acquire gil;
-    nb::print(nb::bytes(line.data(), line.size()).attr("decode")("utf-8", "replace"));
+    nb::print(shown(line));
 }
 
 std::shared_ptr<Emulator> create(const Board& board, std::uint32_t threads, std::string simd_target,
-                                 bool skip_tile_arithmetic, std::uint64_t spin_limit, std::string upstream_root) {
+                                 bool skip_tile_arithmetic, std::uint64_t spin_limit, const nb::str& upstream_root) {
     emulator::Options options;
     options.board = board;
     options.threads = threads;
     options.simd_target = std::move(simd_target);
     options.skip_tile_arithmetic = skip_tile_arithmetic;
     options.spin_limit = spin_limit;
-    options.upstream_root = std::move(upstream_root);
+    options.upstream_root = bytes_of(upstream_root);
     options.print = print_line;
-    options.poll = raise_pending_signals;
+    options.poll = raise_if_interrupted;
     return Emulator::create(std::move(options));
 }
 
@@ -80,12 +79,13 @@ void bind_emulator(nb::module_& module) {
         .def(
             "precompile", [](Emulator& self, const std::vector<Program>& programs) { self.precompile(programs); },
             "programs"_a, ReleaseGil())
+        .def("close", &Emulator::close)
         .def("attach", &Emulator::attach, "observer"_a, ReleaseGil())
         .def("detach", &Emulator::detach, "observer"_a, ReleaseGil());
 
     nb::class_<emulator::ProbeResult>(module, "ProbeResult")
         .def_ro("compiles", &emulator::ProbeResult::compiles)
-        .def_ro("diagnostics", &emulator::ProbeResult::diagnostics)
+        .def_prop_ro("diagnostics", shown(&emulator::ProbeResult::diagnostics))
         .def_ro("unsupported", &emulator::ProbeResult::unsupported);
     nb::class_<emulator::KernelProbe>(module, "KernelProbe", "Compiles a kernel and names what it calls in vain.")
         .def(nb::init<const Board&, const std::string&>(), "board"_a, "upstream_root"_a)

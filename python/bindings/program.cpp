@@ -3,10 +3,20 @@
 
 #include <nanobind/stl/variant.h>
 
+#include <algorithm>
+
 #include "bindings.h"
+#include "text.h"
 
 namespace tilefuse::python {
 namespace {
+
+template <class Item, class Convert>
+auto converted(const std::vector<Item>& items, Convert convert) {
+    std::vector<std::invoke_result_t<Convert, Item>> results;
+    std::ranges::transform(items, std::back_inserter(results), convert);
+    return results;
+}
 
 void bind_configs(nb::module_& module) {
     nb::enum_<DataMovementProcessor>(module, "DataMovementProcessor")
@@ -51,7 +61,9 @@ void bind_kernels(nb::module_& module) {
 
     nb::class_<KernelDescriptor>(module, "KernelDescriptor")
         .def(nb::init<>())
-        .def_rw("kernel_source", &KernelDescriptor::kernel_source)
+        .def_prop_rw(
+            "kernel_source", [](const KernelDescriptor& self) { return str_of(self.kernel_source); },
+            [](KernelDescriptor& self, const nb::str& source) { self.kernel_source = bytes_of(source); })
         .def_rw("source_type", &KernelDescriptor::source_type)
         .def_rw("core_ranges", &KernelDescriptor::core_ranges)
         .def_rw("compile_time_args", &KernelDescriptor::compile_time_args)
@@ -61,7 +73,12 @@ void bind_kernels(nb::module_& module) {
         .def_rw("common_runtime_args", &KernelDescriptor::common_runtime_args)
         .def_rw("opt_level", &KernelDescriptor::opt_level)
         .def_rw("config", &KernelDescriptor::config)
-        .def_rw("compiler_include_paths", &KernelDescriptor::compiler_include_paths);
+        .def_prop_rw(
+            "compiler_include_paths",
+            [](const KernelDescriptor& self) { return converted(self.compiler_include_paths, str_of); },
+            [](KernelDescriptor& self, const std::vector<nb::str>& paths) {
+                self.compiler_include_paths = converted(paths, bytes_of);
+            });
 }
 
 void bind_buffers(nb::module_& module) {
@@ -110,7 +127,7 @@ void bind_program(nb::module_& module) {
         .def_rw("cbs", &Program::cbs)
         .def_rw("custom_program_hash", &Program::custom_program_hash)
         .def_prop_rw(
-            "name", [](const Program& program) { return name_of(program); },
+            "name", [](const Program& program) { return shown(name_of(program)); },
             [](Program& program, std::string name) { program.name = std::move(name); });
 
     module.def("ttnn_cache_key", &ttnn_cache_key, "program"_a, "Equal for programs that ttnn's own key takes for one.");

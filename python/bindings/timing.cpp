@@ -1,7 +1,11 @@
 // The timing model and what it reports. Resources and causes come as their names.
 #include <nanobind/stl/function.h>
 
+#include <algorithm>
+
 #include "bindings.h"
+#include "pickling.h"
+#include "text.h"
 #include "tilefuse/core/board_timing.h"
 #include "tilefuse/timing/perfetto.h"
 #include "tilefuse/timing/profiler.h"
@@ -49,7 +53,7 @@ void bind_details(nb::module_& module) {
         .def_ro("cycles", &Stall::cycles, "Mean over the cores that run the kernel.");
 
     nb::class_<ZoneTime>(module, "ZoneTime")
-        .def_ro("name", &ZoneTime::name)
+        .def_prop_ro("name", shown(&ZoneTime::name))
         .def_ro("count", &ZoneTime::count)
         .def_ro("total_cycles", &ZoneTime::total_cycles)
         .def_ro("longest_cycles", &ZoneTime::longest_cycles);
@@ -87,7 +91,9 @@ void bind_timing(nb::module_& module) {
     bind_details(module);
 
     nb::class_<ProgramProfile>(module, "ProgramProfile", "One launch's modelled time.")
-        .def_ro("name", &ProgramProfile::name)
+        .def("__getstate__", &get_state<ProgramProfile>)
+        .def("__setstate__", &set_state<ProgramProfile>)
+        .def_prop_ro("name", shown(&ProgramProfile::name))
         .def_ro("cycles", &ProgramProfile::cycles, "From the first kernel's start to the last one's end.")
         .def_ro("launch_cycles", &ProgramProfile::launch_cycles, "The gap before it.")
         .def_ro("work", &ProgramProfile::work)
@@ -102,7 +108,12 @@ void bind_timing(nb::module_& module) {
         .def_ro("links", &ProgramProfile::links)
         .def_ro("dram_busy_cycles", &ProgramProfile::dram_busy_cycles)
         .def_ro("spans", &ProgramProfile::spans)
-        .def_ro("labels", &ProgramProfile::labels);
+        .def_prop_ro("labels", [](const ProgramProfile& self) {
+            std::vector<nb::str> labels;
+            std::ranges::transform(self.labels, std::back_inserter(labels),
+                                   [](const std::string& label) { return shown(label); });
+            return labels;
+        });
 
     nb::class_<Profiler, emulator::Observer>(module, "Profiler", "Models the time of each launch on a card.")
         .def(nb::init<std::size_t, std::size_t>(), "timeline_spans"_a = 0, "step_limit"_a = Profiler::kStepLimit)

@@ -10,6 +10,9 @@ class Checking(Instrument):
     def __init__(self) -> None:
         self._checker = _core.Checker()
 
+    def __reduce__(self) -> tuple[type[Checking], tuple[()]]:
+        return Checking, ()
+
     def watch(self, emulator: _core.Emulator) -> None:
         emulator.attach(self._checker.new_observer())
 

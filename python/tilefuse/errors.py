@@ -26,3 +26,13 @@ class KernelFault(Error):
     def __init__(self, finding: Finding) -> None:
         super().__init__(str(finding).rstrip())
         self.finding = finding
+
+    def __reduce__(self) -> tuple[type[KernelFault], tuple[Finding]]:
+        """So that a pool of workers can raise it in their parent."""
+        return type(self), (self.finding,)
+
+
+class TooLongToProfile(InvalidInput, KernelFault):
+    """A launch is past the timing model's limit. No kernel is at fault, but it ends as a fault does, with a finding."""
+
+    KIND = "too-long-to-profile"

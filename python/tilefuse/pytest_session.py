@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import pickle
 from collections.abc import Generator, Iterator
 from typing import Any
 
 import pytest
 
-from tilefuse import ttnn
+from tilefuse import _core, ttnn
 from tilefuse.checking import Checking
 from tilefuse.errors import InvalidInput
 from tilefuse.files import output_path
 from tilefuse.session import Session, is_error, thread_count
 from tilefuse.standin import imported_as_ttnn
+
+#: The number of the share of what runs before any test does.
+_COLLECTION = -1
+#: What each test has added to the report: programs and findings, by the test's place in the collection.
+_Shares = dict[int, tuple[list[dict[str, Any]], list[_core.Finding]]]
 
 
 class EmulatedRun:
@@ -31,11 +37,14 @@ class EmulatedRun:
         self._checking = options.tilefuse == "check"
         if self._checking:
             self._session.add(Checking())
-        self._notes: dict[str, None] = {}
+        # Under xdist, a worker sends each test's share with its last report, and the controller puts them in order.
+        self._numbers: dict[pytest.Item, int] = {}
+        self._shares: _Shares = {}
 
         scope = contextlib.ExitStack()
         config.add_cleanup(scope.close)
         scope.enter_context(self._session)
+        scope.enter_context(self._session.shared())
         scope.enter_context(imported_as_ttnn())
 
     @pytest.fixture
@@ -65,17 +74,38 @@ class EmulatedRun:
         try:
             yield
         finally:
-            findings = self._session.collect()
-            self._notes.update(dict.fromkeys(str(finding) for finding in findings if not is_error(finding)))
-            errors = [str(finding) for finding in findings if is_error(finding)]
+            errors = [str(finding) for finding in self._session.collect() if is_error(finding)]
             if errors:
                 pytest.fail("\n".join(errors), pytrace=False)
 
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        if self._notes:
-            terminalreporter.section("tilefuse notes")
-            terminalreporter.line("\n".join(self._notes))
+    pytest_runtest_teardown = pytest_runtest_call
 
-    def pytest_sessionfinish(self) -> None:
-        if self._report is not None:
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        if hasattr(session.config, "workerinput"):
+            self._numbers = {item: number for number, item in enumerate(session.items)}
+            self._shares[_COLLECTION] = self._session.take_record()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if item in self._numbers and report.when == "teardown":
+            self._shares[self._numbers[item]] = self._session.take_record()
+            vars(report)["tilefuse_shares"], self._shares = pickle.dumps(self._shares).hex(), {}
+        return report
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if not self._numbers and (shares := vars(report).pop("tilefuse_shares", None)):
+            self._shares |= pickle.loads(bytes.fromhex(shares))
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        for _, (programs, findings) in sorted(self._shares.items()):
+            self._session.programs += programs
+            for finding in findings:
+                self._session.record(finding)
+        if self._report is not None and not hasattr(session.config, "workerinput"):
             self._session.write_report(self._report)
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if notes := [str(finding) for finding in self._session.findings() if not is_error(finding)]:
+            terminalreporter.section("tilefuse notes")
+            terminalreporter.line("\n".join(notes))

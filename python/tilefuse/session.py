@@ -3,19 +3,27 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import json
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
 from tilefuse import __version__, _core
 from tilefuse.files import replacing
+from tilefuse.mailbox import Mailbox
 from tilefuse.upstream import find_upstream_root
 
 MAX_THREADS = 1024
 
 
 class Instrument:
-    """What a command hangs on every emulator of its session, such as the checker or the timing model."""
+    """What a command hangs on every emulator of its session, such as the checker or the timing model.
+
+    A shared session pickles it, which must give another process one like it that has seen nothing.
+    """
 
     def watch(self, emulator: _core.Emulator) -> None:
         """Attaches observers to an emulator that has just been opened."""
@@ -23,9 +31,28 @@ class Instrument:
     def describe_launch(self, program: dict[str, Any]) -> None:
         """Adds fields to the report's entry for the launch that has just ended."""
 
+    def take_measurements(self) -> list[Any]:
+        """Those of the launch that has just ended. They may be pickled."""
+        return []
+
+    def add_measurements(self, measurements: list[Any], program: dict[str, Any]) -> None:
+        """Takes in one launch of any of the session's processes. `program` is the report's entry for it."""
+
     def take_findings(self) -> list[_core.Finding]:
         """The findings since the last call. One that ended a launch is on record already."""
         return []
+
+
+@dataclass
+class _Launch:
+    """What the process that made a launch knows of it."""
+
+    #: The report's entry, unless the launch was refused.
+    program: dict[str, Any] | None
+    fault: _core.Finding | None
+    #: Of each instrument.
+    measurements: list[list[Any]]
+    findings: list[_core.Finding]
 
 
 class Session:
@@ -45,11 +72,23 @@ class Session:
         self.fields: dict[str, Any] = {}
         self._findings: dict[str, _core.Finding] = {}
         self._instruments: list[Instrument] = []
+        self._mailbox: Mailbox | None = None
+        self._lock = threading.RLock()
+        #: The findings of other processes' instruments, by cause, until they are collected.
+        self._received: dict[object, _core.Finding] = {}
 
     @classmethod
     def current(cls) -> Session:
-        """The innermost session entered, or else a new one with the default settings."""
-        return cls._entered[-1] if cls._entered else cls()
+        """The innermost session entered, or else the one shared with this process, or else one with the defaults."""
+        if cls._entered:
+            return cls._entered[-1]
+        if (mailbox := Mailbox.inherited()) is None:
+            return cls()
+        board, options, instruments = mailbox.settings()
+        session = cls(board)
+        session.emulator_options |= options
+        session._instruments, session._mailbox = instruments, mailbox
+        return session
 
     def __enter__(self) -> Session:
         self._entered.append(self)
@@ -67,6 +106,16 @@ class Session:
         """The instrument watches every emulator opened from now on."""
         self._instruments.append(instrument)
 
+    @contextlib.contextmanager
+    def shared(self) -> Iterator[None]:
+        """Python processes that start inside the block get the stand-in as `ttnn`, and belong to this session."""
+        options = {name: value for name, value in self.emulator_options.items() if name != "board"}
+        with Mailbox.opened((self.board.name, options, self._instruments)) as self._mailbox:
+            try:
+                yield
+            finally:
+                self._receive()
+
     def open_emulator(self, **overrides: Any) -> _core.Emulator:
         """A new emulated board. `overrides` are keywords of `_core.Emulator.create`."""
         options = {"upstream_root": str(find_upstream_root() or ""), **self.emulator_options, **overrides}
@@ -83,7 +132,9 @@ class Session:
 
     def collect(self) -> list[_core.Finding]:
         """Puts the instruments' new findings on record, and returns them."""
-        findings = [finding for instrument in self._instruments for finding in instrument.take_findings()]
+        self._receive()
+        received, self._received = self._received, {}
+        findings = [*received.values(), *self._take_findings()]
         for finding in findings:
             self.record(finding)
         return findings
@@ -92,6 +143,12 @@ class Session:
         """Every distinct finding so far."""
         self.collect()
         return list(self._findings.values())
+
+    def take_record(self) -> tuple[list[dict[str, Any]], list[_core.Finding]]:
+        """The programs and findings on record, which are then struck from it."""
+        record = self.programs, list(self._findings.values())
+        self.programs, self._findings = [], {}
+        return record
 
     def report(self) -> dict[str, Any]:
         """What `--report` writes."""
@@ -107,14 +164,39 @@ class Session:
         with replacing(path) as file:
             file.write(json.dumps(self.report(), indent=2).encode() + b"\n")
 
+    def _take_findings(self) -> list[_core.Finding]:
+        return [finding for instrument in self._instruments for finding in instrument.take_findings()]
+
     def _record_launch(self, name: str, fault: _core.Finding | None, started: bool) -> None:
-        if fault is not None:
-            self.record(fault)
-        if started:
-            program = {"name": name}
-            for instrument in self._instruments:
-                instrument.describe_launch(program)
-            self.programs.append(program)
+        program = {"name": name}
+        for instrument in self._instruments if started else []:
+            instrument.describe_launch(program)
+        measurements = [instrument.take_measurements() for instrument in self._instruments]
+        launch = _Launch(program if started else None, fault, measurements, [])
+        if self._mailbox is None or self._mailbox.is_own:
+            self._receive()
+            self._add(launch)
+        else:
+            # At once, as a worker often ends without running any exit handler.
+            launch.findings = self._take_findings()
+            self._mailbox.post(launch)
+
+    def _receive(self) -> None:
+        if self._mailbox is not None and self._mailbox.is_own:
+            with self._lock:
+                for launch in self._mailbox.take():
+                    self._add(launch)
+
+    def _add(self, launch: _Launch) -> None:
+        if launch.fault is not None:
+            self.record(launch.fault)
+        for finding in launch.findings:
+            lines = frozenset((location.file, location.line) for location in finding.locations)
+            self._received.setdefault((finding.kind, lines), finding)
+        if launch.program is not None:
+            for instrument, measurements in zip(self._instruments, launch.measurements, strict=False):
+                instrument.add_measurements(measurements, launch.program)
+            self.programs.append(launch.program)
 
 
 def thread_count(text: str) -> int:

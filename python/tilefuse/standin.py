@@ -15,12 +15,17 @@ def _remove_ttnn_modules() -> dict[str, ModuleType]:
     return {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] == "ttnn"}
 
 
-@contextlib.contextmanager
-def imported_as_ttnn() -> Iterator[None]:
-    """Wins over a real ttnn, even one that is imported already."""
+def replace_ttnn() -> dict[str, ModuleType]:
+    """Wins over a real ttnn, even one that is imported already. Returns the modules that had to go."""
     previous = _remove_ttnn_modules()
     sys.modules["ttnn"] = ttnn
     sys.modules.update({f"ttnn.{name}": attrgetter(name)(ttnn) for name in _SUBMODULES})
+    return previous
+
+
+@contextlib.contextmanager
+def imported_as_ttnn() -> Iterator[None]:
+    previous = replace_ttnn()
     try:
         yield
     finally:

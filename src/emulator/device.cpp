@@ -62,6 +62,7 @@ public:
 
     Tensor allocate(const TensorSpec& spec) override {
         const auto lock = enter();
+        require_open();
         const TensorStore::Allocation allocation{spec.memory.buffer_type, store_.allocate(spec)};
         Tensor tensor(spec, std::make_shared<EmulatedBuffer>(shared_from_this(), store_, allocation));
         notify(&Observer::tensor_allocated, tensor);
@@ -134,6 +135,8 @@ public:
         }
     }
 
+    void close() override { is_closed_ = true; }
+
     void attach(std::shared_ptr<Observer> observer) override {
         const auto lock = enter();
         observers_.push_back(std::move(observer));
@@ -174,7 +177,14 @@ private:
         }
     }
 
+    void require_open() const {
+        if (is_closed_) {
+            throw InvalidInput("the device has been closed");
+        }
+    }
+
     std::uint32_t address_of(const Tensor& tensor) const {
+        require_open();
         if (&tensor.backend() != this) {
             throw InvalidInput(fmt::format("a tensor {} belongs to another device", to_string(tensor.spec())));
         }
@@ -243,6 +253,7 @@ private:
     }
 
     mutable std::recursive_mutex mutex_;
+    std::atomic<bool> is_closed_ = false;
     Hardware hardware_;
     Workers workers_;
     KernelCompiler compiler_;

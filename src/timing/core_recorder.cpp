@@ -110,6 +110,7 @@ Recording CoreRecorder::finish(std::span<CoreRecorder> cores) {
     for (CoreRecorder& core : cores) {
         for (std::size_t thread = 0; thread < kThreadCount; ++thread) {
             recording[core.core_].threads[thread] = std::move(core.threads_[thread].recording);
+            recording[core.core_].threads[thread].steps = core.threads_[thread].steps.take();
         }
         recording[core.core_].work = core.work_;
         recording[core.core_].noc_bytes = core.noc_bytes_;

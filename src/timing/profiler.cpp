@@ -22,6 +22,16 @@ std::size_t step_count(const std::vector<CoreRecorder>& cores) {
     return steps;
 }
 
+Finding too_long(std::size_t step_limit, const std::string& program) {
+    return {.kind = std::string(Profiler::kTooLong),
+            .message = fmt::format("the launch makes more than {} API calls, which is the most that can be profiled",
+                                   step_limit),
+            .fix =
+                "profile a smaller problem, or split the work over several launches; a plain run shows whether it ends "
+                "at all",
+            .program = program};
+}
+
 }  // namespace
 
 struct Profiler::State {
@@ -30,6 +40,8 @@ struct Profiler::State {
     std::size_t step_limit = 0;
     /// Empty once the launch has gone past the limit.
     std::vector<CoreRecorder> cores;
+    std::string program;
+    bool was_cut_off = false;
     std::uint64_t rounds = 0;
     ReplayCache replays;
     std::mutex profiles_mutex;
@@ -47,6 +59,7 @@ std::vector<ProgramProfile> Profiler::take() {
 }
 
 void Profiler::launch_started(const emulator::LaunchInfo& launch) {
+    state_->program = name_of(launch.program);
     state_->cores.clear();
     state_->cores.reserve(launch.board.core_count());
     for (std::uint32_t core = 0; core < launch.board.core_count(); ++core) {
@@ -62,23 +75,30 @@ void Profiler::observe(std::uint32_t core, const emulator::Event& event) {
 
 void Profiler::round_ended() {
     constexpr std::uint64_t kRoundsBetweenCounts = 8;
-    if (++state_->rounds % kRoundsBetweenCounts == 0 && step_count(state_->cores) > state_->step_limit) {
-        state_->cores.clear();
+    if (++state_->rounds % kRoundsBetweenCounts != 0 || step_count(state_->cores) <= state_->step_limit) {
+        return;
+    }
+    // So many calls from a few cores may be an endless loop. That launch goes on, and the emulator soon says where it
+    // is.
+    constexpr std::size_t kFewCores = 8;
+    const std::size_t share = step_count(state_->cores) / kFewCores;
+    const bool may_loop =
+        std::ranges::any_of(state_->cores, [&](const CoreRecorder& core) { return core.step_count() >= share; });
+    state_->cores.clear();
+    if (!may_loop) {
+        state_->was_cut_off = true;
+        throw KernelFault(too_long(state_->step_limit, state_->program));
     }
 }
 
 void Profiler::launch_ended(const emulator::LaunchInfo& launch, emulator::LaunchOutcome& outcome) {
     std::vector<CoreRecorder> cores = std::exchange(state_->cores, {});
-    if (outcome.interrupted || !std::ranges::all_of(cores, &CoreRecorder::has_ended)) {
+    const bool was_cut_off = std::exchange(state_->was_cut_off, false);
+    if ((outcome.interrupted && !was_cut_off) || !std::ranges::all_of(cores, &CoreRecorder::has_ended)) {
         return;
     }
     if (cores.empty() || step_count(cores) > state_->step_limit) {
-        outcome.fault = outcome.fault.value_or(Finding{
-            .kind = "too-long-to-profile",
-            .message = fmt::format("the launch makes more than {} API calls, which is the most that can be profiled",
-                                   state_->step_limit),
-            .fix = "profile a smaller problem, or split the work over several launches",
-            .program = name_of(launch.program)});
+        outcome.fault = outcome.fault.value_or(too_long(state_->step_limit, state_->program));
         return;
     }
     const Recording recording = CoreRecorder::finish(cores);

@@ -81,9 +81,15 @@ void CoreRecorder::watch_load(const Event& event, const emulator::L1Access& load
         // Of all the turns, the one that finds the new value stays, and waits until it is there to be found.
         ThreadRecording& recording = thread(name).recording;
         const std::size_t first = runner.spin_start.value_or(last.mark).step;
-        const std::size_t last_turn = recording.steps.size() - kRemotePollSteps;
-        recording.steps.erase(recording.steps.begin() + static_cast<std::ptrdiff_t>(first),
-                              recording.steps.begin() + static_cast<std::ptrdiff_t>(last_turn));
+        StepLog& steps = thread(name).steps;
+        const Step barrier = steps.pop();
+        const Step read = steps.pop();
+        const std::size_t last_turn = steps.size();
+        while (steps.size() > first) {
+            steps.pop();
+        }
+        steps.push(read);
+        steps.push(barrier);
         const std::size_t dropped = (last_turn - first) / kRemotePollSteps;
         recording.commands.resize(recording.commands.size() - dropped);
         work_.transfers -= dropped;
@@ -108,10 +114,10 @@ void CoreRecorder::watch_load(const Event& event, const emulator::L1Access& load
 bool CoreRecorder::is_remote_poll(const Event& event, const Probe& last) {
     const Runner& runner = runner_of(event.processor);
     const ThreadRecording& recording = thread(input_thread(event.processor)).recording;
-    const std::span<const Step> turn =
-        std::span(recording.steps).subspan(std::min(last.mark.step, recording.steps.size()));
-    return turn.size() == kRemotePollSteps && turn.front().action == Step::Action::Transfer &&
-           turn.back().action == Step::Action::Barrier && recording.commands.back().is_read &&
+    const StepLog& steps = thread(input_thread(event.processor)).steps;
+    const std::size_t turn = last.mark.step;
+    return steps.size() == turn + kRemotePollSteps && steps.action_at(turn) == Step::Action::Transfer &&
+           steps.action_at(turn + 1) == Step::Action::Barrier && recording.commands.back().is_read &&
            !recording.commands.back().in_dram && runner.fetch.bytes <= chip::kL1Alignment &&
            last.address - runner.fetch.destination.address < runner.fetch.bytes;
 }

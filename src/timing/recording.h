@@ -60,6 +60,8 @@ struct Step {
     Action action = Action::None;
 
     static constexpr std::uint8_t kOwnCore = 0xFF;
+
+    bool operator==(const Step&) const = default;
 };
 
 /// A processor counts its unfinished transfers by what a barrier may ask of them, by NoC, and by transaction id.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "timing/recording.h"
+#include "timing/step_log.h"
 
 namespace tilefuse::timing {
 
@@ -19,17 +20,18 @@ public:
     void spend(std::uint64_t cycles) { pending_cycles_ += cycles; }
 
     /// The step takes over the cycles spent since the last one.
-    Step& add(Step step) {
+    void add(Step step) {
         step.issue_cycles += std::exchange(pending_cycles_, 0);
-        return recording.steps.emplace_back(step);
+        steps.push(step);
     }
 
-    Mark mark() const { return {recording.steps.size(), pending_cycles_}; }
+    Mark mark() const { return {steps.size(), pending_cycles_}; }
 
     /// Forgets cycles that the emulator spent spinning: the replay finds out for itself how long a wait takes.
     void refund(std::uint64_t cycles) { pending_cycles_ -= std::min(cycles, pending_cycles_); }
 
-    ThreadRecording recording;
+    StepLog steps;
+    ThreadRecording recording;  ///< takes the steps when the launch has ended
 
 private:
     std::uint64_t pending_cycles_ = 0;

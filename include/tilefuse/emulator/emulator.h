@@ -44,6 +44,9 @@ public:
     /// Compiles the kernels of these programs on all threads, so that their launches find them in the cache.
     virtual void precompile(std::span<const Program> programs) = 0;
 
+    /// From now on, whatever would use the board's memory throws InvalidInput. Tensors may still be freed.
+    virtual void close() = 0;
+
     /// Observers see every later launch, in the order in which they were attached.
     virtual void attach(std::shared_ptr<Observer> observer) = 0;
     virtual void detach(const Observer& observer) = 0;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "tilefuse/emulator/observer.h"
@@ -18,8 +19,10 @@ namespace tilefuse::timing {
 ///     std::uint64_t cycles = profiler->take().back().cycles;
 class Profiler : public emulator::Observer {
 public:
-    /// A recording takes 32 to 48 bytes for each API call of each thread.
+    /// A replay takes 32 to 48 bytes for each API call of each thread.
     static constexpr std::size_t kStepLimit = 64'000'000;
+    /// The kind of the KernelFault that ends a launch which is past the limit.
+    static constexpr std::string_view kTooLong = "too-long-to-profile";
 
     /// Profiles carry a timeline of work and stalls until `timeline_spans` of them have been made. Later ones have
     /// only their kernels and zones, and with 0 none has any spans. A launch of more than `step_limit` calls fails.

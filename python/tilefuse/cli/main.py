@@ -15,9 +15,10 @@ from typing import NoReturn
 from tilefuse import __version__, _core
 from tilefuse.cli import commands
 from tilefuse.cli.status import Status
-from tilefuse.errors import InvalidInput, KernelFault
+from tilefuse.errors import InvalidInput, KernelFault, TooLongToProfile
 from tilefuse.files import output_path
 from tilefuse.session import Session, is_error, thread_count
+from tilefuse.text import printable
 
 
 class _Parser(argparse.ArgumentParser):
@@ -27,7 +28,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _complain(message: object) -> None:
-    print("tilefuse: error:", " ".join(str(message).splitlines()), file=sys.stderr)
+    print("tilefuse: error:", printable(" ".join(str(message).splitlines())), file=sys.stderr)
 
 
 def _make_parser() -> argparse.ArgumentParser:
@@ -74,6 +75,15 @@ def _run(arguments: argparse.Namespace, session: Session) -> int:
     return status
 
 
+def _show(finding: _core.Finding) -> Status:
+    """Prints a finding, and returns the status that it calls for."""
+    if finding.kind == TooLongToProfile.KIND:
+        _complain(f"{finding.program}: {finding.message}; {finding.fix}")
+        return Status.BAD_INPUT
+    print(str(finding).rstrip(), end="\n\n", file=sys.stderr)
+    return Status.KERNEL_FAULT if is_error(finding) else Status.FINE
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = _make_parser()
     argv = sys.argv[1:] if argv is None else argv
@@ -84,11 +94,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     with Session(arguments.board, arguments.threads) as session:
         status = _run(arguments, session)
 
-    findings = session.findings()
-    for finding in findings:
-        print(str(finding).rstrip(), end="\n\n", file=sys.stderr)
-    if status != Status.INTERRUPTED and any(map(is_error, findings)):
-        status = Status.KERNEL_FAULT
+    verdicts = [_show(finding) for finding in session.findings()]
+    if status != Status.INTERRUPTED and any(verdicts):
+        status = max(verdicts)
     if arguments.report and (status != Status.BAD_INPUT or session.programs):
         try:
             session.write_report(arguments.report)

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
+import multiprocessing.util
 import os
-import runpy
 import sys
+import threading
 import traceback
+from collections.abc import Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from tilefuse.cli.status import Status
-from tilefuse.errors import InvalidInput, KernelFault
+from tilefuse.errors import InvalidInput, KernelFault, TooLongToProfile
+from tilefuse.session import Session
 
 
 class _SplitScript(argparse.Action):
@@ -33,37 +38,65 @@ def add_script_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run_script(arguments: argparse.Namespace) -> Status:
+def run_script(arguments: argparse.Namespace, session: Session) -> Status:
     """A KernelFault that the script lets through is raised again, once the script's own frames are printed."""
     from tilefuse.standin import imported_as_ttnn
 
-    path = os.path.abspath(arguments.script)
+    path, process = os.path.abspath(arguments.script), os.getpid()
     try:
-        with open(path, "rb"):
-            pass
+        source = Path(path).read_bytes()
     except OSError as error:
         raise InvalidInput(f"cannot read the script {arguments.script}: {error.strerror}") from error
 
-    saved = sys.argv, sys.path
-    sys.argv, sys.path = [path, *arguments.script_arguments], [os.path.dirname(os.path.realpath(path)), *sys.path]
-    try:
-        with imported_as_ttnn():
-            runpy.run_path(path, run_name="__main__")
-    except SystemExit as request:
-        if not isinstance(request.code, int | None):
-            print(request.code, file=sys.stderr)
-        return Status.SCRIPT_FAILED if request.code else Status.FINE
-    except KeyboardInterrupt:
-        raise
-    except BaseException as error:
-        _print_traceback(error, path)
-        if isinstance(error, KernelFault):
+    with session.shared(), imported_as_ttnn(), _as_main(path, arguments.script_arguments) as module:
+        others = _workers()
+        ending: BaseException = SystemExit()
+        try:
+            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+        except KeyboardInterrupt:
             raise
-        return Status.SCRIPT_FAILED
+        except BaseException as error:
+            ending = error
+        status = _explain(ending, path)
+        if _workers() - others:
+            # What Python does at exit, but in time for the report. Only these also shut down executors and managers.
+            threading._shutdown()  # type: ignore[attr-defined]
+            multiprocessing.util._exit_function()  # type: ignore[attr-defined]
+    if os.getpid() != process:  # the script forked, and the report is its parent's to write
+        raise ending if isinstance(ending, SystemExit) and isinstance(ending.code, int) else SystemExit(status)
+    if isinstance(ending, KernelFault):
+        raise ending
+    return status
+
+
+@contextlib.contextmanager
+def _as_main(path: str, arguments: list[str]) -> Iterator[ModuleType]:
+    module = ModuleType("__main__")
+    module.__file__ = path
+    saved = sys.argv, sys.path, sys.modules["__main__"]
+    sys.argv, sys.path = [path, *arguments], [os.path.dirname(os.path.realpath(path)), *sys.path]
+    sys.modules["__main__"] = module
+    try:
+        yield module
     finally:
-        sys.argv, sys.path = saved
+        sys.argv, sys.path, sys.modules["__main__"] = saved
         sys.stdout.flush()
-    return Status.FINE
+
+
+def _workers() -> set[object]:
+    """The threads and processes that Python would wait for."""
+    threads = {thread for thread in threading.enumerate() if not thread.daemon}
+    return {*threads, *(process for process in multiprocessing.active_children() if not process.daemon)}
+
+
+def _explain(ending: BaseException, script: str) -> Status:
+    if isinstance(ending, SystemExit):
+        if not isinstance(ending.code, int | None):
+            print(ending.code, file=sys.stderr)
+        return Status.SCRIPT_FAILED if ending.code else Status.FINE
+    if not isinstance(ending, TooLongToProfile):
+        _print_traceback(ending, script)
+    return Status.SCRIPT_FAILED
 
 
 def _print_traceback(error: BaseException, script: str) -> None:

@@ -27,15 +27,24 @@ class Profiling(Instrument):
         self._timeline_spans = TRACE_SPANS if for_trace else 0
         self._profilers: list[_core.Profiler] = []
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _profiling_of, (self.timeline.board.name, self.timeline.keeps_programs)
+
     def watch(self, emulator: _core.Emulator) -> None:
         self._profilers.append(_core.Profiler(self._timeline_spans))
         emulator.attach(self._profilers[-1])
 
-    def describe_launch(self, program: dict[str, Any]) -> None:
-        for profiler in self._profilers:
-            for profile in profiler.take():
-                self.timeline.add(profile)
-                program.update(_describe(profile))
+    def take_measurements(self) -> list[_core.ProgramProfile]:
+        return [profile for profiler in self._profilers for profile in profiler.take()]
+
+    def add_measurements(self, measurements: list[_core.ProgramProfile], program: dict[str, Any]) -> None:
+        for profile in measurements:
+            self.timeline.add(profile)
+            program.update(_describe(profile))
+
+
+def _profiling_of(board: str, for_trace: bool) -> Profiling:
+    return Profiling(_core.board_named(board), for_trace)
 
 
 def timing_device(board: str | None = None) -> MeshDevice:

@@ -59,4 +59,7 @@ class Timeline:
     def write_trace(self, path: Path) -> None:
         """For ui.perfetto.dev. The cores have tracks only if the profiler made timelines."""
         with replacing(path) as file:
-            _core.write_perfetto_trace(self.programs, self.board, file.write)
+            # JSON is UTF-8, which the names of zones and files need not be.
+            _core.write_perfetto_trace(
+                self.programs, self.board, lambda events: file.write(events.decode(errors="replace").encode())
+            )

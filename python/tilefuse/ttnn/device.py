@@ -157,6 +157,8 @@ def open_mesh_device(
 
 
 def close_device(device: MeshDevice) -> None:
+    if device._emulator is not None:
+        device._emulator.close()
     device._emulator = None
     if MeshDevice._default is device:
         SetDefaultDevice(None)

@@ -61,5 +61,33 @@ def test_checking_fails_only_the_test_whose_kernel_is_at_fault(run_pytest):
     assert "noc_async_write(scratch" in result.stdout
 
 
+MORE = """
+import multiprocessing, ttnn
+from increment import *
+
+increment(ttnn.open_device(device_id=0))
+
+def work():
+    increment(ttnn.open_device(device_id=0), NO_BARRIER_AT_EXIT)
+
+def test_with_a_faulty_worker():
+    worker = multiprocessing.get_context("spawn").Process(target=work)
+    worker.start()
+    worker.join()
+"""
+
+
+def test_xdist_gives_the_same_report_and_a_tests_own_workers_count(run_pytest):
+    Path("test_more.py").write_text(MORE)
+    reports = []
+    for options in ([], ["-p", "xdist.plugin", "-n", "2"]):
+        result = run_pytest("--tilefuse=check", "--tilefuse-board=p100", "--tilefuse-report=report.json", *options)
+        assert "3 failed, 2 passed, 1 skipped" in result.stdout
+        assert "FAILED test_more.py::test_with_a_faulty_worker" in result.stdout
+        reports.append(json.loads(Path("report.json").read_text()))
+    assert reports[0] == reports[1]
+    assert (len(reports[0]["programs"]), reports[0]["findings"][-1]["kind"]) == (6, "deadlock")
+
+
 def test_the_plugin_does_nothing_unless_asked(run_pytest):
     assert "No module named 'ttnn'" in run_pytest().stderr

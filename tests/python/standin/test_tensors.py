@@ -4,8 +4,9 @@ import sys
 
 import numpy as np
 import pytest
+from onnx_models import Model
 
-from tilefuse import InvalidInput, ttnn
+from tilefuse import InvalidInput, compile, ops, ttnn
 
 TILE, ROW_MAJOR = ttnn.TILE_LAYOUT, ttnn.ROW_MAJOR_LAYOUT
 
@@ -86,6 +87,66 @@ def test_block_formats_are_tiled_and_keep_seven_bits(device):
     tensor = ttnn.from_torch(values, ttnn.bfloat8_b, device=device)
     assert (tensor.layout, tensor.buffer_page_size()) == (TILE, ttnn.tile_size(ttnn.bfloat8_b))
     np.testing.assert_allclose(tensor.to_numpy(), values, atol=2**-7)
+
+
+# The literal answers of the next three tests are those of ttnn 0.81.1.
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("source", "dtype", "expected"),
+    [
+        (np.float32, ttnn.uint8, [0, 255, 255, 2, 255, 0, 0, 0, 255, 44]),
+        (np.float32, ttnn.uint16, [0, 300, 255, 2, 65535, 0, 0, 0, 65535, 300]),
+        (np.float64, ttnn.uint8, [255, 44, 255, 2, 112, 0, 0, 0, 255, 44]),
+        (np.float32, ttnn.int32, [-1, 300, 255, 2, 70000, -(2**31), -(2**31), -(2**31), -1, 300]),
+        (np.float32, ttnn.uint32, [2**32 - 1, 300, 255, 2, 70000, 3_000_000_000, 2**31, 2**31, 2**32 - 1, 300]),
+    ],
+)
+def test_floats_become_integers_as_in_ttnn(source, dtype, expected):
+    values = np.array([-1.5, 300, 255.7, 2.7, 70000, 3e9, np.nan, np.inf, -1.5, 300], source)
+    assert ttnn.from_torch(values, dtype).to_list() == expected
+    assert ttnn.from_torch(values[None], dtype, layout=TILE).to_list() == [expected[:8] + expected[:2]]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "values", "expected"),
+    [
+        (ttnn.bfloat8_b, [np.nan, 1, np.inf, -np.inf], [np.nan, 0, np.inf, -np.inf]),
+        (ttnn.bfloat4_b, [np.nan, 1, np.inf, -np.inf], [np.nan, 0, np.inf, -np.inf]),
+        (ttnn.bfloat8_b, [1.99999, 1.0078125, 1.0234375, 0.00781251], [1.984375, 1, 1.03125, 0]),
+    ],
+)
+def test_block_formats_round_and_keep_nan_as_in_ttnn(dtype, values, expected):
+    np.testing.assert_array_equal(ttnn.from_torch(np.array([values], np.float32), dtype).to_numpy(), [expected])
+
+
+def test_to_layout_changes_the_dtype_only_on_a_device(device):
+    tensor = ttnn.from_torch(np.full((3, 5), 1.003, np.float32))
+    tiled = ttnn.to_layout(tensor, TILE, ttnn.bfloat16, ttnn.L1_MEMORY_CONFIG)
+    assert (tiled.dtype, tiled.layout, tiled.memory_config()) == (ttnn.float32, TILE, ttnn.DRAM_MEMORY_CONFIG)
+    np.testing.assert_array_equal(tiled.to_numpy(), tensor.to_numpy())
+    assert ttnn.to_layout(tensor.to(device), TILE, ttnn.bfloat16).dtype == ttnn.bfloat16
+
+
+def test_nothing_runs_on_a_closed_device(device):
+    tensor = ttnn.from_torch(numbered(32, 32), ttnn.bfloat16, layout=TILE, device=device)
+    on_host, model = tensor.cpu(), Model()
+    network = compile(model.proto(model.Relu(model.input(32, 32))), device=device)
+    ttnn.close_device(device)
+    for use in (
+        lambda: ops.softmax(tensor),
+        lambda: ops.split_heads(tensor, 1),
+        lambda: ttnn.generic_op([tensor, tensor], ttnn.ProgramDescriptor()),
+        lambda: ttnn.copy_host_to_device_tensor(on_host, tensor),
+        lambda: network.run(model.arrays),
+        network.launch,
+        tensor.to_numpy,
+        tensor.buffer_address,
+    ):
+        with pytest.raises(InvalidInput, match="has been closed"):
+            use()
+    assert not tensor.is_allocated()
+    ttnn.deallocate(tensor)
+    np.testing.assert_array_equal(on_host.to_numpy(), numbered(32, 32))
 
 
 def test_a_host_tensor_is_a_copy():

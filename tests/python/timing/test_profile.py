@@ -1,5 +1,6 @@
 """`tilefuse profile`, and `timed`."""
 
+import functools
 import itertools
 import json
 from pathlib import Path
@@ -10,12 +11,22 @@ from PIL import Image
 
 from tilefuse import _core, ops
 from tilefuse.cli.main import main
-from tilefuse.errors import InvalidInput, KernelFault
+from tilefuse.errors import InvalidInput
 from tilefuse.profiling import timed
 
 SCRIPT = Path(__file__).with_name("script.py")
 ZONE = '[bold]a "read"\\'
 CORES, PAGES = 8, 32
+ENDLESS = """
+import ttnn
+from tilefuse.session import Session
+tensor = ttnn.zeros([1], device=ttnn.MeshDevice(Session.current().open_emulator(spin_limit=10_000_000)))
+cores = ttnn.CoreRangeSet([ttnn.CoreRange((0, 0), LAST)])
+source = "void kernel_main() { for (;;) cb_push_back(0, 1); }"
+kernel = ttnn.KernelDescriptor(source, ttnn.KernelDescriptor.SourceType.SOURCE_CODE, cores)
+buffer = ttnn.CBDescriptor(64, cores, [ttnn.CBFormatDescriptor(0, ttnn.uint32, 64)])
+ttnn.generic_op([tensor, tensor], ttnn.ProgramDescriptor([kernel], [], [buffer]))
+"""
 
 
 @pytest.fixture
@@ -96,10 +107,22 @@ def test_a_launch_past_the_limit_is_refused_and_the_next_is_timed(open_device, u
     device, profiler = open_device(), _core.Profiler(step_limit=3000)
     device.emulator.attach(profiler)
     small, large, weight = (upload(np.ones((rows, 512)), ttnn.bfloat16, device=device) for rows in (32, 3200, 1))
-    with pytest.raises(KernelFault, match="more than 3000 API calls"):
+    with pytest.raises(InvalidInput, match="more than 3000 API calls"):
         ops.layernorm(large, weight, weight)
     ops.layernorm(small, weight, weight)
     assert len(profiler.take()) == 1
+
+
+@pytest.mark.parametrize(("cores", "status", "words"), [((10, 9), 2, "more than 100000 API"), ((0, 0), 3, "runaway")])
+def test_the_limit_cuts_a_launch_short_as_bad_input_but_hides_no_endless_loop(
+    tmp_path, monkeypatch, capsys, cores, status, words
+):
+    monkeypatch.setattr(_core, "Profiler", functools.partial(_core.Profiler, step_limit=100_000))
+    (tmp_path / "script.py").write_text(ENDLESS.replace("LAST", str(cores)))
+    assert main(["profile", str(tmp_path / "script.py")]) == status
+    errors = capsys.readouterr().err
+    assert words in errors
+    assert (errors.count("\n") == 1) == (status == 2)
 
 
 def test_only_an_emulated_device_can_be_timed():

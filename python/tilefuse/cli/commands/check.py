@@ -16,4 +16,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace, session: Session) -> int:
     session.add(Checking())
-    return run_script(arguments)
+    return run_script(arguments, session)

@@ -21,4 +21,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace, session: Session) -> int:
     session.emulator_options["skip_tile_arithmetic"] = arguments.skip_arithmetic
     with profiled(arguments, session):
-        return run_script(arguments)
+        return run_script(arguments, session)
