@@ -125,6 +125,7 @@ void bind_program(nb::module_& module) {
         .def_rw("kernels", &Program::kernels)
         .def_rw("semaphores", &Program::semaphores)
         .def_rw("cbs", &Program::cbs)
+        .def_rw("least_calls", &Program::least_calls)
         .def_rw("custom_program_hash", &Program::custom_program_hash)
         .def_prop_rw(
             "name", [](const Program& program) { return shown(name_of(program)); },

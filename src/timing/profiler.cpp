@@ -41,7 +41,7 @@ struct Profiler::State {
     /// Empty once the launch has gone past the limit.
     std::vector<CoreRecorder> cores;
     std::string program;
-    bool was_cut_off = false;
+    bool is_cut_off = false;
     std::uint64_t rounds = 0;
     ReplayCache replays;
     std::mutex profiles_mutex;
@@ -61,6 +61,10 @@ std::vector<ProgramProfile> Profiler::take() {
 void Profiler::launch_started(const emulator::LaunchInfo& launch) {
     state_->program = name_of(launch.program);
     state_->cores.clear();
+    state_->is_cut_off = launch.program.least_calls > state_->step_limit;
+    if (state_->is_cut_off) {
+        return;
+    }
     state_->cores.reserve(launch.board.core_count());
     for (std::uint32_t core = 0; core < launch.board.core_count(); ++core) {
         state_->cores.emplace_back(launch, core);
@@ -75,26 +79,22 @@ void Profiler::observe(std::uint32_t core, const emulator::Event& event) {
 
 void Profiler::round_ended() {
     constexpr std::uint64_t kRoundsBetweenCounts = 8;
-    if (++state_->rounds % kRoundsBetweenCounts != 0 || step_count(state_->cores) <= state_->step_limit) {
-        return;
+    if (++state_->rounds % kRoundsBetweenCounts == 0 && step_count(state_->cores) > state_->step_limit) {
+        // So many calls from a few cores may be an endless loop. That launch goes on, and the emulator soon names it.
+        constexpr std::size_t kFewCores = 8;
+        const std::size_t share = step_count(state_->cores) / kFewCores;
+        state_->is_cut_off =
+            std::ranges::all_of(state_->cores, [&](const CoreRecorder& core) { return core.step_count() < share; });
+        state_->cores.clear();
     }
-    // So many calls from a few cores may be an endless loop. That launch goes on, and the emulator soon says where it
-    // is.
-    constexpr std::size_t kFewCores = 8;
-    const std::size_t share = step_count(state_->cores) / kFewCores;
-    const bool may_loop =
-        std::ranges::any_of(state_->cores, [&](const CoreRecorder& core) { return core.step_count() >= share; });
-    state_->cores.clear();
-    if (!may_loop) {
-        state_->was_cut_off = true;
+    if (state_->is_cut_off) {
         throw KernelFault(too_long(state_->step_limit, state_->program));
     }
 }
 
 void Profiler::launch_ended(const emulator::LaunchInfo& launch, emulator::LaunchOutcome& outcome) {
     std::vector<CoreRecorder> cores = std::exchange(state_->cores, {});
-    const bool was_cut_off = std::exchange(state_->was_cut_off, false);
-    if ((outcome.interrupted && !was_cut_off) || !std::ranges::all_of(cores, &CoreRecorder::has_ended)) {
+    if ((outcome.interrupted && !state_->is_cut_off) || !std::ranges::all_of(cores, &CoreRecorder::has_ended)) {
         return;
     }
     if (cores.empty() || step_count(cores) > state_->step_limit) {

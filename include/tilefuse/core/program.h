@@ -96,6 +96,9 @@ struct Program {
     std::optional<std::uint64_t> custom_program_hash = std::nullopt;
     /// For reports; ttnn has no such field. If empty, the program is named after its kernels' files.
     std::string name = {};
+    /// Nor this. If the program's maker knows that its kernels make at least so many API calls, counted for each of a
+    /// core's five threads, then the profiler can refuse a launch past its limit before it starts.
+    std::uint64_t least_calls = 0;
 };
 
 /// Its file's name without the ending, or "inline".
