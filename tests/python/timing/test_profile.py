@@ -125,6 +125,18 @@ def test_the_limit_cuts_a_launch_short_as_bad_input_but_hides_no_endless_loop(
     assert (errors.count("\n") == 1) == (status == 2)
 
 
+def test_a_program_that_declares_too_many_calls_is_refused_before_it_runs(open_device):
+    emulator, program, kernel = open_device().emulator, _core.Program(), _core.KernelDescriptor()
+    kernel.kernel_source, kernel.source_type = (
+        "void kernel_main() { for (;;) noc_async_read_barrier(); }",
+        _core.SourceType.SourceCode,
+    )
+    kernel.core_ranges = [_core.CoreRange(_core.CoreCoord(0, 0), _core.CoreCoord(0, 0))]
+    program.kernels, program.least_calls = [kernel], 64_000_001
+    with pytest.raises(InvalidInput, match="more than 64000000 API calls"), timed(emulator):
+        emulator.launch(program, [])
+
+
 def test_only_an_emulated_device_can_be_timed():
     with pytest.raises(InvalidInput, match="only an emulated device"), timed(object()):
         pass
