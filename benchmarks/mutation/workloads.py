@@ -60,9 +60,11 @@ def our_workloads() -> dict[str, Workload]:
         "layernorm-long-whole-tiles": lambda inputs: ops.layernorm(
             *(inputs.gaussian([rows, 256]) for rows in (6 * BOARD_ROWS, 1, 1))
         ),
-        "attention-long-split": lambda inputs: ops.attention(
-            *(inputs.gaussian([1, 2, length, 64], FP32) for length in (3 * BOARD_ROWS, 64, 64)), split="hilo"
-        ).tensor,
+        "attention-long-split": lambda inputs: (
+            ops.attention(
+                *(inputs.gaussian([1, 2, length, 64], FP32) for length in (3 * BOARD_ROWS, 64, 64)), split="hilo"
+            ).tensor
+        ),
         "elementwise-long": lambda inputs: ops.add(*(inputs.gaussian([3 * BOARD_ROWS, 512]) for _ in range(2))),
         "residual-long": partial(run_network, _residual),
         "depthwise-long": partial(run_network, _depthwise),

@@ -1,7 +1,6 @@
 // Hands one core's events to the observers.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -26,7 +25,7 @@ public:
         processor_ = processor;
         pc_ = pc;
         if (active()) {
-            counts_ = thread_at(pc) == ComputeThread::All ? counts : furthest_of_threads(counts);
+            counts_ = counts;
         }
     }
     std::uint32_t pc() const { return pc_; }
@@ -51,22 +50,11 @@ public:
     }
 
 private:
-    /// Observers see one compute processor, whose counts never fall.
-    const InstructionCounts& furthest_of_threads(const InstructionCounts& counts) {
-        const PipelineCounts most = furthest_.pipeline;
-        furthest_ = {
-            std::max(furthest_.all, counts.all),
-            {std::max(most.interlocks, counts.pipeline.interlocks), std::max(most.divisions, counts.pipeline.divisions),
-             std::max(most.dividend_bits, counts.pipeline.dividend_bits)}};
-        return furthest_;
-    }
-
     std::uint32_t core_;
     std::span<Observer* const> observers_;
     Processor processor_ = Processor::Brisc;
     std::uint32_t pc_ = 0;
     InstructionCounts counts_;
-    InstructionCounts furthest_;
 };
 
 }  // namespace tilefuse::emulator

@@ -92,8 +92,7 @@ void CoreRecorder::observe(const Event& event, std::span<CoreRecorder> cores) {
         }
         return;
     }
-    spend(event.processor, event.instructions - std::exchange(runner.instructions, event.instructions) +
-                               pipeline_stalls(std::exchange(runner.pipeline, event.pipeline), event.pipeline));
+    run_up_to(event);
     std::visit([&](const auto& body) { on(event, body); }, event.body);
 }
 
@@ -129,6 +128,20 @@ Recording CoreRecorder::finish(std::span<CoreRecorder> cores) {
 
 std::span<ThreadRecorder> CoreRecorder::threads_of(Processor processor) {
     return {&thread(input_thread(processor)), &thread(output_thread(processor)) + 1};
+}
+
+void CoreRecorder::run_up_to(const Event& event) {
+    Runner& runner = runner_of(event.processor);
+    const auto own = static_cast<std::size_t>(emulator::thread_at(event.pc));
+    const Counts before = std::exchange(runner.counts[own], {event.instructions, event.pipeline});
+    const std::uint64_t cycles =
+        event.instructions - before.instructions + pipeline_stalls(before.pipeline, event.pipeline);
+    if (emulator::thread_at(event.pc) == emulator::ComputeThread::All) {
+        spend(event.processor, cycles);
+    } else {
+        runner.cycles += cycles;
+        threads_of(event.processor)[own - 1].spend(cycles);
+    }
 }
 
 // Each thread of a compute kernel runs the same loops.

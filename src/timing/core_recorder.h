@@ -34,10 +34,14 @@ private:
         ThreadRecorder::Mark mark;
     };
 
-    /// A kernel's RISC-V: one processor, or all three of a compute kernel's.
-    struct Runner {
+    struct Counts {
         std::uint64_t instructions = 0;
         emulator::PipelineCounts pipeline;
+    };
+
+    /// A kernel's RISC-V: one processor, or all three of a compute kernel's.
+    struct Runner {
+        std::array<Counts, 4> counts;  ///< by ComputeThread
         std::uint64_t cycles = 0;
         std::uint64_t last_load_instructions = 0;
         std::uint32_t last_load_interlocks = 0;
@@ -70,6 +74,8 @@ private:
     template <class Other>
     void on(const emulator::Event& /*event*/, const Other& /*untimed*/) {}
 
+    /// Spends what has run since the last event of the same processor, or of the same thread if it runs apart.
+    void run_up_to(const emulator::Event& event);
     void spend(emulator::Processor processor, std::uint64_t cycles);
     void charge_load(const emulator::Event& event);
     void charge_store(const emulator::Event& event, std::uint32_t address);

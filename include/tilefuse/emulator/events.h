@@ -219,7 +219,7 @@ struct PipelineCounts {
 struct Event {
     Processor processor = Processor::Brisc;
     std::uint32_t pc = 0;
-    std::uint64_t instructions = 0;  ///< that the processor has run so far; an API call counts as one
+    std::uint64_t instructions = 0;  ///< that the processor, or `thread_at(pc)`, has run; an API call counts as one
     EventBody body;
     PipelineCounts pipeline;
 };

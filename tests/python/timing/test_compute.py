@@ -38,9 +38,9 @@ EXP = _core.sfpu_tile_cycles("exp", _core.SfpuMode.Bf16)
 
 @pytest.fixture
 def profile(rig):
-    def profile(exp, **config):
+    def profile(exp, preamble="", **config):
         kernel = ttnn.KernelDescriptor(
-            kernel_source=SOURCE,
+            kernel_source=preamble + SOURCE,
             source_type=ttnn.KernelDescriptor.SourceType.SOURCE_CODE,
             core_ranges=core_set([(0, 0)]),
             runtime_args=[(ttnn.CoreCoord(0, 0), [TURNS, PRODUCTS, exp])],
@@ -60,6 +60,12 @@ def test_the_sfpu_overlaps_the_matrix_unit_only_from_the_pack_thread(profile):
 
 def test_nothing_overlaps_math_when_dest_is_one_section(profile):
     assert profile(ON_PACK, dst_full_sync_en=True).cycles > profile(ON_MATH).cycles
+
+
+@pytest.mark.parametrize("exp", [NONE, ON_MATH, ON_PACK])
+def test_a_kernel_that_is_compiled_for_each_thread_takes_the_same_time(profile, exp):
+    apart = profile(exp, "#ifdef TRISC_MATH\n#endif\n", math_fidelity=ttnn.MathFidelity.LoFi)
+    assert apart.cycles == pytest.approx(profile(exp, math_fidelity=ttnn.MathFidelity.LoFi).cycles, rel=0.02)
 
 
 def test_work_limit_and_stall_are_named(profile):
