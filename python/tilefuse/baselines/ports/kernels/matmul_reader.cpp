@@ -7,6 +7,7 @@
 // number of receivers. Per core: first row of tiles, row count, whether it is the sender.
 #include <cstdint>
 
+#include "ckernel.h"
 #include "transfers.h"
 
 constexpr uint32_t kX = get_named_compile_time_arg_val("cb_x");
@@ -33,10 +34,11 @@ void send_weight(uint32_t semaphore) {
         baseline::start_reads(weight, row * kOutputTiles, kOutputTiles, kWeight, row * kOutputTiles);
         noc_async_read_barrier();
         const uint32_t address = get_write_ptr(kWeight) + row * row_bytes;
+        noc_async_write_barrier();  // two multicasts in flight can meet, and hang the NoC
         noc_async_write_multicast(address, on_all_cores(address), row_bytes, common(kReceivers));
     }
+    ckernel::store_blocking(reinterpret_cast<volatile tt_l1_ptr uint32_t*>(semaphore), 1);
     noc_async_write_barrier();
-    noc_semaphore_set(reinterpret_cast<volatile tt_l1_ptr uint32_t*>(semaphore), 1);
     noc_semaphore_set_multicast(semaphore, on_all_cores(semaphore), common(kReceivers));
     noc_async_write_barrier();
 }
