@@ -39,7 +39,10 @@ void bind_weight(nb::module_& module) {
         .def_prop_ro("precision", [](const PreparedWeight& self) { return name_of(self.precision()); })
         .def_prop_ro("in_features", &PreparedWeight::in_features)
         .def_prop_ro("out_features", &PreparedWeight::out_features)
-        .def_prop_ro("has_bias", &PreparedWeight::has_bias);
+        .def_prop_ro("has_bias", &PreparedWeight::has_bias)
+        .def_prop_ro(
+            "is_balanced", [](const PreparedWeight& self) { return self.balanced() != nullptr; },
+            "Whether `linear` first scales its input, as a `block` weight with uneven columns needs.");
     module.def(
         "prepare_weight",
         [](Backend& backend, const Matrix& weight, const std::optional<DenseArray<const float>>& bias,

@@ -63,8 +63,16 @@ public:
     /// part starts a tile; the terms lie one below the other, and under them a row of tiles with the bias's terms.
     Tensor tiles_for(const std::vector<Features>& parts) const;
 
+    /// A Block weight whose input features differ much in size has a twin, in which each is divided by a power of two.
+    /// `linear` multiplies the input by those and takes the twin, unless the input is split already. Otherwise null.
+    const PreparedWeight* balanced() const;
+    /// Of a weight that has such a twin: those powers, as a row.
+    Tensor scales_for(Features part) const;
+
 private:
     struct State;
+    explicit PreparedWeight(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
     std::shared_ptr<State> state_;
 };
 

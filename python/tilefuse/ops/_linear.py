@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -91,6 +92,12 @@ def linear(
     parts, whole_skip, like = _parts_of("linear", x.tensor if is_split else x, skip)
     if is_split and parts[0][1] is not None:
         whole_skip = parts[0][1]
+    if is_split and weight.is_balanced:
+        warnings.warn(
+            "linear: this weight's columns differ much in size, and an operand that is split for block already may "
+            "have lost the bits that the large ones need; pass the input itself, or use hilo",
+            stacklevel=2,
+        )
     options = _core.LinearOptions(whole_skip, activation, result_format, memory_of(memory_config), fidelity)
     return wrap(_core.linear(x.core, weight, options) if is_split else _core.linear(parts, weight, options), like)
 

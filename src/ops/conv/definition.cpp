@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "ops/conv/filter.h"
+#include "ops/linear/balance.h"
 #include "ops/linear/dense.h"
 #include "ops/pool/plan.h"
 
@@ -93,6 +94,7 @@ std::vector<Operand> lower_convolution(Lowering& lowering, Operands operands, co
              tap_weights(filter.weight, bias ? std::optional(weight_of(lowering, *bias, use)) : std::nullopt),
              use.find<Formula>("epilogue")})};
     }
+    balance(lowering, use.check(), x, 1, filter.weight, filter.groups);
     contract::windows::Geometry& geometry = windows.geometry;
     // Folding is free only where the image has yet to be laid out.
     const Arrangement pixels = Arrangement::pixels();

@@ -1,6 +1,7 @@
 // The linear as a node of graphs. The eager call, in linear.cpp, takes a weight that has been prepared.
 #include <algorithm>
 
+#include "ops/linear/balance.h"
 #include "ops/linear/dense.h"
 #include "ops/linear/route.h"
 #include "ops/linear/scheme.h"
@@ -20,13 +21,12 @@ std::vector<Shape> linear_shape(const Use& use) {
 }
 
 std::vector<Operand> lower_linear(Lowering& lowering, Operands x, const Use& use) {
-    const Arrangement arrangement = lowering.rows_along(*x[0], x[0]->rank() - 1);
-    const Dense dense{"linear",
-                      lowering.place(*x[0], arrangement),
-                      std::nullopt,
-                      weight_of(lowering, *x[1], use),
-                      linear_shape(use).front(),
-                      arrangement};
+    Operand input = *x[0];
+    Array weight = weight_of(lowering, *x[1], use);
+    balance(lowering, use.check(), input, input.rank() - 1, weight);
+    const Arrangement arrangement = lowering.rows_along(input, input.rank() - 1);
+    const Dense dense{"linear", lowering.place(input, arrangement), std::nullopt,
+                      weight,   linear_shape(use).front(),          arrangement};
     return {add_dense(lowering, dense, x, use)};
 }
 

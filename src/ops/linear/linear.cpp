@@ -8,6 +8,7 @@
 #include "ops/linear/route.h"
 #include "ops/linear/scheme.h"
 #include "tilefuse/core/error.h"
+#include "tilefuse/ops/catalogue.h"
 
 namespace tilefuse::ops {
 namespace {
@@ -93,6 +94,24 @@ Tensor build_and_multiply(const MatmulProblem& problem, const Input& input, Prec
     return multiply(route.product, std::vector(route.product.parts.size(), terms), tiles);
 }
 
+Tensor balance_and_multiply(std::vector<InputPart> parts, const FeatureList& features, const PreparedWeight& weight,
+                            LinearOptions options) {
+    const auto scale = [&](Tensor& x, PreparedWeight::Features own) {
+        x = call("mul", {x, weight.scales_for(own)}, {{"memory_config", kDram}}).front();
+    };
+    options.memory = output_memory(options.memory, parts.front().x.spec());
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+        scale(parts[index].x, features[index]);
+        if (std::optional<Tensor>& skip = parts[index].skip) {
+            scale(*skip, features[index]);
+        }
+    }
+    if (options.skip) {
+        scale(*options.skip, {0, weight.in_features()});
+    }
+    return linear(parts, *weight.balanced(), options);
+}
+
 }  // namespace
 
 Activation activation_named(std::string_view name) {
@@ -133,6 +152,9 @@ Tensor linear(const std::vector<InputPart>& parts, const PreparedWeight& weight,
     for (const PartSpec& part : input.specs) {
         check.that(is_direct || !is_block_format(part.x.format),
                    "a Bfp8_b input needs a bf16 or bfp8 weight, no skip, and every part in that format");
+    }
+    if (weight.balanced() != nullptr) {
+        return balance_and_multiply(parts, features, weight, options);
     }
     const Tensor tiles = weight.tiles_for(features);
     const MatmulProblem problem = problem_of(check, input.specs, weight, tiles, options);

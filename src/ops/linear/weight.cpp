@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "ops/common/checks.h"
+#include "ops/linear/balance.h"
 #include "ops/linear/scheme.h"
 #include "tilefuse/core/host_tensor.h"
 #include "tilefuse/ops/linear.h"
@@ -171,6 +172,12 @@ void check_finite(const Checks& check, std::string_view name, std::span<const fl
     }
 }
 
+void check_features(Features part, std::size_t features) {
+    Checks("linear").that(std::uint64_t{part.first} + part.count <= features,
+                          "the weight has {} input features, but a part asks for {} from {}", features, part.count,
+                          part.first);
+}
+
 }  // namespace
 
 struct PreparedWeight::State {
@@ -180,6 +187,9 @@ struct PreparedWeight::State {
     bool has_bias;
     std::mutex mutex;
     std::vector<std::pair<Parts, Tensor>> layouts;  // the first was made from the caller's values
+    std::optional<PreparedWeight> balanced;
+    std::vector<float> scales;
+    std::vector<std::pair<Features, Tensor>> scale_rows;
 };
 
 PreparedWeight::PreparedWeight(Backend& backend, const HostWeight& weight, const WeightOptions& options) {
@@ -205,12 +215,25 @@ PreparedWeight::PreparedWeight(Backend& backend, const HostWeight& weight, const
                weight.in_features, options.part_widths);
     parts = joined(parts);
 
-    state_ = std::make_shared<State>();
-    state_->precision = options.precision;
-    state_->in_features = weight.in_features;
-    state_->out_features = weight.out_features;
-    state_->has_bias = !weight.bias.empty();
-    state_->layouts.emplace_back(parts, upload_terms(backend, weight, parts, options.precision, options.memory));
+    const auto state_of = [&](const HostWeight& own, const MemoryConfig& memory) {
+        auto state = std::make_shared<State>();
+        state->precision = options.precision;
+        state->in_features = own.in_features;
+        state->out_features = own.out_features;
+        state->has_bias = !own.bias.empty();
+        state->layouts.emplace_back(parts, upload_terms(backend, own, parts, options.precision, memory));
+        return state;
+    };
+    const WeightView view{weight.values, shape};
+    const Array::Values scales = options.precision == Precision::Block ? balancing_scales(view) : Array::Values();
+    // Beside its twin, the weight as it came serves only operands that are split already.
+    state_ = state_of(weight, scales.empty() ? options.memory : kDram);
+    if (!scales.empty()) {
+        const Array::Values divided = divided_by(view, scales);
+        state_->scales = scales;
+        state_->balanced =
+            PreparedWeight(state_of({divided, weight.out_features, weight.in_features, weight.bias}, options.memory));
+    }
 }
 
 Precision PreparedWeight::precision() const { return state_->precision; }
@@ -218,11 +241,24 @@ std::uint32_t PreparedWeight::in_features() const { return state_->in_features; 
 std::uint32_t PreparedWeight::out_features() const { return state_->out_features; }
 bool PreparedWeight::has_bias() const { return state_->has_bias; }
 
+const PreparedWeight* PreparedWeight::balanced() const { return state_->balanced ? &*state_->balanced : nullptr; }
+
+Tensor PreparedWeight::scales_for(Features part) const {
+    check_features(part, state_->scales.size());
+    const std::scoped_lock lock(state_->mutex);
+    for (const auto& [features, row] : state_->scale_rows) {
+        if (features == part) {
+            return row;
+        }
+    }
+    const Tensor row = upload<float>(state_->layouts.front().second.backend(), {{1, part.count}, DataFormat::Float16_b},
+                                     std::span(state_->scales).subspan(part.first, part.count), 0.0F);
+    return state_->scale_rows.emplace_back(part, row).second;
+}
+
 Tensor PreparedWeight::tiles_for(const std::vector<Features>& parts) const {
     for (const Features& part : parts) {
-        Checks("linear").that(std::uint64_t{part.first} + part.count <= in_features(),
-                              "the weight has {} input features, but a part asks for {} from {}", in_features(),
-                              part.count, part.first);
+        check_features(part, in_features());
     }
     const Parts wanted = joined(parts);
     const std::scoped_lock lock(state_->mutex);

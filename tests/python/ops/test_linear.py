@@ -251,6 +251,83 @@ def test_the_bias_is_as_good_as_fp32(ttnn, device, upload, download, precision):
     np.testing.assert_allclose(download(result), np.tile(bias, (32, 1)), rtol=2**-19)
 
 
+def channel_factors(kind, width):
+    return {
+        "one up": np.where(np.arange(width) == 5, 1e3, 1),
+        "one down": np.where(np.arange(width) == 5, 1e-3, 1),
+        "one in each group, too little to be balanced": np.where(np.arange(width) % 8 == 0, 5.5, 1),
+        "all": 10 ** np.random.default_rng(0).uniform(-6, 6, width),
+    }[kind]
+
+
+def uneven_problem(kind, width=96):
+    """An input whose channels are scaled, and a weight that undoes it."""
+    x, weight = np.random.default_rng(0).standard_normal((2, 128, width))
+    factors = channel_factors(kind, width)
+    return (x * factors).astype(np.float32), (weight / factors).astype(np.float32)
+
+
+@pytest.mark.parametrize("kind", ["one up", "one down", "one in each group, too little to be balanced", "all"])
+def test_block_is_indifferent_to_the_scales_of_its_channels(ttnn, device, upload, download, kind):
+    x, weight = uneven_problem(kind)
+    prepared = ops.prepare_weight(weight, precision="block", device=device)
+    result = download(ops.linear(upload(x, ttnn.float32, pad_value=np.nan), prepared))
+    assert prepared.is_balanced == ("too little" not in kind)
+    assert_close(result, x.astype(np.float64) @ weight.T, TOLERANCES["block" if prepared.is_balanced else "hilo"])
+
+
+def test_a_huge_channel_with_no_weights_drowns_nothing(ttnn, device, upload, download):
+    x, weight = uneven_problem("one up")
+    x[:, 7], weight[:, 7] = 1e20, 0
+    result = ops.linear(upload(x, ttnn.float32), ops.prepare_weight(weight, precision="block", device=device))
+    assert_close(download(result), x.astype(np.float64) @ weight.T, TOLERANCES["block"])
+
+
+@pytest.mark.parametrize("skips_whole", [False, True])
+def test_a_balanced_weight_takes_parts_and_skips(ttnn, device, upload, download, skips_whole):
+    x, weight = uneven_problem("all")
+    place = {"memory_config": ttnn.L1_MEMORY_CONFIG, "pad_value": np.nan}
+    parts = [upload(x[:, :40], ttnn.float32, **place), upload(x[:, 40:], ttnn.bfloat16, **place)]
+    added = x[::-1] * (skips_whole | (np.arange(96) < 40))
+    skip = upload(added, ttnn.float32) if skips_whole else [upload(added[:, :40], ttnn.float32), None]
+    result = ops.linear(parts, ops.prepare_weight(weight, weight[:, 0], "block", device=device), skip)
+    assert result.memory_config() == ttnn.L1_MEMORY_CONFIG
+    stored = np.hstack([download(part) for part in parts]).astype(np.float64) + added
+    assert_close(download(result), stored @ weight.T + weight[:, 0], TOLERANCES["block"])
+
+
+def test_an_operand_that_is_split_already_cannot_be_balanced(ttnn, device, upload, download):
+    x, weight = uneven_problem("one down")
+    operand = ops.split_operand(upload(x, ttnn.float32), precision="block")
+    with pytest.warns(UserWarning, match="columns differ much in size"):
+        result = ops.linear(operand, ops.prepare_weight(weight, precision="block", device=device))
+    assert_close(download(result), x.astype(np.float64) @ weight.T, 1.5e-2)
+
+
+@pytest.mark.parametrize(("size", "groups"), [(1, 1), (3, 2)])
+def test_an_fp32_convolution_is_balanced_too(ttnn, upload, download, torch, size, groups):
+    random, factors = np.random.default_rng(0), channel_factors("all", 40)
+    x = (random.standard_normal((1, 40, 9, 9)) * factors[:, None, None]).astype(np.float32)
+    weight = random.standard_normal((groups, 16, 40 // groups, size, size)) / factors.reshape(groups, 1, -1, 1, 1)
+    weight = np.concatenate(weight).astype(np.float32)
+    expected = torch.conv2d(torch.tensor(x).double(), torch.tensor(weight).double(), groups=groups).numpy()
+    assert_close(download(ops.conv2d(upload(x, ttnn.float32), weight, groups=groups)), expected, TOLERANCES["block"])
+
+
+@pytest.mark.parametrize("precision", TOLERANCES)
+def test_where_terms_cancel_the_bound_is_relative_to_them(ttnn, device, upload, download, precision):
+    """Inputs of mean 10 and rows of mean 0 give results a tenth the size of their terms."""
+    x, weight = np.random.default_rng(0).standard_normal((2, 128, 256), np.float32)
+    weight -= weight.mean(axis=1, keepdims=True)
+    x = upload(x + 10, getattr(ttnn, INPUT_DTYPES[precision]))
+    result = ops.linear(x, ops.prepare_weight(weight, precision=precision, device=device))
+    stored = download(x).astype(np.float64)
+    expected = stored @ weight.T
+    cancellation = np.sqrt(np.mean(stored**2 @ weight.T**2) / np.mean(expected**2))
+    assert 9 < cancellation < 11
+    assert_close(download(result), expected, cancellation * TOLERANCES[precision])
+
+
 def test_the_hilo_operand_has_the_documented_layout(ttnn, upload, download):
     random = np.random.default_rng(0)
     wide = upload(random.standard_normal((70, 40)), ttnn.float32, pad_value=np.nan)
