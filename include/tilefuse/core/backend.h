@@ -45,7 +45,11 @@ public:
         return plan_cache_.get();
     }
 
+    /// Stands for this backend and no later one at its address, and expires with it.
+    std::weak_ptr<const void> identity() const { return identity_; }
+
 private:
+    std::shared_ptr<const void> identity_ = std::make_shared<char>();
     std::once_flag plan_cache_created_;
     std::shared_ptr<void> plan_cache_;
 };

@@ -16,6 +16,8 @@ struct Target {
     Board board = default_board();
     /// Bytes of each core's L1 that the circular buffers and the outputs in L1 may take together.
     std::uint32_t l1_bytes = chip::kL1Bytes - board.l1_user_base;
+    /// Set by an eager call, which prefers the plans that it has launched there before. Planners do not read it.
+    Backend* launcher = nullptr;
 
     bool operator==(const Target& other) const {
         return board.name == other.board.name && board.grid == other.board.grid && l1_bytes == other.l1_bytes;

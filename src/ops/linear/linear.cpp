@@ -86,7 +86,7 @@ Tensor multiply(const MatmulProblem& problem, std::vector<Tensor> inputs, const 
 }
 
 Tensor build_and_multiply(const MatmulProblem& problem, const Input& input, Precision precision, const Tensor& tiles) {
-    const Route route = route_terms(problem, precision, target_of(input.tensors.front().backend()));
+    const Route route = route_terms(problem, precision, eager_target(input.tensors.front().backend()));
     if (!route.building) {
         return multiply(route.product, input.tensors, tiles);
     }

@@ -14,9 +14,17 @@ Route route_terms(MatmulProblem problem, Precision precision, const Target& targ
 
     MatmulProblem apart = problem;
     problem.builds_terms = true;
+    const auto was_launched = [&](const auto& each) {
+        return PlanCache::shared().launched(PlanCache::Key(each), target) != nullptr;
+    };
     // Windows are never stored, and so neither are their terms.
-    const SharedPlan builder = problem.windows ? nullptr : cached_plan(plan_split_operand, building, target);
-    if (!builder || !builder->fits()) {
+    if (problem.windows || was_launched(problem)) {
+        return {std::nullopt, problem};
+    }
+    // With no launcher, as these plans are only compared.
+    const Target trial{target.board, target.l1_bytes};
+    const SharedPlan builder = cached_plan(plan_split_operand, building, trial);
+    if (!builder->fits()) {
         return {std::nullopt, problem};
     }
     const TensorSpec terms = builder->plan().outputs.front();
@@ -24,12 +32,19 @@ Route route_terms(MatmulProblem problem, Precision precision, const Target& targ
         // The padding of built terms is zero already.
         apart.parts[index] = {terms, problem.parts[index].tiles() * kTileSide, layout.columns[index]};
     }
-    const Target rest{target.board, target.l1_bytes - l1_bytes_of(terms, target.board)};
-    const double apart_cycles =
-        builder->estimated_cycles() + cost::kLaunch + cached_plan(plan_matmul, apart, rest)->estimated_cycles();
-    if (cached_plan(plan_matmul, problem, target)->estimated_cycles() <= apart_cycles) {
+    Target rest{target.board, target.l1_bytes - l1_bytes_of(terms, target.board)};
+    const SharedPlan product = cached_plan(plan_matmul, apart, rest);
+    const double apart_cycles = builder->estimated_cycles() + cost::kLaunch + product->estimated_cycles();
+    const bool stays_apart = product->fits() && was_launched(building) && was_launched(apart);
+    // The plans of the route that is taken count as launched, even if the caller goes on to place the tensors
+    // otherwise.
+    if (!stays_apart && cached_plan(plan_matmul, problem, trial)->estimated_cycles() <= apart_cycles) {
+        cached_plan(plan_matmul, problem, target);
         return {std::nullopt, problem};
     }
+    rest.launcher = target.launcher;
+    cached_plan(plan_split_operand, building, target);
+    cached_plan(plan_matmul, apart, rest);
     return {building, apart};
 }
 

@@ -13,7 +13,7 @@ struct Route {
 };
 
 /// Building the terms inside the product saves a trip through memory, but each core of a team builds the same ones
-/// again. Returns whichever is estimated to be faster.
+/// again. Returns whichever is estimated to be faster, or for an eager call the one that it has taken before.
 Route route_terms(MatmulProblem problem, Precision precision, const Target& target);
 
 }  // namespace tilefuse::ops

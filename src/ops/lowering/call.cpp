@@ -47,7 +47,7 @@ std::vector<Tensor> run_sequence(const Sequence& sequence, const std::vector<Ten
         return Tensor(sequence.spec_of(stored), tensor->buffer());
     };
     for (const Sequence::Step& step : sequence.steps) {
-        const SharedPlan planned = sequence.plan(step, target_of(backend));
+        const SharedPlan planned = sequence.plan(step, eager_target(backend));
         std::vector<Tensor> operands;
         std::ranges::transform(step.inputs, std::back_inserter(operands), tensor_of);
         const std::vector<Tensor> outputs = run(planned->plan(), operands);
@@ -84,7 +84,7 @@ std::vector<Tensor> call(std::string_view name, const std::vector<Argument>& ope
     }
 
     const bool is_fp32 = inputs.front().format() == DataFormat::Float32;
-    Lowering lowering(target_of(inputs.front().backend()),
+    Lowering lowering(eager_target(inputs.front().backend()),
                       is_fp32 ? Arithmetic{DataFormat::Float32, Precision::Block} : Arithmetic{});
     std::vector<std::optional<Operand>> lowered(use.operand_count());
     std::uint32_t input = 0;
