@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from formulas import ERRORS
 
 from tilefuse import _core, interop
 from tilefuse import ttnn as standin
@@ -20,6 +21,16 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 def pytest_addoption(parser):
     parser.addoption("--backend", choices=["emulator", "ttnn"], default="emulator", help="what `device` opens")
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+    parser.addoption("--tolerances", action="store_true", help="list each tolerance beside the error; not with -n")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if config.getoption("tolerances"):
+        # Below this, a result is exact, and the error is that of its reference in float64.
+        inexact = {key: error for key, error in ERRORS.items() if error > 1e-14}
+        rows = [(tolerance / error, tolerance, error, test) for (test, tolerance), error in inexact.items()]
+        for ratio, tolerance, error, test in sorted(rows):
+            terminalreporter.write_line(f"{ratio:10.1f} times: {tolerance:.1e} for {error:.1e} in {test}")
 
 
 def pytest_collection_modifyitems(config, items):

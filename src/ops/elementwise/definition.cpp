@@ -82,26 +82,26 @@ Formula gelu_formula(const Use& use) {
 std::vector<Definition> define_elementwise() {
     constexpr DataFormat kFp32 = DataFormat::Float32;
     constexpr double kBf16Error = 8e-3;
+    constexpr double kFp32Error = 2e-7;
     const std::vector<Example> one_call{{"bf16", {{40, 70}}, {}, kBf16Error}};
-    const std::vector<Example> two_operands{{"bf16", {{40, 70}, {40, 70}}, {}, kBf16Error}};
     const Formula x = operand(0);
     const Formula is_zero = term(Function::Equal, {x, number(0)});
     return {
-        binary(
-            "add", of_both(Function::Add),
-            {{"row", {{2, 40, 70}, {70}}, {}, kBf16Error}, {"fp32-row", {{2, 40, 70}, {2, 1, 70}}, {}, 1e-6, kFp32}}),
+        binary("add", of_both(Function::Add),
+               {{"row", {{2, 40, 70}, {70}}, {}, kBf16Error},
+                {"fp32-row", {{2, 40, 70}, {2, 1, 70}}, {}, kFp32Error, kFp32}}),
         binary("sub", of_both(Function::Subtract),
                {{"scalar", {{3, 40, 70}, {3, 1, 1}}, {}, kBf16Error},
-                {"fp32-scalar", {{3, 40, 70}, {3, 1, 1}}, {}, 1e-6, kFp32}}),
+                {"fp32-scalar", {{3, 40, 70}, {3, 1, 1}}, {}, kFp32Error, kFp32}}),
         binary("mul", of_both(Function::Multiply),
                {{"column", {{2, 40, 70}, {40, 1}}, {}, kBf16Error},
-                {"fp32-column", {{40, 70}, {40, 1}}, {}, 1e-6, kFp32}}),
-        binary("div", of_both(Function::Divide), two_operands),
+                {"fp32-column", {{40, 70}, {40, 1}}, {}, kFp32Error, kFp32}}),
+        binary("div", of_both(Function::Divide), {{"bf16", {{40, 70}, {40, 70}}, {}, kBf16Error}}),
         binary("pow", of_both(Function::Power)),
         typed(Typing::Selects, binary("maximum", of_both(Function::Maximum))),
         typed(Typing::Selects, binary("minimum", of_both(Function::Minimum))),
         typed(Typing::Compares, binary("eq", of_both(Function::Equal))),
-        typed(Typing::Compares, binary("lt", of_both(Function::Less), two_operands)),
+        typed(Typing::Compares, binary("lt", of_both(Function::Less), {{"bf16", {{40, 70}, {40, 70}}}})),
         typed(Typing::Compares, binary("le", of_both(Function::LessOrEqual))),
         typed(Typing::Compares, binary("gt", of_both_swapped(Function::Less))),
         typed(Typing::Compares, binary("ge", of_both_swapped(Function::LessOrEqual))),
@@ -109,7 +109,7 @@ std::vector<Definition> define_elementwise() {
               fixed({"where",
                      "`input` where `condition` is not zero, and `other` elsewhere. All three broadcast.",
                      {{"condition"}, {"input"}, {"other"}},
-                     {{"bf16", {{40, 70}, {40, 70}, {70}}, {}, kBf16Error}}},
+                     {{"bf16", {{40, 70}, {40, 70}, {70}}}}},
                     term(Function::Where, {x, operand(1), operand(2)}))),
         typed(Typing::Compares, unary("logical_not", is_zero)),
         typed(Typing::Compares, unary("isnan", of_input(Function::IsNan))),
@@ -139,7 +139,7 @@ std::vector<Definition> define_elementwise() {
         with_formula({"clamp",
                       "As `clamp` of PyTorch.",
                       {{"input"}, {"min", Kind::Number, kOptional}, {"max", Kind::Number, kOptional}},
-                      {{"bf16", {{40, 70}}, {{"min", -0.5}, {"max", 1}}, kBf16Error}}},
+                      {{"bf16", {{40, 70}}, {{"min", -0.5}, {"max", 1}}}}},
                      clamp_formula),
         with_formula({"gelu",
                       "GELU. `approximate` is none, tanh, or table for the chip's six segments.",

@@ -79,7 +79,7 @@ std::vector<Definition> define_layernorm() {
           "LayerNorm of `x`, `[..., W]` with W up to 16,384. `weight` and `bias` are tiled `[1, W]`, or both None. "
           "`cores_per_row` says how many cores share a tile row, in place of the planner's choice.",
           {{"x"}, weight, bias, eps, cores},
-          {{"bf16", {{37, 72}, {1, 72}, {1, 72}}, {}, 5e-3}, {"fp32-no-weights", {{40, 72}}, {}, 1e-5, kFp32}}},
+          {{"bf16", {{37, 72}, {1, 72}, {1, 72}}, {}, 5e-3}, {"fp32-no-weights", {{40, 72}}, {}, 2.5e-7, kFp32}}},
          normalised_shapes,
          lower_layernorm},
         {{"add_layernorm",
@@ -92,7 +92,7 @@ std::vector<Definition> define_layernorm() {
            eps,
            {"sum_memory_config", Kind::Memory, kOptional, Access::Keyword},
            cores},
-          {{"fp32", {{40, 200}, {40, 200}, {1, 200}, {1, 200}}, {}, 1e-5, kFp32}},
+          {{"fp32", {{40, 200}, {40, 200}, {1, 200}, {1, 200}}, {}, 2.5e-7, kFp32}},
           {"sum", "norm"}},
          normalised_shapes,
          lower_layernorm},

@@ -95,7 +95,7 @@ std::vector<Definition> define_pool() {
            {"count_include_pad", Kind::Flag, true},
            {"dilation", Kind::Integers, 1, Access::Keyword}},
           {{"bf16", {{1, 40, 9, 11}}, ragged, 8e-3},
-           {"fp32-uneven", {{1, 40, 9, 11}}, uneven, 1e-6, DataFormat::Float32}}},
+           {"fp32-uneven", {{1, 40, 9, 11}}, uneven, 2e-7, DataFormat::Float32}}},
          pooled_shape,
          lower_average},
     };

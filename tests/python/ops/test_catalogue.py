@@ -58,7 +58,26 @@ def test_a_call_takes_pytorchs_arguments(operands, download, torch, case):
     if case in EXACT:
         np.testing.assert_array_equal(actual, expected, strict=True)
     else:
-        assert_close(actual, expected, 5e-3)
+        # Half of a leaky ReLU's results are exact, and the others are small.
+        assert_close(actual, expected, 1e-3 if name == "leaky_relu" else 5e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "shapes", "arguments", "tolerance"),
+    [
+        ("matmul", [MATRIX, (70, 33)], (), 2e-3),
+        ("sum", [MATRIX], (-1,), 1e-3),
+        ("avg_pool2d", [IMAGE], (3, 2), 2e-7),
+        ("div", [MATRIX, MATRIX[1:]], (), 2e-7),
+        ("gelu", [MATRIX], (), 2e-7),
+    ],
+)
+def test_the_bounds_in_fp32(upload, download, ttnn, torch, name, shapes, arguments, tolerance):
+    random = np.random.default_rng(0)
+    arrays = [random.standard_normal(shape, np.float32) for shape in shapes]
+    actual = download(getattr(ops, name)(*(upload(each, ttnn.float32) for each in arrays), *arguments))
+    theirs = getattr(torch.nn.functional, name, None) or getattr(torch, name)
+    assert_close(actual, theirs(*(torch.tensor(each).double() for each in arrays), *arguments).numpy(), tolerance)
 
 
 @pytest.mark.parametrize("groups", [1, 5])

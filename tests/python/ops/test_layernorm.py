@@ -6,7 +6,7 @@ from formulas import BOARD_CASES, PADDINGS, assert_close, layernorm, ragged_size
 
 from tilefuse import InvalidInput, ops
 
-TOLERANCE = {"bfloat16": 5e-3, "float32": 1e-5}
+TOLERANCE = {"bfloat16": 5e-3, "float32": 2.5e-7}
 DTYPES = list(TOLERANCE)
 
 
