@@ -8,9 +8,10 @@ namespace tilefuse::python {
 void bind_attention(nb::module_& module) {
     nb::class_<ops::AttentionOptions>(module, "AttentionOptions")
         .def(nb::init<std::optional<Tensor>, std::optional<float>, bool, bool, std::optional<MathFidelity>,
-                      std::optional<MemoryConfig>, bool>(),
+                      std::optional<MemoryConfig>, bool, bool, bool, bool>(),
              "mask"_a = nb::none(), "scale"_a = nb::none(), "truncate_scores"_a = false, "approximate"_a = false,
-             "fidelity"_a = nb::none(), "memory"_a = nb::none(), "shares_exponentials"_a = true);
+             "fidelity"_a = nb::none(), "memory"_a = nb::none(), "shares_exponentials"_a = true, "precise"_a = false,
+             "levels_mask"_a = true, "truncation_gain"_a = true);
     module.def("attention", &ops::attention, "query"_a, "key"_a, "value"_a, "options"_a, ReleaseGil());
     module.def("attention_from_qkv", &ops::attention_from_qkv, "qkv"_a, "num_heads"_a, "options"_a, ReleaseGil());
     module.def(

@@ -17,14 +17,14 @@ using PythonWeights = std::function<std::optional<DenseArray<const float>>(const
 
 void make_config(EncoderConfig* self, std::uint32_t width, std::uint32_t layers, std::uint32_t heads,
                  std::uint32_t mlp_width, std::uint32_t patch_size, float layernorm_eps, std::string_view activation,
-                 Channels image_mean, Channels image_std, bool precise, bool fast) {
+                 Channels image_mean, Channels image_std, bool precise, bool fast, bool truncation_gain) {
     if (precise && fast) {
         throw InvalidInput("encoder: it cannot be both precise and fast");
     }
     const EncoderMode mode = precise ? EncoderMode::Precise : fast ? EncoderMode::Fast : EncoderMode::Default;
     new (self) EncoderConfig{
-        width,      layers,    heads, mlp_width, patch_size, layernorm_eps, ops::activation_named(activation),
-        image_mean, image_std, mode};
+        width,      layers,    heads, mlp_width,      patch_size, layernorm_eps, ops::activation_named(activation),
+        image_mean, image_std, mode,  truncation_gain};
 }
 
 void make_encoder(Encoder* self, Backend& backend, const EncoderConfig& config, std::uint32_t height,
@@ -52,7 +52,7 @@ void bind_encoder(nb::module_& module) {
     nb::class_<EncoderConfig>(module, "EncoderConfig", "The sizes of a DINOv2 or ViT encoder, and its arithmetic.")
         .def("__init__", &make_config, nb::kw_only(), "width"_a, "layers"_a, "heads"_a, "mlp_width"_a, "patch_size"_a,
              "layernorm_eps"_a = defaults.layernorm_eps, "activation"_a = "gelu", "image_mean"_a = defaults.image_mean,
-             "image_std"_a = defaults.image_std, "precise"_a = false, "fast"_a = false)
+             "image_std"_a = defaults.image_std, "precise"_a = false, "fast"_a = false, "truncation_gain"_a = true)
         .def_ro("width", &EncoderConfig::width)
         .def_ro("layers", &EncoderConfig::layers)
         .def_ro("heads", &EncoderConfig::heads)

@@ -92,13 +92,14 @@ void bind_graph(nb::module_& module) {
         .def(
             "__init__",
             [](Network* self, Backend& backend, Graph& graph, std::string_view precision,
-               const std::optional<graph::Progress>& progress) {
+               const std::optional<graph::Progress>& progress, bool truncation_gain) {
                 const graph::CompileOptions options{graph::precision_named(precision), progress.value_or(nullptr),
-                                                    /*names_programs=*/true};
+                                                    /*names_programs=*/true, truncation_gain};
                 const nb::gil_scoped_release released;
                 new (self) Network(backend, std::move(graph), options);
             },
-            "backend"_a, "graph"_a, "precision"_a = "default", "progress"_a.none() = nb::none())
+            "backend"_a, "graph"_a, "precision"_a = "default", "progress"_a.none() = nb::none(),
+            "truncation_gain"_a = true)
         .def("programs", &Network::programs, ReleaseGil(), "The launches of one run, for `Emulator.precompile`.")
         .def_prop_ro("origins", &Network::origins, "For each program, the origins of the nodes that it stands for.")
         .def_prop_ro("labels", &Network::labels, "Those that `watch` gets.")

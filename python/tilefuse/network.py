@@ -35,6 +35,7 @@ class Network:
         precision: str,
         open_backend: Callable[[], _core.Backend],
         progress: Progress | None = None,
+        truncation_gain: bool = True,
     ) -> None:
         show = progress or (lambda stage, done, total: None)
         #: Each has a `name`, a `shape` and a `dtype`.
@@ -51,7 +52,9 @@ class Network:
             raise InvalidInput(f"cannot run {file.name}: none of its outputs depends on an input")
         self.backend = open_backend()
         loading = functools.partial(show, "Loading weights")
-        self._compiled: _core.Network | None = _core.Network(self.backend, reader.graph, precision, loading)
+        self._compiled: _core.Network | None = _core.Network(
+            self.backend, reader.graph, precision, loading, truncation_gain
+        )
         self._lock = threading.Lock()
         if isinstance(self.backend, _core.Emulator):
             show("Compiling kernels", 0, None)
@@ -133,6 +136,7 @@ def compile(
     device: Any = None,
     *,
     progress: Progress | None = None,
+    truncation_gain: bool = True,
 ) -> Network:
     """Compiles an ONNX model. What cannot run raises one InvalidInput that lists all of it.
 
@@ -141,6 +145,7 @@ def compile(
         shapes: by input name, for those whose dimensions the model leaves open.
         precision: "default", "precise" or "fast".
         device: of either ttnn. By default a new emulated board.
+        truncation_gain: raises weights by the 0.28% that the matrix unit takes from a bf16 activation on average.
     """
     open_backend = Session.current().open_emulator if device is None else lambda: interop.backend_of(device)
-    return Network(ModelFile(model), shapes or {}, precision, open_backend, progress)
+    return Network(ModelFile(model), shapes or {}, precision, open_backend, progress, truncation_gain)

@@ -147,12 +147,14 @@ void naming_nodes(const std::vector<std::string>& origins, const std::function<v
     }
 }
 
-LoweredGraph lower(Editor& graph, Precision precision, const ops::Target& target) {
+LoweredGraph lower(Editor& graph, const CompileOptions& options, const ops::Target& target) {
+    const Precision precision = options.precision;
+    const double gain = options.truncation_gain && precision != Precision::Precise ? kDroppedBitGain : 1;
     graph.prune();
     simplify(graph);
     recognise(graph);
-    fold(graph, precision);
-    choose_arithmetic(graph, precision);
+    fold(graph, gain);
+    choose_arithmetic(graph, precision, gain);
     fuse(graph, precision);
     graph.prune();
     return GraphLowering(graph, precision, target).run();

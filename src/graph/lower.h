@@ -22,7 +22,7 @@ struct LoweredGraph {
 };
 
 /// Runs the passes first. An output that is not for the host lies as ttnn would have it.
-LoweredGraph lower(Editor& graph, Precision precision, const ops::Target& target);
+LoweredGraph lower(Editor& graph, const CompileOptions& options, const ops::Target& target);
 
 /// Throws an InvalidInput of `action` again, with the nodes that it is about.
 void naming_nodes(const std::vector<std::string>& origins, const std::function<void()>& action);

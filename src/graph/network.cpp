@@ -167,7 +167,7 @@ Network::Network(Backend& backend, Graph graph, const CompileOptions& options) {
     const ops::Target target = ops::target_of(backend);
     // NOLINTNEXTLINE(modernize-make-unique): an aggregate that cannot move
     state_.reset(new State{backend, ports_of(editor, editor.inputs), ports_of(editor, editor.outputs),
-                           lower(editor, options.precision, target), options.names_programs});
+                           lower(editor, options, target), options.names_programs});
     // Each constant's host copy then goes as soon as it has been loaded.
     graph.editor_.reset();
     state_->memory = plan_memory(state_->lowered, target);

@@ -62,7 +62,8 @@ struct Encoder::State {
 Encoder::Encoder(Backend& backend, const EncoderConfig& config, ImageSize size, const WeightSource& weights) {
     const ImageSize grid = checked_patch_grid(config, size);
     const TensorSpec image{{size.height, size.width * ops::kRgbChannels}, DataFormat::UInt8, Layout::RowMajor};
-    graph::Network network(backend, encoder_graph(config, image, grid, weights), {precision_of(config.mode)});
+    graph::Network network(backend, encoder_graph(config, image, grid, weights),
+                           {.precision = precision_of(config.mode), .truncation_gain = config.truncation_gain});
     state_ = std::make_unique<State>(State{config, image, grid, backend, std::move(network)});
 }
 

@@ -15,7 +15,7 @@ namespace tilefuse::graph {
 
 enum class Precision : std::uint8_t {
     Default,  ///< bf16 weights and activations, sums in fp32
-    Precise,  ///< fp32 activations, and the `block` split in linears and dense convolutions
+    Precise,  ///< fp32 activations, and the `block` split in linears and dense convolutions, and precise attention
     Fast,     ///< Bfp8_b weights, and the chip's approximate exponential and GELU
 };
 
@@ -30,6 +30,8 @@ struct CompileOptions {
     Progress progress = {};  ///< counts the constants that have been put on the backend
     /// Adds to each program's name, after a space, the first of its origins and the number of the others.
     bool names_programs = false;
+    /// Raises weights and attention's scale by the 0.28% that HiFi2 takes from a bf16 activation on average.
+    bool truncation_gain = true;
 };
 
 struct RunOptions {

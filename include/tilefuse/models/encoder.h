@@ -17,7 +17,7 @@ namespace tilefuse::models {
 
 enum class EncoderMode : std::uint8_t {
     Default,  ///< bf16 weights and activations
-    Precise,  ///< fp32 activations and `block` linears
+    Precise,  ///< fp32 activations, `block` linears and precise attention
     Fast,     ///< Bfp8_b weights, and the chip's approximate exponential and GELU
 };
 
@@ -33,6 +33,7 @@ struct EncoderConfig {
     std::array<float, 3> image_mean{0.485F, 0.456F, 0.406F};
     std::array<float, 3> image_std{0.229F, 0.224F, 0.225F};
     EncoderMode mode = EncoderMode::Default;
+    bool truncation_gain = true;  ///< as in `graph::CompileOptions`
 };
 
 struct ImageSize {

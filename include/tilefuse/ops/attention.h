@@ -24,6 +24,14 @@ struct AttentionOptions {
     std::optional<MemoryConfig> memory = std::nullopt;  ///< of the output; by default, where Q is
     /// Lets the planner give exponentials to cores that have no queries left.
     bool shares_exponentials = true;
+    /// Keeps about 20 bits of Q, K, V and the weights in every product, and the scores in fp32. It goes with neither
+    /// `truncate_scores`, `approximate` nor a `fidelity` below HiFi4.
+    bool precise = false;
+    /// Subtracts each row's maximum from the mask, in a program before, so that a row's offset changes nothing. A mask
+    /// whose rows all peak near 0, as one of zeros and minus infinity does, can do without.
+    bool levels_mask = true;
+    /// In fp32, unless `precise`: raises the scale by the 0.1% that truncating Q and K takes from a score on average.
+    bool truncation_gain = true;
 };
 
 /// softmax(Q K^T * scale + mask) V with the heads merged: Q [B, H, S, D], and K and V [B, H, keys, D], give

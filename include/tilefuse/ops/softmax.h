@@ -1,4 +1,4 @@
-// Scale, mask and softmax in one program.
+// Scale, mask and softmax in one program, after one that levels any mask.
 #pragma once
 
 #include <optional>

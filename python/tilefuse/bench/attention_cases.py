@@ -95,7 +95,7 @@ def fp32_attention(device: ttnn.MeshDevice, ports: Path, queries: int = AGENTS, 
     return Comparison(
         f"fp32 attention, {HEADS} heads, {queries} x {keys}",
         _attention_work([q, k, v, mask], 4, _core.SfpuMode.Fp32),
-        ours=lambda: ops.attention(q, k, v, mask),
+        ours=lambda: ops.attention(q, k, v, mask, level_mask=False),
         port=on_the_port if PORT_KERNEL_LIB.is_dir() else None,
         unfused=lambda: unfused.attention(q, k, v, mask, lambda x: stock_norms.softmax(ttnn, x, fp32_dest=True)),
         unfused_is_stock=True,

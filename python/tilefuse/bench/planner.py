@@ -12,7 +12,7 @@ HEADS, HEAD_SIZE = 8, 32
 
 
 def visibility_mask(seed: int, queries: int, keys: int) -> Array:
-    """Additive. It hides about a sixth of the keys from each query."""
+    """Additive. It hides about a sixth of the keys from each query, and needs no levelling."""
     return np.where(gaussian(seed, queries, keys) < -1, np.float32(-np.inf), np.float32(0))
 
 
@@ -33,8 +33,9 @@ def planner(device: ttnn.MeshDevice, agents: int = AGENTS, scene_tokens: int = S
 
     def run() -> ttnn.Tensor:
         q, k, v, onto_scene, among_agents = inputs
-        qkv = ops.linear(ops.attention(q, k, v, onto_scene, split="block"), weights[0])
-        result: ttnn.Tensor = ops.linear(ops.attention_from_qkv(qkv, HEADS, among_agents, split="block"), weights[1])
+        qkv = ops.linear(ops.attention(q, k, v, onto_scene, split="block", level_mask=False), weights[0])
+        attended = ops.attention_from_qkv(qkv, HEADS, among_agents, split="block", level_mask=False)
+        result: ttnn.Tensor = ops.linear(attended, weights[1])
         return result
 
     def reference() -> Array:

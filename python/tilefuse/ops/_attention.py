@@ -21,6 +21,10 @@ def attention(
             masked gives zeros.
         scale: by default `D ** -0.5`.
         split: "hilo" or "block" gives the result as the `SplitOperand` of a linear of that precision.
+        precise: keeps about 20 bits of q, k, v and the weights in every product, and the scores in fp32.
+        level_mask: subtracts each row's maximum from the mask, in a program before; on by default. A mask whose rows
+            all peak near 0 can do without.
+        truncation_gain: in fp32, raises the scale by what truncating q and k takes on average; on by default.
         truncate_scores: cuts the scaled scores to TF32 before the mask is added.
         approximate: uses the SFPU's approximate exponential and keeps the scores in bf16.
         share_exponentials: lets the planner give exponentials to cores that have no queries left; on by default.
@@ -49,6 +53,9 @@ def _options(
     mask: Any,
     scale: float | None,
     *,
+    precise: bool = False,
+    level_mask: bool = True,
+    truncation_gain: bool = True,
     truncate_scores: bool = False,
     approximate: bool = False,
     share_exponentials: bool = True,
@@ -64,4 +71,7 @@ def _options(
         fidelity,
         memory_of(memory_config),
         share_exponentials,
+        precise,
+        level_mask,
+        truncation_gain,
     )

@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include "graph/passes/passes.h"
+#include "ops/softmax/mask_layout.h"
 
 namespace tilefuse::graph {
 namespace {
@@ -14,21 +17,50 @@ bool is_input(const Editor& graph, Value value) {
     return true;
 }
 
+/// Whether a mask only hides keys: by the way it is made, each element is 0 or low enough to count as minus infinity.
+bool only_hides(const Editor& graph, Value mask) {
+    const auto hides = [](float value) { return value <= contract::kLowestScore; };
+    const Node* node = graph[mask].producer;
+    if (node == nullptr) {
+        const std::optional<ops::Array>& constant = graph[mask].constant;
+        return constant &&
+               std::ranges::all_of(constant->values(), [&](float each) { return each == 0 || hides(each); });
+    }
+    const std::string& name = node->operation;
+    if (name == "mul") {
+        return std::ranges::any_of(node->operands,
+                                   [&](MaybeValue each) { return hides(graph.uniform(*each).value_or(0)); });
+    }
+    const bool moves = ops::definition_of(name).typing == ops::Typing::Moves && name != "pad";
+    return (moves || name == "where" || name == "add" || name == "minimum") &&
+           std::all_of(node->operands.begin() + (name == "where" ? 1 : 0), node->operands.end(),
+                       [&](MaybeValue each) { return only_hides(graph, *each); });
+}
+
+void choose_attention(const Editor& graph, Node& node, Precision precision) {
+    node.options["precise"] = precision == Precision::Precise;
+    node.options["approximate"] = precision == Precision::Fast;
+    if (const MaybeValue mask = node.operands.back(); mask && only_hides(graph, *mask)) {
+        node.options["level_mask"] = false;
+    }
+}
+
 }  // namespace
 
-void choose_arithmetic(Editor& graph, Precision precision) {
-    if (precision == Precision::Precise) {
-        return;
-    }
+void choose_arithmetic(Editor& graph, Precision precision, double gain) {
     graph.for_each_node([&](Node& node) {
+        if (node.operation == "attention") {
+            choose_attention(graph, node, precision);
+        }
+        if (precision == Precision::Precise) {
+            return;
+        }
         if ((node.operation == "linear" || node.operation == "conv2d") && !is_input(graph, node.operand(0))) {
-            node.options["left_gain"] = kDroppedBitGain;
+            node.options["left_gain"] = gain;
         } else if (node.operation == "gelu" &&
                    graph.use_of(node).get<std::string>("approximate", "a word") != "table") {
             // The tanh form is within 5e-4 of GELU, as bf16's rounding is at 0.125, and takes half the SFPU's time.
             node.options["approximate"] = precision == Precision::Fast ? "table" : "tanh";
-        } else if (node.operation == "attention") {
-            node.options["approximate"] = precision == Precision::Fast;
         }
     });
 }

@@ -141,8 +141,8 @@ void fold_constant(Editor& graph, const Node& node) {
 }
 
 /// A scale of 1 saves attention a pass over Q. Q is also the left operand of the scores, and so gets the gain.
-void fold_attention_scale(Editor& graph, const Node& node, Precision precision) {
-    const double scale = graph.use_of(node).number("scale") * (precision == Precision::Precise ? 1 : kDroppedBitGain);
+void fold_attention_scale(Editor& graph, const Node& node, double gain) {
+    const double scale = graph.use_of(node).number("scale") * gain;
     std::vector<MaybeValue> operands = node.operands;
     operands[0] = with_affine(graph, node.operand(0), {true, filled(1, static_cast<float>(scale))});
     if (operands[0]) {
@@ -253,14 +253,13 @@ void join_projections(Editor& graph, const Node& first_linear) {
 
 }  // namespace
 
-void fold(Editor& graph, Precision precision) {
+void fold(Editor& graph, double gain) {
     graph.for_each_node([&](const Node& node) {
         if (node.operation == "add" || node.operation == "sub" || node.operation == "mul" || node.operation == "div") {
             fold_constant(graph, node);
         }
     });
-    graph.for_each("attention",
-                   [&](Editor& /*graph*/, const Node& node) { fold_attention_scale(graph, node, precision); });
+    graph.for_each("attention", [&](Editor& /*graph*/, const Node& node) { fold_attention_scale(graph, node, gain); });
     graph.for_each("layernorm", fold_norm);
     graph.for_each("linear", join_projections);
 }

@@ -11,14 +11,14 @@ void simplify(Editor& graph);
 /// Finds GELU, SiLU, LayerNorm, attention, linears and padded convolutions in the pieces that exporters write.
 void recognise(Editor& graph);
 /// Moves constant scales and shifts into weights, and joins the linears that give attention its Q, K and V.
-void fold(Editor& graph, Precision precision);
-/// Chooses the functions and the gains that suit the precision.
-void choose_arithmetic(Editor& graph, Precision precision);
+void fold(Editor& graph, double gain);
+/// Chooses the functions and the gains that suit the precision, and which masks need levelling.
+void choose_arithmetic(Editor& graph, Precision precision, double gain);
 /// Gives sums and element-wise chains to the programs beside them.
 void fuse(Editor& graph, Precision precision);
 
 /// HiFi2 drops the last bit of a bf16 left operand, which shrinks it by this much on average: half a unit of 2^-7, over
-/// mantissas spread evenly in their logarithm. The right operand makes up for it.
+/// mantissas spread evenly in their logarithm. The right operand makes up for it. The passes take this or 1 as `gain`.
 inline constexpr double kDroppedBitGain = 1.0028;
 
 inline bool has_option(const Node& node, std::string_view name) {

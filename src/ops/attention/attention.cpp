@@ -5,6 +5,7 @@
 #include "ops/common/checks.h"
 #include "ops/common/plan_cache.h"
 #include "ops/heads/plan.h"
+#include "ops/softmax/level.h"
 #include "tilefuse/ops/heads.h"
 
 namespace tilefuse::ops {
@@ -33,6 +34,8 @@ Tensor launch(const HeadTensors& operands, const AttentionOptions& options, std:
                              .scale = options.scale,
                              .truncate_scores = options.truncate_scores,
                              .approximate = options.approximate,
+                             .precise = options.precise,
+                             .truncation_gain = options.truncation_gain,
                              .shares_exponentials = options.shares_exponentials,
                              .fidelity = options.fidelity,
                              .split = split,
@@ -44,8 +47,8 @@ Tensor launch(const HeadTensors& operands, const AttentionOptions& options, std:
     }
     std::vector<Tensor> inputs = {query, key, value};
     if (options.mask) {
-        problem.mask = options.mask->spec();
-        inputs.push_back(*options.mask);
+        inputs.push_back(options.levels_mask ? levelled(Checks("attention"), *options.mask) : *options.mask);
+        problem.mask = inputs.back().spec();
     }
     return plan_and_run(plan_attention, problem, inputs).front();
 }

@@ -13,6 +13,8 @@
 // Rounds seldom fill the cores evenly, and most of a step is exponentials. So a core that has run out of rounds becomes
 // an assistant to clients, which have not: in each of their remaining steps they send it the exponents of their first
 // keys, and get the weights back. Either a client has one assistant, or an assistant has one client.
+//
+// Precise attention has a compute kernel of its own, with no assistants, and with passes of one round if it carries.
 #pragma once
 
 #include <cstdint>
@@ -50,8 +52,17 @@ enum Buffer : std::uint32_t {
     kUnsplit,      ///< a slice of the result, on its way to be split
     kRounded,      ///< its high terms, on their way back to DEST
     kBiasColumns,  ///< the tile that ends a row of a hilo operand
-    kOutput        ///< a slice at a time; if it is split, each tile's high term and then its low term
+    kOutput,       ///< a slice at a time; if it is split, each tile's high term and then its low term
+    // Of precise attention alone.
+    kLeftTerms,   ///< the high and the low term of one tile
+    kRightTerms,  ///< the high terms of a section of tiles, and then the low ones
+    kCombs,       ///< bf16; row i has ones in the columns that are number i of their group
+    kCombed,      ///< the left high term times each of those rows
 };
+
+/// The matrix unit rounds products in groups of this many along K.
+constexpr std::uint32_t kGroupSize = 8;
+constexpr std::uint32_t kPreciseTerms = 2;
 
 constexpr std::uint32_t kMostPartners = 4;
 
@@ -78,6 +89,7 @@ struct ReaderConstants {
 struct WriterConstants {
     std::uint32_t has_mask;
     std::uint32_t output_terms;  ///< 2 if the output is split, else 1
+    std::uint32_t makes_combs;
 };
 
 enum class Scaling : std::uint32_t {

@@ -2,6 +2,7 @@
 #include "ops/lowering/definition.h"
 
 #include "ops/attention/plan.h"
+#include "ops/softmax/level.h"
 
 namespace tilefuse::ops {
 namespace {
@@ -35,14 +36,17 @@ std::vector<Operand> lower_attention(Lowering& lowering, Operands x, const Use& 
     const Shape& shape = use.shape(0);
     AttentionProblem problem{.heads = {{shape[1], shape[3]}},
                              .scale = static_cast<float>(use.number("scale")),
-                             .approximate = use.flag("approximate")};
+                             .approximate = use.flag("approximate"),
+                             .precise = use.flag("precise")};
     std::vector<Stored> inputs;
     for (std::size_t index = 0; index < kMaskOperand; ++index) {
         std::tie(inputs.emplace_back(), problem.first_tiles.at(index)) = place_heads(lowering, *x[index]);
     }
     if (const std::optional<Operand>& mask = x[kMaskOperand]) {
-        inputs.push_back(
-            lowering.place(lowering.expand(*mask, broadcast(use.check(), mask->shape(), {use.shape(1)[2]}))));
+        const Operand wide = lowering.expand(*mask, broadcast(use.check(), mask->shape(), {use.shape(1)[2]}));
+        inputs.push_back(use.flag("level_mask")
+                             ? place_levelled(lowering, use.check(), wide, lowering.arithmetic().activations)
+                             : lowering.place(wide));
     }
     const auto planner = [=](const Sequence::Specs& specs, const Sequence::Specs& outputs, const Target& target) {
         AttentionProblem placed = problem;
@@ -67,7 +71,9 @@ std::vector<Definition> define_attention() {
                {"value"},
                {"mask", Kind::Tensor, kOptional},
                {"scale", Kind::Number},
-               {"approximate", Kind::Flag, false}}},
+               {"approximate", Kind::Flag, false},
+               {"precise", Kind::Flag, false},
+               {"level_mask", Kind::Flag, true}}},
              attended_shape,
              lower_attention}};
 }

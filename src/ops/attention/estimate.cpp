@@ -21,6 +21,11 @@ constexpr double kMulticastContention = 40;
 /// Once for a launch, if any core assists.
 constexpr double kAssistanceStart = 1200;
 
+// In precise attention, whose math thread does one thing after another. For each tile:
+constexpr double kPreciseLeft = 1300;   ///< to split and comb
+constexpr double kPreciseRight = 1100;  ///< to split and multiply
+constexpr double kPreciseWeight = 1800;
+
 double exponential_cycles(chip::SfpuMode mode) { return chip::sfpu_tile_cycles("exp", mode); }
 
 double scaling_cycles(Scaling scaling) {
@@ -48,6 +53,11 @@ AttentionEstimator::AttentionEstimator(const AttentionProblem& problem, const At
 double AttentionEstimator::round_cycles(const AttentionTiling& tiling, const Assistance& assistance) const {
     const double chunks = ceil_div(sizes_.key_tiles(), tiling.chunk_tiles);
     const double keys = sizes_.key_tiles() / chunks;
+    if (problem_.precise) {
+        const double columns = sizes_.head_tiles();
+        return chunks * (kPreciseWeight + columns * kPreciseLeft +
+                         keys * (kPreciseWeight + kPreciseLeft + 2 * columns * kPreciseRight));
+    }
     const double delegated = assistance.assistants_of_a_client() * assistance.share_tiles;
     const double weighing = (keys - delegated) * weight_;
     const double section = kSectionTiles * weight_;

@@ -84,10 +84,10 @@ Planned plan_attention(const AttentionProblem& problem, const Target& target) {
         .core_args(work_of);
     plan.writer("attention/kernels/writer.cpp")
         .tensors({kMaskSlot, kOutputSlot})
-        .constants(WriterConstants{has_mask, output_terms})
+        .constants(WriterConstants{has_mask, output_terms, flag(problem.precise)})
         .common_args(writer_args(problem, sizes, schedule))
         .core_args(work_of);
-    plan.compute("attention/kernels/compute.cpp",
+    plan.compute(problem.precise ? "attention/kernels/precise.cpp" : "attention/kernels/compute.cpp",
                  {.math_fidelity = sizes.fidelity, .fp32_dest_acc_en = true, .bfp8_pack_precise = true})
         .for_small_code()
         .constants(ComputeConstants{.is_fp32 = flag(problem.query.format == DataFormat::Float32),

@@ -14,9 +14,16 @@ constexpr std::size_t kHeadAxis = 1;
 constexpr std::size_t kHeadsRank = 4;
 
 /// The matrix unit truncates fp32 queries to 11 bits and keys to 10. Each loses half a last place on average, and a
-/// significand's reciprocal averages 0.72, so scores come out this much too small. The scale makes up for it, which
-/// halves the error of the result.
-constexpr float kMeanTruncation = 0.72F * (0x1p-11F + 0x1p-10F);
+/// significand's reciprocal averages 0.72, so scores come out too small. The scale makes up for it, which halves the
+/// error of the result.
+constexpr float kFp32ScoreGain = 1 + 0.72F * (0x1p-11F + 0x1p-10F);
+
+void check_precise_options(const Checks& checks, const AttentionProblem& problem) {
+    checks.that(!problem.approximate, "precise does not go with approximate");
+    checks.that(!problem.truncate_scores, "precise does not go with truncate_scores");
+    checks.that(problem.fidelity.value_or(MathFidelity::HiFi4) == MathFidelity::HiFi4,
+                "precise does not go with a math_fidelity other than HiFi4");
+}
 
 void check_separate_operands(const Checks& checks, const AttentionProblem& problem) {
     const TensorSpec& query = problem.query;
@@ -60,11 +67,13 @@ AttentionSizes::AttentionSizes(const AttentionProblem& problem)
 
     scale = problem.scale.value_or(1.0F / std::sqrt(static_cast<float>(head_size)));
     checks.that(std::isfinite(scale), "the scale must be finite, but is {}", scale);
-    if (query.format == DataFormat::Float32) {
-        scale *= 1 + kMeanTruncation;
+    const bool is_fp32 = query.format == DataFormat::Float32;
+    if (problem.precise) {
+        check_precise_options(checks, problem);
+    } else if (is_fp32 && problem.truncation_gain) {
+        scale *= kFp32ScoreGain;
     }
-    fidelity =
-        problem.fidelity.value_or(query.format == DataFormat::Float32 ? MathFidelity::HiFi4 : MathFidelity::HiFi2);
+    fidelity = problem.fidelity.value_or(is_fp32 || problem.precise ? MathFidelity::HiFi4 : MathFidelity::HiFi2);
     scaling = scaling_for(scale, query.format, fidelity);
     if (problem.mask) {
         mask = mask_layout(checks, *problem.mask, {batches, heads, queries, keys});

@@ -23,6 +23,8 @@ struct AttentionProblem {
     std::optional<float> scale;
     bool truncate_scores = false;
     bool approximate = false;
+    bool precise = false;
+    bool truncation_gain = true;
     bool shares_exponentials = true;
     std::optional<MathFidelity> fidelity;
     /// If set, the output is that split operand. D is then a multiple of 32.

@@ -25,7 +25,7 @@ std::uint32_t even_parts(std::uint32_t total, std::uint32_t limit) { return ceil
 double rounding_penalty(const AttentionProblem& problem, const AttentionSizes& sizes, const AttentionTiling& tiling) {
     constexpr double kHarmlessChunks = 16;
     const double chunks = ceil_div(sizes.key_tiles(), tiling.chunk_tiles);
-    return problem.query.format == kFp32 ? 1 : std::max(1.0, chunks / kHarmlessChunks);
+    return problem.query.format == kFp32 || problem.precise ? 1 : std::max(1.0, chunks / kHarmlessChunks);
 }
 
 bool can_share_mask(const AttentionSizes& sizes, const AttentionTiling& tiling, const Board& board) {
@@ -70,6 +70,57 @@ std::vector<AttentionTiling> unassisted_tilings(const AttentionProblem& problem,
     return tilings;
 }
 
+DataFormat scores_format(const AttentionProblem& problem) { return problem.approximate ? kBf16 : kFp32; }
+DataFormat weights_format(const AttentionProblem& problem) { return problem.query.format == kFp32 ? kFp32 : kBf16; }
+
+/// What is read for one step only needs no second copy if there is no second step.
+std::uint32_t depth_of(const AttentionSizes& sizes, const AttentionTiling& tiling) {
+    return tiling.chunk_tiles < sizes.key_tiles() || tiling.most_rounds > 1 ? 2 : 1;
+}
+
+/// Those that only kernels/compute.cpp uses.
+std::vector<TileBuffer> pipeline_buffers(const AttentionProblem& problem, const AttentionSizes& sizes,
+                                         const AttentionTiling& tiling) {
+    const bool is_fp32 = problem.query.format == kFp32;
+    const DataFormat scores = scores_format(problem);
+    const std::uint32_t chunk = tiling.chunk_tiles;
+    const bool carries = chunk < sizes.key_tiles();
+    const std::uint32_t depth = depth_of(sizes, tiling);
+    std::vector<TileBuffer> buffers = {
+        {kEvenScores, scores, chunk},
+        {kOddScores, scores, depth > 1 ? chunk : 1},
+        {kMaximum, scores, 2},
+        {kWeights, weights_format(problem), depth * chunk},
+        {kRunningMaximum, scores, carries ? tiling.pass_rounds : 1},
+        {kCorrection, kFp32, depth, is_fp32},
+        {kPartial, kFp32, carries ? tiling.pass_rounds * sizes.slices() * kPartialTiles : 1, is_fp32},
+        {kOnes, scores, 1},  // a row reduction cuts its result to the format of this tile
+        {kZeros, scores, 1},
+        {kLeastSum, scores, 1},
+        {kScaledQuery, weights_format(problem), sizes.head_tiles()},
+        {kScale, kBf16, 1},
+        {kLowest, scores, 1},
+    };
+    if (is_fp32) {
+        buffers.push_back({kCorrected, kFp32, carries ? sizes.slices() * kPartialTiles : 1, true});
+    }
+    return buffers;
+}
+
+/// Those that only kernels/precise.cpp uses.
+std::vector<TileBuffer> precise_buffers(const AttentionSizes& sizes, const AttentionTiling& tiling) {
+    return {
+        {kEvenScores, kFp32, tiling.chunk_tiles, true},
+        {kMaximum, kFp32, 2, true},
+        {kCorrection, kFp32, 1, true},
+        {kPartial, kFp32, 2 * (1 + sizes.head_tiles()), true},
+        {kLeftTerms, kFp32, 2 * kPreciseTerms},
+        {kRightTerms, kFp32, 2 * kPreciseTerms * kSectionTiles},
+        {kCombs, kBf16, 1},
+        {kCombed, kFp32, kGroupSize},
+    };
+}
+
 }  // namespace
 
 Schedule schedule_of(const AttentionSizes& sizes, const AttentionTiling& tiling) {
@@ -95,48 +146,29 @@ Schedule schedule_of(const AttentionSizes& sizes, const AttentionTiling& tiling)
 std::vector<TileBuffer> buffers_of(const AttentionProblem& problem, const AttentionSizes& sizes,
                                    const AttentionTiling& tiling) {
     const DataFormat format = problem.query.format;
-    const bool is_fp32 = format == kFp32;
-    const DataFormat scores = problem.approximate ? kBf16 : kFp32;
-    const DataFormat weights = is_fp32 ? kFp32 : kBf16;
-    const bool scales = sizes.scaling != Scaling::None;
+    const bool is_exact = problem.precise;
     const std::uint32_t row = sizes.head_tiles();
     const std::uint32_t chunk = tiling.chunk_tiles;
-    const bool carries = chunk < sizes.key_tiles();
-    // What is read for one step only needs no second copy if there is no second step.
-    const std::uint32_t depth = carries || tiling.most_rounds > 1 ? 2 : 1;
+    const std::uint32_t depth = depth_of(sizes, tiling);
     const std::uint32_t shared_tiles = std::max(tiling.assistance.share_slots() * tiling.assistance.share_tiles, 1U);
     // A wide head needs the room more than it needs slack before and after compute.
     const bool is_wide = row > kWideTiles;
     const std::uint32_t terms = problem.split ? 2 : 1;
 
     std::vector<TileBuffer> buffers = {
-        {kQuery, format, (is_wide ? depth : depth + 1) * row, scales},
-        {kKeys, format, depth * chunk * row},
-        {kValues, format, depth * chunk * (row + sizes.slices())},
+        {kQuery, format, (is_wide ? depth : depth + 1) * row, is_exact || sizes.scaling != Scaling::None},
+        {kKeys, format, depth * chunk * row, is_exact},
+        {kValues, format, depth * chunk * (row + sizes.slices()), is_exact},
         {kValueOnes, format, 1},
-        problem.mask ? TileBuffer{kMask, problem.mask->format, depth * chunk} : TileBuffer{kMask, kBf16, 1},
-        {kEvenScores, scores, chunk},
-        {kOddScores, scores, depth > 1 ? chunk : 1},
-        {kMaximum, scores, 2},
-        {kWeights, weights, depth * chunk},
-        {kExponents, scores, shared_tiles, true},
-        {kPowers, weights, shared_tiles},
-        {kRunningMaximum, scores, carries ? tiling.pass_rounds : 1},
-        {kCorrection, kFp32, depth, is_fp32},
-        {kPartial, kFp32, carries ? tiling.pass_rounds * sizes.slices() * kPartialTiles : 1, is_fp32},
-        {kOnes, scores, 1},  // a row reduction cuts its result to the format of this tile
-        {kZeros, scores, 1},
-        {kLeastSum, scores, 1},
+        problem.mask ? TileBuffer{kMask, problem.mask->format, depth * chunk, is_exact} : TileBuffer{kMask, kBf16, 1},
         {kOutput, sizes.output.format, (is_wide ? kWideTiles : 2 * round_up(row, kSliceTiles)) * terms},
         // These are there even if unused, so that fewer variants of the reader and the writer need compiling.
-        {kScaledQuery, is_fp32 ? kFp32 : kBf16, row},
-        {kScale, kBf16, 1},
-        {kLowest, scores, 1},
+        {kExponents, scores_format(problem), shared_tiles, true},
+        {kPowers, weights_format(problem), shared_tiles},
         {kBiasColumns, kBf16, 1},
     };
-    if (is_fp32) {
-        buffers.push_back({kCorrected, kFp32, carries ? sizes.slices() * kPartialTiles : 1, true});
-    }
+    std::ranges::copy(problem.precise ? precise_buffers(sizes, tiling) : pipeline_buffers(problem, sizes, tiling),
+                      std::back_inserter(buffers));
     if (problem.split) {
         buffers.push_back({kUnsplit, kFp32, kSliceTiles, true});
         buffers.push_back({kRounded, sizes.output.format, kSliceTiles});
@@ -149,10 +181,14 @@ AttentionTiling choose_tiling(const AttentionProblem& problem, const AttentionSi
     const AttentionEstimator estimator(problem, sizes, board);
     std::vector<AttentionTiling> tilings;
     for (AttentionTiling tiling : unassisted_tilings(problem, sizes, board)) {
+        if (problem.precise && tiling.chunk_tiles < sizes.key_tiles()) {
+            tiling.pass_rounds = 1;
+        }
         tiling.estimated_cycles = estimator.cycles(tiling);
         tilings.push_back(tiling);
-        tiling.assistance =
-            problem.shares_exponentials ? assistance_for(sizes, tiling, board, estimator) : Assistance{};
+        tiling.assistance = problem.shares_exponentials && !problem.precise
+                                ? assistance_for(sizes, tiling, board, estimator)
+                                : Assistance{};
         if (tiling.assistance.clients > 0) {
             tiling.estimated_cycles = estimator.cycles(tiling);
             tilings.push_back(tiling);

@@ -184,6 +184,19 @@ std::vector<Stored> Lowering::add_step(std::vector<Stored> inputs, const Sequenc
     return sequence_.steps.emplace_back(std::move(step)).outputs;
 }
 
+Stored Lowering::add_shared_step(std::string_view name, const Stored& input, const TensorSpec& output,
+                                 Sequence::Planner planner) {
+    for (auto [each, end] = shared_steps_.equal_range(name); each != end; ++each) {
+        const Sequence::Step& step = sequence_.steps[each->second];
+        if (step.inputs.front().tensor == input.tensor && step.inputs.front().spec == input.spec &&
+            step.outputs.front().spec == output) {
+            return step.outputs.front();
+        }
+    }
+    shared_steps_.emplace(name, sequence_.steps.size());
+    return add_step({input}, {output}, std::move(planner)).front();
+}
+
 std::vector<Operand> Lowering::add_plain_step(const Stored& input, const Sequence::Specs& outputs,
                                               const PlainPlanner& planner) {
     std::vector<Operand> results;

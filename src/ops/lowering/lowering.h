@@ -107,6 +107,9 @@ public:
     /// With zeros in its padding.
     Stored upload(const TensorSpec& spec, const Array& values);
     std::vector<Stored> add_step(std::vector<Stored> inputs, const Sequence::Specs& outputs, Sequence::Planner planner);
+    /// For a step that `name`, its input and its result's spec say all about. It is added only once.
+    Stored add_shared_step(std::string_view name, const Stored& input, const TensorSpec& output,
+                           Sequence::Planner planner);
     /// For a program of one input whose results lie as ttnn would have them, all in one memory.
     using PlainPlanner =
         std::function<SharedPlan(const TensorSpec& input, const MemoryConfig& memory, const Target& target)>;
@@ -143,6 +146,7 @@ private:
     Arithmetic arithmetic_;
     Sequence sequence_;
     std::vector<Source> sources_;
+    std::multimap<std::string, std::size_t, std::less<>> shared_steps_;  // their places in the sequence
 };
 
 }  // namespace tilefuse::ops

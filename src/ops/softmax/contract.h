@@ -2,6 +2,8 @@
 //
 // Each core takes a run of tile rows, in three sweeps a row: the maximum, the sum of the exponentials, and the
 // quotients. A row that fits L1 is read once and kept. A longer one is read again for each sweep.
+//
+// Levelling a mask is the same program with two sweeps: the maximum, and the differences from it.
 #pragma once
 
 #include <cstdint>
@@ -24,11 +26,13 @@ enum Buffer : std::uint32_t {
 
 /// Tiles of a block. A row's last block may hold fewer, but takes as many pages.
 constexpr std::uint32_t kBlockTiles = 4;
-constexpr std::uint32_t kSweeps = 3;
 
 struct Constants {
     std::uint32_t has_mask;
     std::uint32_t is_fp32;
+    std::uint32_t only_levels;
+
+    constexpr std::uint32_t sweeps() const { return only_levels != 0 ? 2 : 3; }
 };
 
 struct Args {

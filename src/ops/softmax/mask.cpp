@@ -15,8 +15,12 @@ std::uint32_t extent(const Shape& shape, std::size_t axis) {
 
 }  // namespace
 
-contract::MaskLayout mask_layout(const Checks& checks, const TensorSpec& mask, const Shape& scores) {
+void check_mask_format(const Checks& checks, const TensorSpec& mask) {
     checks.tiled("the mask", mask, {DataFormat::Float16_b, DataFormat::Float32});
+}
+
+contract::MaskLayout mask_layout(const Checks& checks, const TensorSpec& mask, const Shape& scores) {
+    check_mask_format(checks, mask);
     for (std::size_t axis = 0; axis < TensorSpec::kMaxRank; ++axis) {
         const std::uint32_t size = extent(mask.shape, axis);
         checks.that(size == extent(scores, axis) || (size == 1 && axis > 0),

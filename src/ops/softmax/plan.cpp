@@ -17,6 +17,14 @@ using namespace contract::softmax;
 /// Rows of the input that L1 holds: none, one, or a second that is read while the first is computed.
 using KeptRows = std::uint32_t;
 
+Constants constants_of(const SoftmaxProblem& problem) {
+    return {.has_mask = flag(problem.mask.has_value()),
+            .is_fp32 = flag(problem.input.format == DataFormat::Float32),
+            .only_levels = flag(problem.levels_to.has_value())};
+}
+
+DataFormat output_format(const SoftmaxProblem& problem) { return problem.levels_to.value_or(problem.input.format); }
+
 std::vector<TileBuffer> buffers_of(const SoftmaxProblem& problem, const Args& args, KeptRows kept) {
     constexpr DataFormat kFp32 = DataFormat::Float32;
     const std::uint32_t input_pages = kept == 0 ? 2 * kBlockTiles : kept * args.row_pages();
@@ -24,19 +32,19 @@ std::vector<TileBuffer> buffers_of(const SoftmaxProblem& problem, const Args& ar
         {kInput, problem.input.format, input_pages, true},
         problem.mask ? TileBuffer{kMask, problem.mask->format, input_pages, true}
                      : TileBuffer{kMask, DataFormat::Float16_b, 1},
-        {kWeights, kFp32, kept == 0 ? 1 : args.row_tiles, true},
+        {kWeights, kFp32, kept == 0 || problem.levels_to ? 1 : args.row_tiles, true},
         {kMaximum, kFp32, 1, true},
         {kSum, kFp32, 1, true},
         {kReciprocal, kFp32, 1, true},
-        {kOutput, problem.input.format, 2 * kBlockTiles},
+        {kOutput, output_format(problem), 2 * kBlockTiles},
     };
 }
 
 double estimate_cycles(const SoftmaxProblem& problem, const Args& args, KeptRows kept, const Board& board) {
-    constexpr double kTileCycles = 2000;
-    const double sweeps = kept == 0 ? kSweeps : 1;
+    const double tile_cycles = problem.levels_to ? 450 : 2000;
+    const double sweeps = kept == 0 ? constants_of(problem).sweeps() : 1;
     const double reads = sweeps * (problem.mask ? 2 : 1) * cost::read(problem.input, board);
-    const double compute = (kept == 0 ? 1.5 : 1) * kTileCycles * args.row_tiles * ceil_div(args.tile_rows, args.cores);
+    const double compute = (kept == 0 ? 1.5 : 1) * tile_cycles * args.row_tiles * ceil_div(args.tile_rows, args.cores);
     return (kept == 1 ? reads + compute : std::max(reads, compute)) + cost::write(problem.input, board);
 }
 
@@ -58,14 +66,14 @@ Planned plan_softmax(const SoftmaxProblem& problem, const Target& target) {
               .tail_columns = input.columns() % kTileSide,
               .scale_bits = std::bit_cast<std::uint32_t>(problem.scale),
               .mask = problem.mask ? mask_layout(checks, *problem.mask, input.shape) : contract::MaskLayout{}};
-    const TensorSpec output{input.shape, input.format, Layout::Tile, problem.memory};
+    const TensorSpec output{input.shape, output_format(problem), Layout::Tile, problem.memory};
     const auto cycles_of = [&](KeptRows kept) { return estimate_cycles(problem, args, kept, board); };
     const auto kept = fastest_that_fits<KeptRows>({2, 1, 0}, target, cycles_of, [&](KeptRows rows) {
         return l1_bytes_of(output, board) + bytes_of(buffers_of(problem, args, rows));
     });
     args.keeps_row = kept == 0 ? 0 : 1;
 
-    PlanBuilder plan("softmax", target, first_cores(args.cores, board.grid));
+    PlanBuilder plan(problem.levels_to ? "level_mask" : "softmax", target, first_cores(args.cores, board.grid));
     plan.input(kInputSlot, input);
     if (problem.mask) {
         plan.input(kMaskSlot, *problem.mask);
@@ -73,8 +81,7 @@ Planned plan_softmax(const SoftmaxProblem& problem, const Target& target) {
     plan.output(kOutputSlot, output);
     declare(plan, buffers_of(problem, args, kept));
 
-    const Constants constants{.has_mask = problem.mask ? 1U : 0U,
-                              .is_fp32 = input.format == DataFormat::Float32 ? 1U : 0U};
+    const Constants constants = constants_of(problem);
     plan.reader("softmax/kernels/reader.cpp").tensors({kInputSlot, kMaskSlot}).constants(constants).common_args(args);
     plan.writer("softmax/kernels/writer.cpp").tensors({kOutputSlot}).common_args(args);
     plan.compute("softmax/kernels/compute.cpp", {.fp32_dest_acc_en = true}).constants(constants).common_args(args);

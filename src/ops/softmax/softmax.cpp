@@ -1,6 +1,7 @@
 #include "tilefuse/ops/softmax.h"
 
 #include "ops/lowering/definition.h"
+#include "ops/softmax/level.h"
 #include "ops/softmax/plan.h"
 
 namespace tilefuse::ops {
@@ -13,7 +14,7 @@ std::vector<Operand> lower_softmax(Lowering& lowering, Operands x, const Use& us
     const Arrangement arrangement = x[1] ? Arrangement::natural(input.rank()) : lowering.rows_along(input, axis);
     std::vector<Stored> inputs{lowering.place(input, arrangement)};
     if (x[1]) {
-        inputs.push_back(lowering.place(*x[1]));
+        inputs.push_back(place_levelled(lowering, use.check(), *x[1], DataFormat::Float32));
     }
     const auto planner = [scale = static_cast<float>(use.number("scale"))](
                              const Sequence::Specs& specs, const Sequence::Specs& outputs, const Target& target) {

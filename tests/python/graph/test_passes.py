@@ -3,7 +3,10 @@
 import numpy as np
 import onnx
 import pytest
+from formulas import assert_close
 from onnx_models import Model
+
+import tilefuse
 
 LAYER = ["linear", "attention", "linear", "add_layernorm", "linear", "linear", "add_layernorm"]
 
@@ -100,6 +103,72 @@ def test_cross_attention_with_a_mask_that_is_an_input(device, heads, size):
     operands = [linear(model, x, width, width) for x in (queries, memory, memory)]
     names = model.check(device, attend(model, *operands, heads, size, "split scale", mask), tolerance=1.5e-2)
     assert (names.count("attention"), names.count("softmax")) == (1, 0)
+
+
+def two_masked_attentions(model, mask):
+    x = model.input(2, 45, 64)
+    for _ in range(2):
+        x = attend(model, *(linear(model, x, 64, 64) for _ in range(3)), 2, 32, "scaled scores", mask)
+    return x
+
+
+def padding_mask(model, form):
+    keeps = model.input(values=model.random.random((2, 1, 1, 45)) < 0.7)
+    if form == "product":
+        hidden = model.Sub(1.0, model.Cast(keeps, to=onnx.TensorProto.FLOAT))
+        return model.Mul(hidden, -(2.0**127))
+    mask = model.Where(keeps, 0.0, -np.inf)
+    return model.Add(mask, np.triu(np.full((45, 45), -np.inf, np.float32), 30)) if form == "causal" else mask
+
+
+@pytest.mark.parametrize("form", ["where", "product", "causal"])
+def test_a_mask_that_only_hides_keys_is_not_levelled(device, form):
+    model = Model()
+    names = model.check(device, two_masked_attentions(model, padding_mask(model, form)), tolerance=1.5e-2)
+    assert (names.count("attention"), names.count("level_mask")) == (2, 0)
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("default", 1.5e-2), ("precise", 5e-5)])
+@pytest.mark.parametrize("is_constant", [False, True])
+def test_a_masks_offset_changes_nothing(device, precision, tolerance, is_constant):
+    """A constant needs no program for that, and an input one for all layers."""
+
+    def model_with(offset):
+        model = Model()
+        values = (offset + np.where(np.tri(45, 45, 9), 0, -2048)).astype(np.float32)
+        return model, two_masked_attentions(model, values if is_constant else model.input(values=values))
+
+    (model, y), (plain, z) = model_with(-8192 * (np.arange(45) % 3)[:, None]), model_with(0)
+    network = tilefuse.compile(model.proto(y), precision=precision, device=device)
+    assert_close(network.run(model.arrays)[y], plain.reference(z)[0], tolerance)
+    names = [program.name.partition(" ")[0] for program in network.programs()]
+    assert (names.count("attention"), names.count("level_mask")) == (2, 0 if is_constant else 1)
+
+
+def test_a_precise_linear_is_balanced(device):
+    model, factors = Model(), np.geomspace(1e-4, 1e4, 40, dtype=np.float32)
+    x = model.input(values=model.gaussian(37, 40) * factors)
+    model.check(device, model.MatMul(x, model.gaussian(40, 50) / factors[:, None]), tolerance=6e-5, precision="precise")
+
+
+@pytest.mark.parametrize(("has_gain", "shrinkage"), [(True, 0), (False, 0.0028)])
+def test_the_dropped_bit_gain_keeps_a_linears_size(device, has_gain, shrinkage):
+    model = Model()
+    y = model.MatMul(model.Abs(model.input(128, 256)), model.filter(256, 128) * np.float32(1.37))
+    actual = tilefuse.compile(model.proto(y), device=device, truncation_gain=has_gain).run(model.arrays)[y]
+    expected = model.reference(y)[0]
+    assert 1 - np.vdot(actual, expected) / np.vdot(expected, expected) == pytest.approx(shrinkage, abs=5e-4)
+
+
+def test_the_dropped_bit_gain_raises_attentions_scale(device):
+    def run(scale, has_gain):
+        model = Model()
+        q, k, v = linear(model, model.input(1, 40, 32), 32, 32), model.input(1, 32, 40), model.input(1, 40, 32)
+        y = model.MatMul(model.Softmax(model.Mul(model.MatMul(q, k), scale)), v)
+        return tilefuse.compile(model.proto(y), device=device, truncation_gain=has_gain).run(model.arrays)[y]
+
+    assert not np.array_equal(run(0.25, True), run(0.25, False))
+    np.testing.assert_array_equal(run(0.25, True), run(0.25 * 1.0028, False))
 
 
 def test_attention_whose_weights_are_an_output_stays_in_pieces(device):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from formulas import BOARD_CASES, PADDINGS, assert_close, attention, ragged_size, split_heads
+from formulas import BOARD_CASES, OFFSET_MASKS, PADDINGS, assert_close, attention, ragged_size, split_heads
 
 from tilefuse import InvalidInput, ops
 from tilefuse.profiling import timed
@@ -194,12 +194,100 @@ def test_from_the_fused_qkv(ttnn, upload, download, head_size):
 
 
 @pytest.mark.parametrize("precision", ["hilo", "block"])
-@pytest.mark.parametrize("head_size", [96, 24])
-def test_the_split_output_is_the_split_of_the_output(ttnn, upload, download, precision, head_size):
+@pytest.mark.parametrize(("head_size", "precise"), [(96, False), (24, False), (160, True)])
+def test_the_split_output_is_the_split_of_the_output(ttnn, upload, download, precision, head_size, precise):
     tensors = [upload(array, ttnn.float32) for array in gaussian_operands(2, 2, 40, 70, head_size)]
-    fused = ops.attention(*tensors, split=precision)
-    unfused = ops.split_operand(ops.attention(*tensors), precision=precision)
+    fused = ops.attention(*tensors, split=precision, precise=precise)
+    unfused = ops.split_operand(ops.attention(*tensors, precise=precise), precision=precision)
     np.testing.assert_array_equal(download(fused.tensor), download(unfused.tensor), strict=True)
+
+
+PRECISE = {"options": {"precise": True}, "tolerance": 8e-6}
+
+
+@pytest.mark.parametrize("board", BOARD_CASES)
+def test_precise_on_every_board(check, open_device, board):
+    check(gaussian_operands(1, 6, 257, 257, 64), "float32", device=open_device(board), **PRECISE)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_precise_with_ragged_shapes_and_masks_of_every_broadcast(check, seed):
+    random = np.random.default_rng(seed)
+    scores = (2, 3, ragged_size(random, 3), 16 + ragged_size(random, 6))
+    mask = gaussian(*(size if seed >> axis & 1 else 1 for axis, size in enumerate(scores[:3])), scores[3])
+    mask[mask < -0.5] = -np.inf
+    mask[..., 1:2, :] = -np.inf
+    operands = gaussian_operands(*scores, [64, 24, 80, 160][seed % 4])
+    check(operands, "float32", mask if seed != 4 else None, pad_value=PADDINGS[seed % 3], **PRECISE)
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        (1, 1, 40, 4100, 64),
+        (1, 1, 33, 100, 768),
+        (1, 60, 70, 40, 32),
+        pytest.param((1, 5, 800, 2100, 64), marks=pytest.mark.slow),
+        pytest.param((1, 1, 40, 16384, 64), marks=pytest.mark.slow),
+    ],
+    ids=str,
+)
+def test_precise_over_several_chunks_slices_and_rounds(check, shape):
+    check(gaussian_operands(*shape), "float32", gaussian(1, shape[3]), **PRECISE)
+
+
+@pytest.mark.parametrize(
+    ("factor", "offset", "tolerance"),
+    [(50, 0, 3e-5), (1, 50, 1e-4), (np.geomspace(1e-3, 30, 64), 0, 2e-5)],
+    ids=["deviation 50", "mean 50", "uneven channels"],
+)
+def test_precise_with_large_keys(check, factor, offset, tolerance):
+    q, k, v = gaussian_operands(1, 2, 70, 300, 64)
+    check([q, factor * k + offset, v], "float32", options={"precise": True}, tolerance=tolerance)
+
+
+@pytest.mark.parametrize(("factor", "offset"), [(8, 0), (1, 8)])
+def test_otherwise_the_bound_grows_with_the_scores(check, factor, offset):
+    q, k, v = gaussian_operands(1, 2, 70, 300, 64)
+    check([q, factor * k + offset, v], "float32", tolerance=8 * TOLERANCE["float32"])
+
+
+def test_precise_in_bf16_only_rounds_its_result(check):
+    q, k, v = gaussian_operands(1, 2, 70, 300, 64)
+    check([q, 10 * k, v], "bfloat16", options={"precise": True}, tolerance=2e-3)
+
+
+@pytest.mark.slow
+def test_precise_on_the_activations_of_dinov2(run_python, checkout, torch):
+    result = run_python(checkout / "benchmarks" / "activation_error.py", "attention")
+    (row,) = (line.split() for line in result.stdout.splitlines() if "precise" in line and "fp32" in line)
+    assert (int(row[3]), float(row[5]) < 5e-5) == (12, True), result
+
+
+@pytest.mark.parametrize(("dtype", "options"), [("bfloat16", {}), ("float32", {}), ("float32", PRECISE)])
+@pytest.mark.parametrize("kind", OFFSET_MASKS)
+def test_a_rows_offset_changes_nothing(check, dtype, options, kind):
+    check(gaussian_operands(1, 1, 40, 2048, 32), dtype, OFFSET_MASKS[kind](40, 2048), **options)
+
+
+def test_only_a_mask_that_is_levelled_costs_a_program(ttnn, open_device, upload, download):
+    device = open_device()
+    mask = np.where(gaussian(40, 70) < -1, -np.inf, 0)
+    *qkv, mask = (upload(each, ttnn.bfloat16, device=device) for each in [*gaussian_operands(1, 2, 40, 70, 32), mask])
+    with timed(device) as timeline:
+        ops.attention(*qkv)
+        plain, levelled = (download(ops.attention(*qkv, mask, level_mask=levels)) for levels in (False, True))
+    assert [program.name for program in timeline.programs] == ["attention", "attention", "level_mask", "attention"]
+    np.testing.assert_array_equal(plain, levelled)
+
+
+def test_the_fp32_score_gain_offsets_truncation(ttnn, upload, download):
+    arrays = gaussian_operands(1, 2, 70, 300, 64)
+    tensors = [upload(array, ttnn.float32) for array in arrays]
+    errors = [download(ops.attention(*tensors, truncation_gain=has)) - attention(*arrays) for has in (True, False)]
+    assert np.linalg.norm(errors[0]) < 0.7 * np.linalg.norm(errors[1])
+    by_hand = ops.attention(*tensors, scale=0.125 * (1 + 0.72 * 3 * 2**-11), truncation_gain=False)
+    np.testing.assert_array_equal(download(by_hand), download(ops.attention(*tensors)))
 
 
 def test_refusals(ttnn, upload):
@@ -216,6 +304,10 @@ def test_refusals(ttnn, upload):
         ((q, k, k, ones(40, 32)), {}, r"the mask .* \[1, 2, 32, 40\], .* its shape is \[40, 32\]"),
         ((q, k, k), {"scale": np.inf}, "the scale must be finite, but is inf"),
         ((q, k, k), {"split": "bf16"}, "can be split for hilo or block, not for bf16"),
+        ((q, k, k), {"precise": True, "approximate": True}, "precise does not go with approximate"),
+        ((q, k, k), {"precise": True, "truncate_scores": True}, "precise does not go with truncate_scores"),
+        ((q, k, k), {"precise": True, "math_fidelity": ttnn.MathFidelity.LoFi}, "other than HiFi4"),
+        ((q, k, k, ones(32, 40, dtype=ttnn.bfloat8_b)), {}, "attention: the mask must be Float16_b or Float32"),
         ((huge, huge, huge), {}, r"attention: the problem is too large: .* \d+ bytes"),
     ]:
         with pytest.raises(InvalidInput, match=message):

@@ -40,7 +40,7 @@ def load(device):
 
 @pytest.mark.parametrize(
     ("mode", "tolerance"),
-    [({}, 1.5e-2), ({"precise": True}, 3e-4), pytest.param({"fast": True}, 4e-2, marks=pytest.mark.slow)],
+    [({}, 1.5e-2), ({"precise": True}, 6e-5), pytest.param({"fast": True}, 4e-2, marks=pytest.mark.slow)],
 )
 def test_each_mode(open_device, mode, tolerance):
     workload = encoder(open_device(), MODEL, (7, 9), **mode)
@@ -70,6 +70,13 @@ def test_norms_with_large_scales_and_shifts_fold_into_the_linears(load):
 
     model = Skewed(**dataclasses.asdict(MODEL))
     assert_close(load(model.tensor).forward(IMAGE), model.forward(IMAGE), 2e-2)
+
+
+def test_the_truncation_gain_has_a_switch(load):
+    with_gain, without = (load(truncation_gain=has_gain).forward(IMAGE) for has_gain in (True, False))
+    np.testing.assert_array_equal(load().forward(IMAGE), with_gain)
+    assert not np.array_equal(with_gain, without)
+    assert_close(without, MODEL.forward(IMAGE), 2e-2)
 
 
 def test_a_layer_is_seven_programs_and_progress_counts_layers(load):

@@ -17,8 +17,8 @@ def test_the_checker_has_no_note_on_any_plan(board, rounds):
         session.add(Checking())
         device = ttnn.MeshDevice(session.open_emulator(skip_tile_arithmetic=True))
 
-        def zeros(*shape):
-            return ttnn.zeros(shape, ttnn.bfloat16, ttnn.TILE_LAYOUT, device)
+        def zeros(*shape, dtype=ttnn.bfloat16):
+            return ttnn.zeros(shape, dtype, ttnn.TILE_LAYOUT, device)
 
         for index in range(rounds):
             heads, rows, keys, width = (
@@ -27,6 +27,10 @@ def test_the_checker_has_no_note_on_any_plan(board, rounds):
             q, k = zeros(1, heads, rows, 64), zeros(1, heads, keys, 64)
             ops.attention(q, q, q)
             ops.attention(q, k, k, zeros(rows, keys))
+            ops.attention(q, k, k, zeros(rows, keys), precise=True)
+            channels, outputs, side, size, stride = random.integers([1, 1, 7, 1, 1], [200, 300, 40, 6, 3]).tolist()
+            image = zeros(1, channels, side, side + 3, dtype=ttnn.float32 if index % 4 == 3 else ttnn.bfloat16)
+            ops.conv2d(image, np.zeros((outputs, channels, size, size)), None, stride, size // 2)
             ops.layernorm(zeros(keys, width), zeros(1, width), zeros(1, width))
             ops.linear(zeros(rows, width), ops.prepare_weight(np.zeros((keys, width)), device=device))
         assert not "\n".join(map(str, session.collect()))

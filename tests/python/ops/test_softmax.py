@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from formulas import BOARD_CASES, PADDINGS, assert_close, ragged_size, softmax
+from formulas import BOARD_CASES, OFFSET_MASKS, PADDINGS, assert_close, levelled, ragged_size, softmax
 
 from tilefuse import InvalidInput, ops
 
-TOLERANCE = {"bfloat16": 1e-2, "float32": 3e-3}
+TOLERANCE = {"bfloat16": 1e-2, "float32": 4e-7}
 DTYPES = list(TOLERANCE)
 
 
@@ -19,7 +19,7 @@ def check(ttnn, upload, download):
         scores = download(x).astype(np.float64) * scale
         if mask is not None:
             mask = upload(mask, getattr(ttnn, mask_dtype or dtype), **placement)
-            scores += download(mask)
+            scores += levelled(download(mask))
         result = ops.softmax(x, scale, mask)
         assert (result.dtype, result.memory_config()) == (x.dtype, x.memory_config())
         assert_close(download(result), softmax(scores), TOLERANCE[dtype])
@@ -63,6 +63,16 @@ def test_extreme_widths(check, dtype, width):
 @pytest.mark.parametrize("offset", [-1e4, 1e4])
 def test_large_scores_lose_nothing(check, offset):
     check(offset + gaussian(5, 70), "float32")
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("kind", OFFSET_MASKS)
+def test_a_rows_offset_changes_nothing(check, dtype, kind):
+    check(gaussian(40, 2047), dtype, mask=OFFSET_MASKS[kind](40, 2047), pad_value=np.inf)
+
+
+def test_a_mask_too_long_for_l1_is_levelled(check):
+    check(gaussian(2, 20000), "float32", mask=gaussian(1, 20000) - 10_000)
 
 
 def test_a_mask_in_the_other_dtype_in_l1(check, ttnn):

@@ -3,14 +3,10 @@
 
 #include <cstdint>
 
-#include "ops/attention/contract.h"
-#include "ops/device/section.h"
+#include "ops/attention/kernels/results.h"
 
 namespace tilefuse::kernel {
 
-using namespace contract::attention;
-
-constexpr auto kConstants = constants<ComputeConstants>();
 constexpr bool kScoresUseSfpu = kConstants.scaling == Scaling::Any || kConstants.truncates_scores != 0;
 static_assert(kSectionTiles == kDestTiles);
 

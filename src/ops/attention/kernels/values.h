@@ -6,7 +6,6 @@
 #include <cstdint>
 
 #include "ops/attention/kernels/scores.h"
-#include "ops/split_operand/kernels/split_tiles.h"
 
 namespace tilefuse::kernel {
 
@@ -50,21 +49,6 @@ inline void resume_slice(const Section& dest, uint32_t tiles) {
     cb_pop_front(kCarried, kPartialTiles);
 }
 
-constexpr bool kSplits = kConstants.output_terms > 1;
-
-inline void split_slice(uint32_t tiles) {
-    constexpr uint32_t kTerms = kConstants.output_terms;
-    cb_wait_front(kUnsplit, kSliceTiles);
-    cb_reserve_back(kOutput, kSliceTiles * kTerms);
-    split_tiles<kTerms>(
-        tiles, kRounded, kSliceTiles, [](const Section& dest, Span batch) { dest.load(kUnsplit, batch); },
-        [](uint32_t tile, uint32_t term) {
-            return Tile{kOutput, tile * kTerms + term};
-        });
-    cb_push_back(kOutput, kSliceTiles * kTerms);
-    cb_pop_front(kUnsplit, kSliceTiles);
-}
-
 inline void finish_slice(const Section& dest, uint32_t tiles, uint32_t pushed_weights) {
     // This sum also holds the math thread back from the SFPU, since its operands are unpacked after the wait.
     cb_wait_front(kWeights, pushed_weights);
@@ -73,7 +57,7 @@ inline void finish_slice(const Section& dest, uint32_t tiles, uint32_t pushed_we
     for (uint32_t slot = kFirstValueSlot; slot < kFirstValueSlot + tiles; ++slot) {
         dest[slot] *= dest[kWeightSumSlot];
     }
-    dest.finish({kFirstValueSlot, tiles}, kSplits ? kUnsplit : kOutput, kSliceTiles);
+    dest.finish({kFirstValueSlot, tiles}, kResult, kSliceTiles);
 }
 
 /// Takes one step from its weights to what it carries or to its result, a slice at a time.

@@ -37,11 +37,28 @@ void write_row(const WriterArgs& args, const Step& step) {
     });
 }
 
+[[maybe_unused]] void push_combs() {
+    constexpr uint32_t kBytes = kTileElements * sizeof(uint16_t);
+    constexpr uint16_t kOne = 0x3F80;
+    cb_reserve_back(kCombs, 1);
+    const uint32_t tile = get_write_ptr(kCombs);
+    start_clearing(tile, kBytes);
+    noc_async_read_barrier();
+    for (uint32_t column = 0; column < kTileSide; ++column) {
+        *l1_pointer<uint16_t>(tile + TileLayout<kBytes>::offset_of(column % kGroupSize, column)) = kOne;
+    }
+    await_stores(tile);
+    cb_push_back(kCombs, 1);
+}
+
 }  // namespace
 
 void kernel_main() {
     const auto args = common_args<WriterArgs>();
     const auto work = core_args<Work>();
+    if constexpr (kConstants.makes_combs) {
+        push_combs();
+    }
     if (!kConstants.has_mask && args.schedule.tail_keys != 0) {
         make_padding_mask<kMask>(args.schedule.tail_keys);
     }

@@ -43,14 +43,27 @@ public:
         }
     }
 
-    /// Puts the next tile of exp(score - maximum) in kValue. For bf16, the SFPU's cheaper routine is accurate enough.
-    void load_weight(const Section& dest) {
+    /// The same, less the row's maximum.
+    void load_difference(const Section& dest) {
         load_score(dest);
         dest[kOperand].load({kMaximum});
         dest[kValue] -= dest[kOperand];
+    }
+
+    /// The exponential of that. For bf16, the SFPU's cheaper routine is accurate enough.
+    void load_weight(const Section& dest) {
+        load_difference(dest);
         dest[kValue].apply<Function::Exp, kConstants.is_fp32 != 0>();
     }
 
+    /// After the last sweep that reads a kept row.
+    void release_row() const {
+        if (args_.keeps_row) {
+            pop_inputs(args_.row_pages());
+        }
+    }
+
+private:
     static void pop_inputs(uint32_t pages) {
         cb_pop_front(kInput, pages);
         if constexpr (kConstants.has_mask) {
@@ -58,7 +71,6 @@ public:
         }
     }
 
-private:
     const Args& args_;
     uint32_t tile_ = 0;
 };
@@ -72,13 +84,18 @@ void find_maximum(const Args& args) {
         dest[kRunning].set<Function::Maximum>(dest[kRunning], dest[kValue]);
     }
     dest.reduce_and_spread_rows<PoolType::MAX>({kRunning, 1});
-    dest.finish({0, 1}, kMaximum, 1);
+    if constexpr (kConstants.only_levels) {
+        // A row that is masked whole has to stay so, and gets 0.
+        dest[kOperand].fill(scalar_of(tilefuse::contract::kLowestScore));
+        dest[kOperand].set<Function::Less>(dest[kOperand], dest[kValue]);
+        dest[kValue] *= dest[kOperand];
+    }
+    dest.finish({kValue, 1}, kMaximum, 1);
 }
 
 /// The packer adds the tiles up in L1.
 void sum_weights(const Args& args) {
     Sweep sweep(args);
-    cb_wait_front(kMaximum, 1);
     cb_reserve_back(kSum, 1);
     for (uint32_t tile = 0; tile < args.row_tiles; ++tile) {
         const Section dest;
@@ -90,9 +107,7 @@ void sum_weights(const Args& args) {
         dest.pack_at({kValue, 1}, {kSum}, {/*adds=*/tile > 0});
     }
     cb_push_back(kSum, 1);
-    if (args.keeps_row) {
-        Sweep::pop_inputs(args.row_pages());
-    }
+    sweep.release_row();
 }
 
 void find_reciprocal() {
@@ -106,28 +121,41 @@ void find_reciprocal() {
     dest.finish({kValue, 1}, kReciprocal, 1);
 }
 
-void divide_weights(const Args& args) {
-    Sweep sweep(args);
-    cb_wait_front(kReciprocal, 1);
+/// `load(dest)` puts each tile of the row in kValue.
+template <class Load>
+void push_row(const Args& args, const Load& load) {
     for_each_chunk({0, args.row_tiles}, kBlockTiles, [&](Span tiles) {
         cb_reserve_back(kOutput, kBlockTiles);
         for (uint32_t tile = 0; tile < tiles.count; ++tile) {
             const Section dest;
-            if (args.keeps_row) {
-                cb_wait_front(kWeights, 1);
-                dest[kValue].load({kWeights});
-                cb_pop_front(kWeights, 1);
-            } else {
-                sweep.load_weight(dest);
-            }
-            dest[kOperand].load({kReciprocal});
-            dest[kValue] *= dest[kOperand];
+            load(dest);
             dest.finish_unpushed(1, kOutput);
         }
         cb_push_back(kOutput, kBlockTiles);
     });
-    cb_pop_front(kMaximum, 1);
+}
+
+void divide_weights(const Args& args) {
+    Sweep sweep(args);
+    cb_wait_front(kReciprocal, 1);
+    push_row(args, [&](const Section& dest) {
+        if (args.keeps_row) {
+            cb_wait_front(kWeights, 1);
+            dest[kValue].load({kWeights});
+            cb_pop_front(kWeights, 1);
+        } else {
+            sweep.load_weight(dest);
+        }
+        dest[kOperand].load({kReciprocal});
+        dest[kValue] *= dest[kOperand];
+    });
     cb_pop_front(kReciprocal, 1);
+}
+
+void subtract_maximum(const Args& args) {
+    Sweep sweep(args);
+    push_row(args, [&](const Section& dest) { sweep.load_difference(dest); });
+    sweep.release_row();
 }
 
 }  // namespace
@@ -138,8 +166,14 @@ void kernel_main() {
     const uint32_t rows = share_of(args.tile_rows, args.cores, core_index(args.grid_width)).count;
     for (uint32_t row = 0; row < rows; ++row) {
         find_maximum(args);
-        sum_weights(args);
-        find_reciprocal();
-        divide_weights(args);
+        cb_wait_front(kMaximum, 1);
+        if (kConstants.only_levels) {
+            subtract_maximum(args);
+        } else {
+            sum_weights(args);
+            find_reciprocal();
+            divide_weights(args);
+        }
+        cb_pop_front(kMaximum, 1);
     }
 }

@@ -49,7 +49,7 @@ void kernel_main() {
     }
     const Span rows = share_of(args.tile_rows, args.cores, core_index(args.grid_width));
     for (uint32_t row = rows.first; row < rows.end(); ++row) {
-        for (uint32_t sweep = 0; sweep < (args.keeps_row ? 1 : kSweeps); ++sweep) {
+        for (uint32_t sweep = 0; sweep < (args.keeps_row ? 1 : kConstants.sweeps()); ++sweep) {
             read_row(args, row);
         }
     }
