@@ -47,14 +47,14 @@ def softmax_error(make: Make, width: int) -> float:
     return relative_rms_error(ops.softmax(tensor).to_numpy(), exact_softmax(x))
 
 
-def attention_error(make: Make, keys: int, masked: bool = False, approximate: bool = False) -> float:
+def attention_error(make: Make, keys: int, masked: bool = False, **options: bool) -> float:
     tensors, (q, k, v) = zip(
         *(make(seed, 1, 1, rows, HEAD_SIZE) for seed, rows in enumerate((ROWS, keys, keys))), strict=True
     )
     mask, offsets = make(3, ROWS, keys) if masked else (None, np.zeros(keys))
     expected = exact_softmax(q @ k.swapaxes(-1, -2) * HEAD_SIZE**-0.5 + offsets) @ v
     q_tensor, k_tensor, v_tensor = tensors
-    result = ops.attention(q_tensor, k_tensor, v_tensor, mask, approximate=approximate)
+    result = ops.attention(q_tensor, k_tensor, v_tensor, mask, **options)
     return relative_rms_error(result.to_numpy(), expected)
 
 
@@ -67,6 +67,8 @@ CASES: dict[str, Callable[[Make], float]] = {
     "attention, 16,384 keys": partial(attention_error, keys=16384),
     "attention, 16,384 keys, Gaussian mask": partial(attention_error, keys=16384, masked=True),
     "attention, 564 keys, approximate": partial(attention_error, keys=564, approximate=True),
+    "attention, 564 keys, precise": partial(attention_error, keys=564, precise=True),
+    "attention, 16,384 keys, precise": partial(attention_error, keys=16384, precise=True),
 }
 
 
