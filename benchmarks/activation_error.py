@@ -30,7 +30,21 @@ from tilefuse.vision.photo import load_photo
 
 PHOTO = Path(__file__).resolve().parents[1] / "examples" / "photos" / "cat.jpg"
 DTYPES = {"bf16": ttnn.bfloat16, "fp32": ttnn.float32}
-OF_ANY_NUMBER = "elu erf exp sin cos tanh sigmoid silu softplus hardsigmoid hardswish leaky_relu glu".split()
+OF_ANY_NUMBER = [
+    "elu",
+    "erf",
+    "exp",
+    "sin",
+    "cos",
+    "tanh",
+    "sigmoid",
+    "silu",
+    "softplus",
+    "hardsigmoid",
+    "hardswish",
+    "leaky_relu",
+    "glu",
+]
 OF_POSITIVE_NUMBERS = ["log", "sqrt", "reciprocal"]
 
 

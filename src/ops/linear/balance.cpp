@@ -10,7 +10,7 @@ namespace {
 
 /// Between the norms of two channels' weights. Up to here, `block` stays within `hilo`'s bound whatever the sizes of
 /// the inputs.
-constexpr double kHarmlessRatio = 8;
+constexpr double kHarmlessRatio = 6;
 /// The scale of a channel whose weights are all zero.
 constexpr double kLeastScale = 0x1p-100;
 

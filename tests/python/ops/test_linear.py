@@ -255,7 +255,7 @@ def channel_factors(kind, width):
     return {
         "one up": np.where(np.arange(width) == 5, 1e3, 1),
         "one down": np.where(np.arange(width) == 5, 1e-3, 1),
-        "one in each group, too little to be balanced": np.where(np.arange(width) % 8 == 0, 5.5, 1),
+        "one in each group, too little to be balanced": np.where(np.arange(width) % 8 == 0, 4, 1),
         "all": 10 ** np.random.default_rng(0).uniform(-6, 6, width),
     }[kind]
 
@@ -276,11 +276,15 @@ def test_block_is_indifferent_to_the_scales_of_its_channels(ttnn, device, upload
     assert_close(result, x.astype(np.float64) @ weight.T, TOLERANCES["block" if prepared.is_balanced else "hilo"])
 
 
-def test_a_huge_channel_with_no_weights_drowns_nothing(ttnn, device, upload, download):
-    x, weight = uneven_problem("one up")
-    x[:, 7], weight[:, 7] = 1e20, 0
+@pytest.mark.parametrize(("value", "norm", "bound"), [(1e20, 0, "block"), (1025, 1 / 5.9, "hilo")])
+def test_a_huge_channel_with_small_weights(ttnn, device, upload, download, value, norm, bound):
+    """The second is the worst that goes unbalanced."""
+    x, weight = np.random.default_rng(0).standard_normal((2, 128, 96), np.float32)
+    weight /= np.linalg.norm(weight, axis=0)
+    x[:, 7] += value
+    weight[:, 7] *= norm
     result = ops.linear(upload(x, ttnn.float32), ops.prepare_weight(weight, precision="block", device=device))
-    assert_close(download(result), x.astype(np.float64) @ weight.T, TOLERANCES["block"])
+    assert_close(download(result), x.astype(np.float64) @ weight.T, TOLERANCES[bound])
 
 
 @pytest.mark.parametrize("skips_whole", [False, True])
