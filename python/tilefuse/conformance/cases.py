@@ -82,6 +82,11 @@ def _linear_of_parts(precision: str, inputs: Inputs) -> Any:
     return ops.linear(parts, inputs.weight(48, 104, precision, bias=False), skips)
 
 
+def _balanced_linear(inputs: Inputs) -> Any:
+    weight = inputs.values([48, 72]) * np.geomspace(1e-3, 1, 72)
+    return ops.linear(inputs.gaussian([70, 72], FP32), ops.prepare_weight(weight, None, "block", device=inputs.device))
+
+
 def _split_operand(precision: str, inputs: Inputs) -> Any:
     parts = [inputs.gaussian([70, 64], FP32), inputs.gaussian([70, 40], BF16)]
     operand = ops.split_operand(parts, [inputs.gaussian([70, 64], FP32), None], precision)
@@ -180,6 +185,7 @@ CASES = {
     "linear-hilo": Case(partial(_linear, (70, 200, 100), "hilo", FP32, DRAM)),
     "linear-block": Case(partial(_linear, (70, 200, 100), "block", FP32, DRAM)),
     "linear-block-parts": Case(partial(_linear_of_parts, "block")),
+    "linear-block-balanced": Case(_balanced_linear),
     "linear-moge2": Case(partial(_linear, (1825, 1024, 4096), "bf16", BF16, DRAM), is_large=True),
     "linear-frnet": Case(partial(_linear, (80_000, 64, 256), "block", FP32, DRAM), is_large=True),
     "operand-hilo": Case(partial(_split_operand, "hilo")),

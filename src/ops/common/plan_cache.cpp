@@ -32,6 +32,7 @@ bool fits_now(const Plan& plan, const Target& target) {
     // The outputs may find a gap among the tensors, which only the backend's allocator knows.
     try {
         std::vector<Tensor> outputs;
+        outputs.reserve(plan.outputs.size());
         for (const TensorSpec& spec : plan.outputs) {
             outputs.push_back(target.launcher->allocate(spec));
         }

@@ -94,10 +94,10 @@ std::vector<Operand> lower_convolution(Lowering& lowering, Operands operands, co
              tap_weights(filter.weight, bias ? std::optional(weight_of(lowering, *bias, use)) : std::nullopt),
              use.find<Formula>("epilogue")})};
     }
-    balance(lowering, use.check(), x, 1, filter.weight, filter.groups);
+    const Arrangement pixels = Arrangement::pixels();
+    balance(lowering, use.check(), x, pixels, filter.weight, filter.groups);
     contract::windows::Geometry& geometry = windows.geometry;
     // Folding is free only where the image has yet to be laid out.
-    const Arrangement pixels = Arrangement::pixels();
     if (x.shape()[1] <= kFewChannels && geometry.repeats_edge == 0 &&
         !lowering.find_columns(lowering.permute(x, pixels.order), pixels.stored_shape(x.shape()))) {
         fold_into_channels(lowering, x, geometry, filter);

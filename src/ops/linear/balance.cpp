@@ -57,7 +57,7 @@ Array::Values divided_by(const WeightView& weight, std::span<const float> scales
     return values;
 }
 
-void balance(Lowering& lowering, const Checks& check, Operand& x, std::uint32_t axis, Array& weight,
+void balance(Lowering& lowering, const Checks& check, Operand& x, const Arrangement& arrangement, Array& weight,
              std::uint32_t groups) {
     if (lowering.arithmetic().weights != Precision::Block) {
         return;
@@ -66,10 +66,14 @@ void balance(Lowering& lowering, const Checks& check, Operand& x, std::uint32_t 
     if (scales.empty()) {
         return;
     }
-    Shape shape(x.rank() - axis, 1);
-    shape.front() = x.shape()[axis];
+    Shape shape(x.rank(), 1);
+    shape[arrangement.order.back()] = static_cast<std::uint32_t>(scales.size());
+    // bf16 holds powers of two, and the matrix unit can broadcast it.
+    const Shape row = arrangement.stored_shape(shape);
+    const Stored factors = lowering.upload({row, DataFormat::Float16_b}, Array(row, scales));
     x = add_elementwise(lowering, check, term(Function::Multiply, {operand(0), operand(1)}),
-                        {x, lowering.constant({shape, scales})});
+                        {lowering.result(lowering.place(x, arrangement), x.shape(), arrangement),
+                         lowering.result(factors, shape, arrangement)});
     weight = {weight.shape(), [=] { return divided_by({weight.values(), weight.shape(), groups}, scales); }};
 }
 

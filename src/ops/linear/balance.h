@@ -21,8 +21,9 @@ struct WeightView {
 Array::Values balancing_scales(const WeightView& weight);
 Array::Values divided_by(const WeightView& weight, std::span<const float> scales);
 
-/// If the lowering's weights are `block` and this one needs it: replaces it, and `x`, whose channels lie along `axis`.
-void balance(Lowering& lowering, const Checks& check, Operand& x, std::uint32_t axis, Array& weight,
+/// If the lowering's weights are `block` and this one needs it: replaces it, and `x`, whose channels are the
+/// columns of `arrangement`.
+void balance(Lowering& lowering, const Checks& check, Operand& x, const Arrangement& arrangement, Array& weight,
              std::uint32_t groups = 1);
 
 }  // namespace tilefuse::ops

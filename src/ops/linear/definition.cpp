@@ -23,8 +23,8 @@ std::vector<Shape> linear_shape(const Use& use) {
 std::vector<Operand> lower_linear(Lowering& lowering, Operands x, const Use& use) {
     Operand input = *x[0];
     Array weight = weight_of(lowering, *x[1], use);
-    balance(lowering, use.check(), input, input.rank() - 1, weight);
     const Arrangement arrangement = lowering.rows_along(input, input.rank() - 1);
+    balance(lowering, use.check(), input, arrangement, weight);
     const Dense dense{"linear", lowering.place(input, arrangement), std::nullopt,
                       weight,   linear_shape(use).front(),          arrangement};
     return {add_dense(lowering, dense, x, use)};

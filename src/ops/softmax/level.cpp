@@ -34,7 +34,7 @@ Stored place_levelled(Lowering& lowering, const Checks& checks, const Operand& m
     if (const std::optional<Array> constant = lowering.values_of(mask)) {
         Array::Values values = levelled_values(*constant);
         return lowering.place(values == constant->values() ? mask
-                                                           : lowering.constant({mask.shape(), std::move(values)}));
+                                                           : lowering.constant(Array(mask.shape(), std::move(values))));
     }
     const Stored input = lowering.place(mask);
     check_mask_format(checks, input.spec);

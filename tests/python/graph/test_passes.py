@@ -145,10 +145,18 @@ def test_a_masks_offset_changes_nothing(device, precision, tolerance, is_constan
     assert (names.count("attention"), names.count("level_mask")) == (2, 0 if is_constant else 1)
 
 
-def test_a_precise_linear_is_balanced(device):
-    model, factors = Model(), np.geomspace(1e-4, 1e4, 40, dtype=np.float32)
-    x = model.input(values=model.gaussian(37, 40) * factors)
-    model.check(device, model.MatMul(x, model.gaussian(40, 50) / factors[:, None]), tolerance=6e-5, precision="precise")
+@pytest.mark.parametrize("shape", [(40,), (2, 37, 40), (2, 40, 9, 7), (1, 40, 1, 1), (1, 3, 12, 12)], ids=str)
+def test_a_precise_linear_or_convolution_is_balanced_by_one_program(device, shape):
+    model, is_image = Model(), len(shape) == 4
+    channels = shape[1 if is_image else -1]
+    factors = np.geomspace(1e-4, 1e4, channels, dtype=np.float32).reshape((-1, 1, 1) if is_image else -1)
+    x = model.input(values=model.gaussian(*shape) * factors)
+    if is_image:
+        y = model.Conv(x, model.gaussian(50, channels, 3, 3) / factors, pads=[1] * 4, strides=[2, 2])
+    else:
+        y = model.MatMul(x, model.gaussian(channels, 50) / factors[:, None])
+    names = model.check(device, y, tolerance=6e-5, precision="precise")
+    assert [name for name in names if name != "split_operand"] == ["elementwise", "conv2d" if is_image else "linear"]
 
 
 @pytest.mark.parametrize(("has_gain", "shrinkage"), [(True, 0), (False, 0.0028)])
