@@ -32,9 +32,8 @@ Tensor levelled(const Checks& checks, const Tensor& mask) {
 
 Stored place_levelled(Lowering& lowering, const Checks& checks, const Operand& mask, DataFormat format) {
     if (const std::optional<Array> constant = lowering.values_of(mask)) {
-        Array::Values values = levelled_values(*constant);
-        return lowering.place(values == constant->values() ? mask
-                                                           : lowering.constant(Array(mask.shape(), std::move(values))));
+        const Array level(mask.shape(), levelled_values(*constant));
+        return lowering.place(level.values() == constant->values() ? mask : lowering.constant(level));
     }
     const Stored input = lowering.place(mask);
     check_mask_format(checks, input.spec);
