@@ -129,7 +129,8 @@ inline constexpr Kind kMissingStall{"missing-stall",
 inline constexpr Kind kStaleAccumulation{"stale-accumulation",
                                          "call pack_reconfig_l1_acc(0) before the first pack into a page"};
 inline constexpr Kind kLostNan{
-    "lost-nan", "test for NaN on the SFPU or on the host, before the matrix unit gets the data", Severity::Note};
+    "lost-nan", "test for NaN on the SFPU or on the host, before the matrix unit or the packer gets the data",
+    Severity::Note};
 
 // Launches.
 inline constexpr Kind kStaleBuffer{

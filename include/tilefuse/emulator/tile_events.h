@@ -101,7 +101,7 @@ struct TileInput {
     /// all of them feed the one result.
     std::uint8_t tiles = 1;
     std::uint8_t slot = 0;   ///< the first, if the route is FromDest
-    bool holds_nan = false;  ///< in L1. Only looked for where the matrix unit calculates, and an observer has a Tagger
+    bool holds_nan = false;  ///< that the call loses. Only looked for if an observer has a Tagger
     TileAccess l1;           ///< for any other route
 };
 

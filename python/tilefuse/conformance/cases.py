@@ -116,7 +116,7 @@ def _encoder(inputs: Inputs, *, precise: bool = False, fast: bool = False) -> An
     return encoder.forward(inputs.random.integers(0, 256, (side, side, 3), np.uint8))
 
 
-def _network(build: Callable[[Builder], _core.Value], inputs: Inputs, precision: str = "default") -> Any:
+def run_network(build: Callable[[Builder], _core.Value], inputs: Inputs, precision: str = "default") -> Any:
     """For what only the graph's passes put together."""
     builder = Builder(inputs)
     builder.graph.output("y", build(builder))
@@ -150,9 +150,9 @@ CASES = {
         for signature in _core.signatures()
         for example in signature.examples
     },
-    "network-residual": Case(partial(_network, _residual_block)),
-    "network-mobile": Case(partial(_network, _mobile_block), 8e-3),
-    "network-transposed-product": Case(partial(_network, _transposed_product)),
+    "network-residual": Case(partial(run_network, _residual_block)),
+    "network-mobile": Case(partial(run_network, _mobile_block), 8e-3),
+    "network-transposed-product": Case(partial(run_network, _transposed_product)),
     "layernorm-add-bf16-partners": Case(partial(_layernorm, 70, 384, BF16, cores_per_row=3), 5e-3),
     "layernorm-moge2": Case(partial(_layernorm, 1825, 1024, BF16), 5e-3, is_large=True),
     "softmax-fp32-masked": Case(partial(_softmax, 40, 200, FP32), 6e-7),

@@ -93,7 +93,8 @@ void NeverWrittenTracker::compute(Site site, const emulator::TileEvent& event) {
     const auto in_l1 = [site](std::uint32_t address) { return Place{BufferType::L1, site.core, address}; };
     for (const emulator::TileInput& input : event.inputs()) {
         // Never-written memory is full of NaN here, and is reported where it matters.
-        if (input.holds_nan && !l1.any(input.l1.address, (input.tiles - 1) * input.l1.tile_stride + input.l1.bytes)) {
+        if (input.holds_nan && input.route != emulator::Route::FromDest &&
+            !l1.any(input.l1.address, (input.tiles - 1) * input.l1.tile_stride + input.l1.bytes)) {
             log_.report(kind::kLostNan, {{site}}, [&] {
                 return fmt::format(
                     "{} gets a NaN from circular buffer {}: the matrix unit has no NaN, and takes it for a very large "
@@ -106,6 +107,10 @@ void NeverWrittenTracker::compute(Site site, const emulator::TileEvent& event) {
     const auto find_origin = [&](std::uint32_t address) { return origin_at(reader, in_l1(address)); };
     if (const std::optional<Origin> origin = cores_[site.core].dest.apply(site, event, l1, find_origin)) {
         note_tagged_write(site.core, site, in_l1(event.packed.address), extent_of(event.packed), *origin);
+    } else if (event.action == emulator::TileAction::Pack && event.inputs().front().holds_nan) {
+        log_.report(kind::kLostNan, {{site}}, [&] {
+            return fmt::format("{} turns a NaN into an infinity, as the packer keeps one only in fp32", event.name);
+        });
     }
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "emulator/compute/any_nan.h"
+
 namespace tilefuse::emulator::compute {
 namespace {
 
@@ -97,12 +99,15 @@ void Packer::write(std::string_view call, std::uint32_t index, const TileAccess&
     }
 
     if (machine_.observed()) {
+        const bool loses_nan = machine_.looks_for_nan() && is_float_format(options.format) &&
+                               options.format != DataFormat::Float32 && init_.edge_mask == abi::Axis::None &&
+                               any_nan<std::int32_t>(std::as_bytes(std::span(dest.read(slot).bits)).data());
         machine_.report({.action = TileAction::Pack,
                          .name = call,
                          .units = tile_unit::kPacker,
                          .init = check_init(slot, layout),
                          .input_count = 1,
-                         .input_storage = {TileInput{.slot = slot}},
+                         .input_storage = {TileInput{.slot = slot, .holds_nan = loses_nan}},
                          .slot = slot,
                          .packed = access,
                          .accumulates = options.accumulate,

@@ -98,6 +98,9 @@ Planned plan_attention(const AttentionProblem& problem, const Target& target) {
                                     .output_terms = output_terms})
         .common_args(ComputeArgs{schedule, std::bit_cast<std::uint32_t>(sizes.scale)})
         .core_args(work_of);
+    // A tile of scores takes at least this many calls on its way to the weighted sum.
+    const std::uint64_t calls_per_score = 12 + 2 * sizes.head_tiles();
+    plan.least_calls(calls_per_score * sizes.matrices() * sizes.query_tiles() * sizes.key_tiles());
     return std::move(plan).finish(tiling.estimated_cycles);
 }
 

@@ -122,6 +122,9 @@ public:
     KernelBuilder& writer(std::string_view file) { return data_movement(file, kWriterConfig); }
     KernelBuilder& compute(std::string_view file, ComputeConfig config);
 
+    /// See `Program::least_calls`.
+    void least_calls(std::uint64_t calls) { plan_.program.least_calls = calls; }
+
     /// DoesNotFit if the buffers and the outputs are too large for the target's L1.
     Planned finish(double estimated_cycles) &&;
 

@@ -154,13 +154,13 @@ COMPUTE_IDIOMS = [
             load(0, get_write_ptr(IN));
             word(get_write_ptr(IN) + 600) = 0x7FC0;
             cb_push_back(IN, 1);""",
-            writer="drain(OUT, 1);",
-            compute=f"start(); cb_wait_front(IN, 1); tile_regs_acquire(); {call} emit(OUT);",
+            compute=f"start(); cb_wait_front(IN, 1); tile_regs_acquire(); {call}",
         )
         for name, kind, call in [
-            ("nan_in_a_product", "lost-nan", "matmul_init(IN, IN); matmul_tiles(IN, IN, 0, 0, 0);"),
-            ("nan_in_a_sum", "lost-nan", "add_init(IN, IN); add_tiles(IN, IN, 0, 0, 0);"),
-            ("nan_in_a_copy", None, "copy_tile(IN, 0, 0);"),
+            ("nan_in_a_product", "lost-nan", "matmul_init(IN, IN); matmul_tiles(IN, IN, 0, 0, 0); emit(OUT);"),
+            ("nan_in_a_sum", "lost-nan", "add_init(IN, IN); add_tiles(IN, IN, 0, 0, 0); emit(OUT);"),
+            ("nan_packed_to_bf16", "lost-nan", "copy_tile(IN, 0, 0); emit(OUT);"),
+            ("nan_packed_to_fp32", None, "pack_reconfig_data_format(FP32); copy_tile(IN, 0, 0); emit(FP32);"),
         ]
     ),
 ]

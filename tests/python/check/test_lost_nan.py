@@ -9,7 +9,9 @@ from tilefuse.session import Session, is_error
 
 CALLS = {
     "layernorm": lambda x, _: ops.layernorm(x),
-    "attention": lambda x, _: ops.attention(x, x, x),
+    "attention": lambda q, device: ops.attention(
+        q, *[ttnn.ones([1, 1, 32, 32], layout=ttnn.TILE_LAYOUT, device=device)] * 2
+    ),
     "linear": lambda x, device: ops.linear(x, ops.prepare_weight(np.ones((32, 32), np.float32), device=device)),
 }
 

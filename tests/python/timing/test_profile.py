@@ -140,3 +140,14 @@ def test_a_program_that_declares_too_many_calls_is_refused_before_it_runs(open_d
 def test_only_an_emulated_device_can_be_timed():
     with pytest.raises(InvalidInput, match="only an emulated device"), timed(object()):
         pass
+
+
+def test_attention_past_the_limit_is_refused_before_it_runs_and_never_too_early(open_device, ttnn):
+    device = open_device(skip_tile_arithmetic=True)
+    large, small = (ttnn.empty([1, 16, tokens, 64], layout=ttnn.TILE_LAYOUT, device=device) for tokens in (16384, 512))
+    with pytest.raises(InvalidInput, match="more than 64000000 API calls"), timed(device):
+        ops.attention(large, large, large)
+    # A limit of just what the plan declares lets the launch start, and it then proves to be longer.
+    device.emulator.attach(_core.Profiler(step_limit=16 * 16 * (512 // 32) ** 2))
+    with pytest.raises(InvalidInput, match="API calls"):
+        ops.attention(small, small, small)
