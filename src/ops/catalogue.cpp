@@ -18,6 +18,7 @@
     FOLDER(pool)                    \
     FOLDER(rearrange)               \
     FOLDER(reduce)                  \
+    FOLDER(resize)                  \
     FOLDER(softmax)
 
 namespace tilefuse::ops {

@@ -80,6 +80,11 @@ class Call:
         values = self.attribute(name, self.fixed(index, name))
         return None if values is None else [int(each) for each in np.ravel(values)]
 
+    def required_integers(self, name: str, index: int) -> list[int]:
+        if (values := self.integers(name, index)) is None:
+            raise InvalidInput(f"it lacks the {name}")
+        return values
+
     def axis(self, axis: int, rank: int) -> int:
         if not -rank <= axis < rank:
             raise InvalidInput(f"a tensor of {rank} axes has no axis {axis}")

@@ -58,8 +58,10 @@ def _xor(call: Call) -> Results:
     return call.op("logical_not", call.op("eq", call[0], call[1]))
 
 
-@translates("Clip")
+@translates("Clip", min=ANY, max=ANY)
 def _clip(call: Call) -> Results:
+    if call.opset < 11:
+        return call.op("clamp", call[0], min=call.attribute("min"), max=call.attribute("max"))
     x = call.reshape(call[0], call[0].shape)
     for index, name in ((1, "maximum"), (2, "minimum")):
         if (bound := call.optional(index)) is not None:

@@ -113,7 +113,7 @@ def _softmax(call: Call) -> Results:
     return call.reshape(call.op("softmax", call.reshape(x, [*x.shape[:axis], -1])), x.shape)
 
 
-@translates("BatchNormalization", epsilon=ANY, momentum=ANY, training_mode=(0,))
+@translates("BatchNormalization", epsilon=ANY, momentum=ANY, training_mode=(0,), spatial=(1,))
 def _batch_norm(call: Call) -> Results:
     weight, bias, mean, variance = (call.constant(index, "the statistics").astype(np.float64) for index in (1, 2, 3, 4))
     scale = weight / np.sqrt(variance + call.attribute("epsilon", 1e-5))

@@ -95,10 +95,10 @@ def _split(call: Call) -> Results:
     return [_select(call, call[0], axis, range(first, end)) for first, end in bounds]
 
 
-@translates("Slice")
+@translates("Slice", starts=ANY, ends=ANY, axes=ANY)
 def _slice(call: Call) -> Results:
     x = call[0]
-    starts, ends = call.constant(1, "the starts").tolist(), call.constant(2, "the ends").tolist()
+    starts, ends = call.required_integers("starts", 1), call.required_integers("ends", 2)
     axes = call.integers("axes", 3) or range(len(starts))
     for start, end, axis, step in zip(starts, ends, axes, call.integers("steps", 4) or [1] * len(starts), strict=True):
         extent = x.shape[call.axis(axis, x.ndim)]
@@ -117,18 +117,18 @@ def _gather(call: Call) -> Results:
     return call.reshape(selected, [*shape[:axis], *indices.shape, *shape[axis + 1 :]])
 
 
-@translates("Pad", mode=tuple(_PAD_MODES))
+@translates("Pad", mode=tuple(_PAD_MODES), pads=ANY, value=ANY)
 def _pad(call: Call) -> Results:
-    rank, sizes = call[0].ndim, call.constant(1, "the pads").tolist()
+    rank, sizes = call[0].ndim, call.required_integers("pads", 1)
     axes = [call.axis(axis, rank) for axis in call.integers("axes", 3) or range(rank)]
     sides = dict(zip(axes, zip(sizes[: len(axes)], sizes[len(axes) :], strict=True), strict=True))
-    value = call.fixed(2, "the value")
+    value = np.ravel(call.attribute("value", 0) if call.optional(2) is None else call.constant(2, "the value"))
     x = call[0]
     # What is cut off is gone before the rest is mirrored or repeated.
     for keep in (min, max):
         pad = [keep(size, 0) for axis in reversed(range(rank)) for size in sides.get(axis, (0, 0))]
         if any(pad):
-            fill = 0.0 if value is None or value.size == 0 else float(np.ravel(value)[0])
+            fill = float(value[0]) if value.size else 0.0
             x = call.op("pad", x, pad=pad, mode=_PAD_MODES[call.attribute("mode", "constant")], value=fill)
     return call.reshape(x, x.shape)
 

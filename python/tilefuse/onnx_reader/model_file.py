@@ -17,7 +17,7 @@ from tilefuse import _core
 from tilefuse.errors import InvalidInput
 from tilefuse.text import printable
 
-OLDEST_OPSET = 11
+OLDEST_OPSET = 7
 MAX_NODES = 100_000
 MAX_ELEMENTS = _core.Graph.MAX_ELEMENTS  # of one tensor
 MAX_WEIGHTS = 2**31  # elements in all

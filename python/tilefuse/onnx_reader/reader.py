@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from tilefuse import _core
 from tilefuse.errors import InvalidInput
-from tilefuse.onnx_reader import constants, elementwise, layers, layout  # noqa: F401 (they register operators)
+from tilefuse.onnx_reader import constants, elementwise, layers, layout, resize  # noqa: F401 (they register operators)
 from tilefuse.onnx_reader.call import OPERATORS, Call, Dynamic, Operand, attributes_of, element_type
 from tilefuse.onnx_reader.model_file import MAX_WEIGHTS, ModelFile
 from tilefuse.onnx_reader.ports import Port, shape_text

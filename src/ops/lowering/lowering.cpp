@@ -174,6 +174,16 @@ Stored Lowering::upload(const TensorSpec& spec, const Array& values) {
                   [=](Backend& backend) { return tilefuse::upload<float>(backend, spec, values.values(), 0.0F); });
 }
 
+Stored Lowering::upload_table(std::span<const std::byte> bytes, std::uint32_t page_bytes) {
+    const TensorSpec spec{
+        {static_cast<std::uint32_t>(bytes.size() / page_bytes), page_bytes / 4}, DataFormat::UInt32, Layout::RowMajor};
+    return upload(spec, [spec, copy = std::vector(bytes.begin(), bytes.end())](Backend& backend) {
+        Tensor tensor = backend.allocate(spec);
+        backend.write(tensor, copy);
+        return tensor;
+    });
+}
+
 std::vector<Stored> Lowering::add_step(std::vector<Stored> inputs, const Sequence::Specs& outputs,
                                        Sequence::Planner planner) {
     Sequence::Step step{std::move(inputs), {}, std::move(planner)};

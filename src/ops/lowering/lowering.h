@@ -106,6 +106,8 @@ public:
     Stored upload(const TensorSpec& spec, std::function<Tensor(Backend&)> upload);
     /// With zeros in its padding.
     Stored upload(const TensorSpec& spec, const Array& values);
+    /// Words that a kernel reads, in whole pages.
+    Stored upload_table(std::span<const std::byte> bytes, std::uint32_t page_bytes);
     std::vector<Stored> add_step(std::vector<Stored> inputs, const Sequence::Specs& outputs, Sequence::Planner planner);
     /// For a step that `name`, its input and its result's spec say all about. It is added only once.
     Stored add_shared_step(std::string_view name, const Stored& input, const TensorSpec& output,

@@ -139,15 +139,7 @@ Stored add_rearrangement(Lowering& lowering, const std::vector<Selection>& selec
         entries.insert(entries.end(), rows.begin(), rows.end());
         entries.insert(entries.end(), columns.begin(), columns.end());
     }
-    const TensorSpec spec{
-        {static_cast<std::uint32_t>(entries.size() / kPageEntries), kPageBytes / sizeof(std::uint32_t)},
-        DataFormat::UInt32,
-        Layout::RowMajor};
-    inputs.push_back(lowering.upload(spec, [spec, entries = std::move(entries)](Backend& backend) {
-        Tensor tensor = backend.allocate(spec);
-        backend.write(tensor, std::as_bytes(std::span(entries)));
-        return tensor;
-    }));
+    inputs.push_back(lowering.upload_table(std::as_bytes(std::span(entries)), kPageBytes));
     const std::uint32_t fill_word = fill_word_of(fill, output.format);
     const auto planner = [=](const Sequence::Specs& specs, const Sequence::Specs& outputs, const Target& target) {
         return cached_plan(plan_rearrangement, {specs, outputs.front(), transposes, fill_word, blocks}, target);

@@ -115,8 +115,8 @@ def test_limits_of_size():
 
 
 def test_malformed_graphs():
-    model = Model(opset=10)
-    assert "its opset is 10" in refusal(model.proto(model.Relu(model.input(4))))
+    model = Model(opset=6)
+    assert "its opset is 6" in refusal(model.proto(model.Relu(model.input(4))))
     model = Model()
     assert "ghost is made by no node" in refusal(model.proto(model.Add(model.input(4), "ghost")))
     model = Model()

@@ -1,0 +1,126 @@
+#include "ops/resample/plan.h"
+
+#include <algorithm>
+
+#include "ops/common/candidates.h"
+#include "ops/common/checks.h"
+#include "ops/common/cost.h"
+
+namespace tilefuse::ops {
+namespace {
+
+using namespace contract::resample;
+
+struct ResampleProblem {
+    std::string name;
+    TensorSpec source;
+    TensorSpec table;
+    TensorSpec output;
+    std::uint32_t taps = 0;
+    std::uint32_t positions = 0;
+    std::uint32_t source_positions = 0;
+    std::uint32_t inner = 0;
+
+    bool operator==(const ResampleProblem&) const = default;
+};
+
+std::vector<TileBuffer> tile_buffers(const Constants& constants, DataFormat format) {
+    const auto own = [&](contract::resample::Buffer buffer) { return buffer_of(buffer, constants.processor); };
+    const bool is_exact = format == DataFormat::Float32;
+    std::vector<TileBuffer> buffers{{own(kTaps), format, 2 * constants.chunk_taps() * constants.group_tiles, is_exact},
+                                    {own(kSourceCache), format, kSourceSlots * constants.group_tiles}};
+    if (constants.has_weights != 0) {
+        buffers.push_back({own(kWeights), DataFormat::Float32, 2 * constants.chunk_taps(), is_exact});
+        buffers.push_back({own(kResults), format, 2 * constants.group_tiles});
+    }
+    return buffers;
+}
+
+/// Of the busiest data-movement processor. Wide groups share the work of finding the runs.
+double mover_cycles(const Args& args, const Constants& constants, const Board& board) {
+    constexpr double kRunCycles = 40;
+    constexpr double kCopyCycles = 18;
+    const double runs = std::min<double>(kTileSide, 3 + 2.0 * kTileSide / args.inner) * constants.chunk_taps();
+    const double faces = std::min(2 * constants.group_tiles, args.faces);
+    const std::uint32_t units = args.tile_rows() * ceil_div(args.row_tiles(), constants.group_tiles);
+    return (2 * cost::kRoundTrip + runs * (kRunCycles + faces * kCopyCycles)) * args.chunks *
+           ceil_div(units, kProcessors * board.core_count());
+}
+
+Planned plan_resampling(const ResampleProblem& problem, const Target& target) {
+    const Board& board = target.board;
+    const TensorSpec& output = problem.output;
+    const bool has_weights = problem.taps > 1;
+    std::vector<Constants> candidates{{flag(has_weights), 1, 0}, {flag(has_weights), 2, 0}};
+    if (output.format != DataFormat::Float32 || !has_weights) {
+        candidates.push_back({flag(has_weights), 4, 0});
+    }
+    Args args{.grid_width = board.grid.x,
+              .rows = (output.batches() - 1) * round_up(output.rows(), kTileSide) + output.rows(),
+              .positions = problem.positions,
+              .inner = problem.inner,
+              .source_positions = problem.source_positions,
+              .source_row_tiles = problem.source.page_grid()[1],
+              .faces = ceil_div(output.columns(), kFaceSide),
+              .chunks = ceil_div(problem.taps, candidates.front().chunk_taps()),
+              .unit_stride = std::max((problem.inner + kTileSide / 2) / kTileSide, 1U)};
+    Constants constants = fastest_that_fits(
+        candidates, target, [&](const Constants& each) { return mover_cycles(args, each, board); },
+        [&](const Constants& each) {
+            return kProcessors * (bytes_of(tile_buffers(each, output.format)) + kTableSlots * each.page_bytes()) +
+                   l1_bytes_of(output, board);
+        });
+    args.cores = std::min(board.core_count(), args.tile_rows() * ceil_div(args.row_tiles(), constants.group_tiles));
+
+    PlanBuilder plan(problem.name, target, first_cores(args.cores, board.grid));
+    plan.input(kSourceSlot, problem.source);
+    plan.input(kTableSlot, problem.table);
+    plan.output(kOutputSlot, output);
+    if (has_weights) {
+        plan.compute("resample/kernels/compute.cpp", {.fp32_dest_acc_en = true}).constants(constants).common_args(args);
+    }
+    for (; constants.processor < kProcessors; ++constants.processor) {
+        declare(plan, tile_buffers(constants, output.format));
+        plan.pages(buffer_of(kTableCache, constants.processor), constants.page_bytes(), kTableSlots);
+        plan.data_movement("resample/kernels/mover.cpp", constants.processor == 0 ? kReaderConfig : kWriterConfig)
+            .tensors({kSourceSlot, kTableSlot, kOutputSlot})
+            .constants(constants)
+            .common_args(args);
+    }
+    return std::move(plan).finish(
+        std::max(mover_cycles(args, constants, board), cost::read(problem.source, board) + cost::write(output, board)));
+}
+
+Stored upload_table(Lowering& lowering, const Resampling& resampling, std::uint32_t positions) {
+    const Constants constants{flag(resampling.taps > 1), 1, 0};
+    const std::uint32_t taps = round_up(resampling.taps, constants.chunk_taps());
+    std::vector<Entry> table(std::size_t{round_up(positions, kPagePositions)} * taps, {Entry::kZeros, 0});
+    for (std::size_t index = 0; index < resampling.entries.size(); ++index) {
+        const std::size_t position = index / resampling.taps;
+        table[(position / kPagePositions * taps + index % resampling.taps) * kPagePositions +
+              position % kPagePositions] = resampling.entries[index];
+    }
+    return lowering.upload_table(std::as_bytes(std::span(table)), constants.page_bytes());
+}
+
+}  // namespace
+
+Stored add_resampling(Lowering& lowering, const Stored& source, const Shape& shape, const Resampling& resampling) {
+    Checks(resampling.name).tiled("the input", source.spec, {DataFormat::Float16_b, DataFormat::Float32});
+    const ResampleProblem problem{.name = resampling.name,
+                                  .taps = resampling.taps,
+                                  .positions = static_cast<std::uint32_t>(resampling.entries.size() / resampling.taps),
+                                  .source_positions = resampling.source_positions,
+                                  .inner = resampling.inner};
+    const auto planner = [=](const Sequence::Specs& specs, const Sequence::Specs& outputs, const Target& target) {
+        ResampleProblem placed = problem;
+        placed.source = specs.front();
+        placed.table = specs.back();
+        placed.output = outputs.front();
+        return cached_plan(plan_resampling, placed, target);
+    };
+    const Stored table = upload_table(lowering, resampling, problem.positions);
+    return lowering.add_step({source, table}, {{shape, source.spec.format}}, planner).front();
+}
+
+}  // namespace tilefuse::ops

@@ -1,0 +1,23 @@
+// The step that makes each row of a tensor from whole rows of another.
+#pragma once
+
+#include "ops/lowering/lowering.h"
+#include "ops/resample/contract.h"
+
+namespace tilefuse::ops {
+
+/// The rows of both tensors, with the padding between their matrices, count as `[outer, position, inner]`.
+struct Resampling {
+    std::string name;
+    /// By position of the output, then by tap. They may go on into the padding.
+    std::vector<contract::resample::Entry> entries;
+    /// Of each position. One tap has no weight.
+    std::uint32_t taps = 1;
+    std::uint32_t source_positions = 0;
+    std::uint32_t inner = 1;
+};
+
+/// The output has `shape` and the source's format, which is bf16 or fp32.
+Stored add_resampling(Lowering& lowering, const Stored& source, const Shape& shape, const Resampling& resampling);
+
+}  // namespace tilefuse::ops
