@@ -7,12 +7,14 @@
 #define TILEFUSE_OPERATIONS(FOLDER) \
     FOLDER(attention)               \
     FOLDER(conv)                    \
+    FOLDER(conv_transpose)          \
     FOLDER(elementwise)             \
     FOLDER(glu)                     \
     FOLDER(heads)                   \
     FOLDER(ingest)                  \
     FOLDER(layernorm)               \
     FOLDER(linear)                  \
+    FOLDER(lines)                   \
     FOLDER(matmul)                  \
     FOLDER(patches)                 \
     FOLDER(pool)                    \

@@ -29,6 +29,7 @@ Tensor call_in_order(std::string_view name, std::initializer_list<Positional> ar
 // clang-format off
 #define TILEFUSE_NAMES(F)                                                                                              \
     F(conv2d) F(avg_pool2d) F(max_pool2d) F(interpolate) F(matmul) F(sum) F(mean) F(amax)                              \
+    F(conv1d) F(avg_pool1d) F(max_pool1d) F(conv_transpose1d) F(conv_transpose2d)                                      \
     F(expand) F(index_select) F(pad) F(permute) F(reshape)                                                             \
     F(add) F(sub) F(mul) F(div) F(pow) F(maximum) F(minimum) F(eq) F(ge) F(gt) F(le) F(lt) F(where) F(logical_not)     \
     F(abs) F(ceil) F(clamp) F(cos) F(erf) F(exp) F(floor) F(isnan) F(log) F(neg) F(reciprocal) F(sign) F(sin) F(sqrt)  \
@@ -38,8 +39,8 @@ Tensor call_in_order(std::string_view name, std::initializer_list<Positional> ar
 #define TILEFUSE_FUNCTION(name)                                                                      \
     inline Tensor name(const Tensor& input, const Positional& a = {}, const Positional& b = {},      \
                        const Positional& c = {}, const Positional& d = {}, const Positional& e = {}, \
-                       const Positional& f = {}) {                                                   \
-        return call_in_order(#name, {input, a, b, c, d, e, f});                                      \
+                       const Positional& f = {}, const Positional& g = {}) {                         \
+        return call_in_order(#name, {input, a, b, c, d, e, f, g});                                   \
     }
 TILEFUSE_NAMES(TILEFUSE_FUNCTION)
 #undef TILEFUSE_FUNCTION

@@ -19,39 +19,76 @@ _WINDOW: dict[str, Any] = {
 _MOST_NORM_WIDTH = 16_384
 
 
-def _windowed(call: Call, kernel: Sequence[int], apply: Callable[..., Dynamic]) -> Operand:
-    """Calls `apply(image, stride=..., padding=..., dilation=...)`. A sequence is an image of one line."""
+def _halves(totals: Sequence[int], mode: str) -> list[int]:
+    """The pads that make up each axis's total."""
+    less, more = [total // 2 for total in totals], [total - total // 2 for total in totals]
+    return less + more if mode == "SAME_UPPER" else more + less
+
+
+def _window_of(call: Call, kernel: Sequence[int]) -> tuple[list[int], list[int], list[int]]:
+    """The strides, the dilations, and the pads if they are given."""
     x, axes = call[0], len(kernel)
     if axes not in (1, 2) or x.ndim != axes + 2:
         raise InvalidInput(f"only 1-D and 2-D windows are supported, not {list(kernel)} on the shape {list(x.shape)}")
+    if call.attribute("kernel_shape", kernel) != kernel:
+        raise InvalidInput(f"kernel_shape is {call.attribute('kernel_shape')}, but the weight's is {kernel}")
     strides, dilations = (call.attribute(name, [1] * axes) for name in ("strides", "dilations"))
-    mode = call.attribute("auto_pad", "NOTSET")
-    pads = call.attribute("pads", [0] * 2 * axes) if mode == "NOTSET" else [0] * 2 * axes
+    pads = call.attribute("pads", [0] * 2 * axes) if _pad_mode(call) == "NOTSET" else [0] * 2 * axes
     if (len(strides), len(dilations), len(pads)) != (axes, axes, 2 * axes) or min(*strides, *dilations) < 1:
         raise InvalidInput(f"the strides {strides}, dilations {dilations} and pads {pads} do not suit {axes} axes")
-    if mode.startswith("SAME"):
+    return strides, dilations, pads
+
+
+def _pad_mode(call: Call) -> str:
+    return str(call.attribute("auto_pad", "NOTSET"))
+
+
+def _planar(call: Call, apply: Callable[..., Dynamic], pads: list[int], **lists: list[int]) -> Operand:
+    """Calls `apply(image, padding=..., **lists)`. A sequence is an image of one line."""
+    x = call[0]
+    if x.ndim == 4:
+        return apply(x, padding=pads, **lists)
+    lists = {name: [0 if name == "output_padding" else 1, *values] for name, values in lists.items()}
+    result = apply(call.reshape(x, [*x.shape[:2], 1, x.shape[2]]), padding=[0, pads[0], 0, pads[1]], **lists)
+    return call.reshape(result, [*result.shape[:2], result.shape[3]])
+
+
+def _windowed(call: Call, kernel: Sequence[int], apply: Callable[..., Dynamic]) -> Operand:
+    strides, dilations, pads = _window_of(call, kernel)
+    if _pad_mode(call).startswith("SAME"):
         totals = [
             max((math.ceil(size / stride) - 1) * stride + (taps - 1) * dilation + 1 - size, 0)
-            for size, taps, stride, dilation in zip(x.shape[2:], kernel, strides, dilations, strict=True)
+            for size, taps, stride, dilation in zip(call[0].shape[2:], kernel, strides, dilations, strict=True)
         ]
-        less, more = [total // 2 for total in totals], [total - total // 2 for total in totals]
-        pads = less + more if mode == "SAME_UPPER" else more + less
-    if axes == 2:
-        return apply(x, stride=strides, padding=pads, dilation=dilations)
-    line = call.reshape(x, [*x.shape[:2], 1, x.shape[2]])
-    result = apply(line, stride=[1, *strides], padding=[0, pads[0], 0, pads[1]], dilation=[1, *dilations])
-    return call.reshape(result, [*result.shape[:2], result.shape[3]])
+        pads = _halves(totals, _pad_mode(call))
+    return _planar(call, apply, pads, stride=strides, dilation=dilations)
+
+
+def _convolution(call: Call, name: str) -> tuple[list[int], Callable[..., Dynamic]]:
+    """The kernel's shape, and the operation with its weight and bias."""
+    weight, bias = call.constant(1, "the weight"), call.fixed(2, "the bias")
+    planar = weight[:, :, None] if weight.ndim == 3 else weight
+    groups = call.attribute("group", 1)
+    return list(weight.shape[2:]), lambda x, **window: call.op(name, x, planar, bias, groups=groups, **window)
 
 
 @translates("Conv", group=ANY, **_WINDOW)
 def _conv(call: Call) -> Results:
-    weight, bias = call.constant(1, "the weight"), call.fixed(2, "the bias")
-    kernel = list(weight.shape[2:])
-    if call.attribute("kernel_shape", kernel) != kernel:
-        raise InvalidInput(f"kernel_shape is {call.attribute('kernel_shape')}, but the weight's is {kernel}")
-    planar = weight[:, :, None] if weight.ndim == 3 else weight
-    groups = call.attribute("group", 1)
-    return _windowed(call, kernel, lambda x, **window: call.op("conv2d", x, planar, bias, groups=groups, **window))
+    return _windowed(call, *_convolution(call, "conv2d"))
+
+
+@translates("ConvTranspose", group=ANY, output_padding=ANY, output_shape=ANY, **_WINDOW)
+def _conv_transpose(call: Call) -> Results:
+    kernel, apply = _convolution(call, "conv_transpose2d")
+    strides, dilations, pads = _window_of(call, kernel)
+    sides, extra = np.array(call[0].shape[2:]), np.array(call.attribute("output_padding", [0] * len(kernel)))
+    wanted = call.attribute("output_shape")
+    if wanted or _pad_mode(call).startswith("SAME"):
+        full = (sides - 1) * strides + (np.array(kernel) - 1) * dilations + 1 + extra
+        surplus = full - (wanted[-len(kernel) :] if wanted else sides * strides)
+        pads = _halves(np.maximum(surplus, 0).tolist(), _pad_mode(call))
+        extra += np.maximum(-surplus, 0) if wanted else 0
+    return _planar(call, apply, pads, stride=strides, dilation=dilations, output_padding=extra.tolist())
 
 
 @translates("MaxPool", "AveragePool", ceil_mode=ANY, count_include_pad=ANY, storage_order=ANY, **_WINDOW)

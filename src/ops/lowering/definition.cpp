@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tilefuse/core/error.h"
+
 namespace tilefuse::ops {
 
 Use::Use(const Signature& signature, std::vector<std::optional<Shape>> operands, Options options)
@@ -82,6 +84,29 @@ const std::string& Use::text(std::string_view name, std::initializer_list<std::s
     check_.that(std::ranges::find(allowed, value) != allowed.end(), "{} must be {}, but is '{}'", name,
                 fmt::format("{}", fmt::join(allowed, " or ")), value);
     return value;
+}
+
+Shape shape_as(std::string_view name, const Use& use, std::vector<std::optional<Shape>> operands,
+               const Options& options) {
+    const Definition& definition = definition_of(name);
+    try {
+        return definition.infer(Use(definition.signature, std::move(operands), options)).front();
+    } catch (const InvalidInput& error) {
+        use.check().fail("as {}", error.what());
+    }
+}
+
+Operand lower_as(std::string_view name, Lowering& lowering, std::vector<std::optional<Operand>> operands,
+                 const Options& options) {
+    std::vector<std::optional<Shape>> shapes;
+    shapes.reserve(operands.size());
+    for (const std::optional<Operand>& x : operands) {
+        shapes.push_back(x ? std::optional(x->shape()) : std::nullopt);
+    }
+    const Definition& definition = definition_of(name);
+    const Use use(definition.signature, std::move(shapes), options);
+    operands.resize(use.operand_count());
+    return definition.lower(lowering, operands, use).front();
 }
 
 Shape broadcast(const Checks& check, const Shape& a, const Shape& b) {

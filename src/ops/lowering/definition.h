@@ -29,6 +29,7 @@ public:
     bool has_operand(std::size_t index) const { return index < operands_.size() && operands_[index]; }
     const Shape& shape(std::size_t index) const { return *operands_.at(index); }
 
+    const Option& option(std::string_view name) const;
     bool has(std::string_view name) const { return option(name).has_value(); }
     bool flag(std::string_view name) const { return number(name) != 0; }
     double number(std::string_view name) const;
@@ -56,8 +57,6 @@ public:
     }
 
 private:
-    const Option& option(std::string_view name) const;
-
     Checks check_;
     std::vector<std::optional<Shape>> operands_;
     Options options_;
@@ -87,6 +86,13 @@ struct Definition {
 
 /// Throws InvalidInput for a name that the catalogue lacks.
 const Definition& definition_of(std::string_view name);
+
+/// For an operation that is made of another: the shape of that one's first result. Its errors name both.
+Shape shape_as(std::string_view name, const Use& use, std::vector<std::optional<Shape>> operands,
+               const Options& options = {});
+/// And the result itself.
+Operand lower_as(std::string_view name, Lowering& lowering, std::vector<std::optional<Operand>> operands,
+                 const Options& options = {});
 
 /// For `infer`: one result of the first operand's shape.
 inline std::vector<Shape> same_shape(const Use& use) { return {use.shape(0)}; }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "tilefuse/core/host_tensor.h"
 
@@ -128,6 +129,12 @@ Operand Lowering::select(const Operand& x, std::uint32_t axis, std::span<const s
     result.view.factors[axis] = Offsets(std::move(offsets));
     result.view.fill = fills ? fill : result.view.fill;
     return result;
+}
+
+Operand Lowering::narrow(const Operand& x, std::uint32_t axis, std::uint32_t first, std::uint32_t count) {
+    std::vector<std::int64_t> indices(count);
+    std::iota(indices.begin(), indices.end(), first);
+    return count == x.shape()[axis] ? x : select(x, axis, indices);
 }
 
 Operand Lowering::with_margin(const Operand& x, std::uint32_t axis, std::uint32_t size) {

@@ -75,6 +75,8 @@ public:
     Operand permute(const Operand& x, const Axes& order);
     /// The positions `indices` along an axis. A negative one gives `fill`.
     Operand select(const Operand& x, std::uint32_t axis, std::span<const std::int64_t> indices, float fill = 0);
+    /// `count` positions from `first` on.
+    Operand narrow(const Operand& x, std::uint32_t axis, std::uint32_t first, std::uint32_t count);
     /// Cuts an axis to `size`, or fills it up with zeros, for a program that works in whole blocks. An input that is
     /// still on the host will be stored so, as it is with the padding of its tiles.
     Operand with_margin(const Operand& x, std::uint32_t axis, std::uint32_t size);

@@ -7,6 +7,7 @@
 #include "ops/common/checks.h"
 #include "ops/common/cost.h"
 #include "ops/rearrange/contract.h"
+#include "ops/resample/plan.h"
 
 namespace tilefuse::ops {
 namespace {
@@ -52,6 +53,29 @@ double mark_runs(Table& table, bool goes_down) {
         runs += entry.run == 1 && !is_absent ? 1 : 0;
     }
     return runs;
+}
+
+/// If each row of the output is a part of one of the source's that starts at a tile, or zeros: that, for the kernel
+/// that moves rows in a fraction of the time.
+std::optional<Resampling> as_whole_rows(const Selection& selection, const Table& rows, float fill) {
+    const TensorSpec& source = selection.source.spec;
+    if (!selection.columns.steps_by(1) || (std::bit_cast<std::uint32_t>(fill) != 0 && selection.rows.has_absent())) {
+        return std::nullopt;
+    }
+    Resampling resampling{"rearrange"};
+    resampling.entries.reserve(rows.size());
+    for (const Entry& entry : rows) {
+        if (entry.row == Entry::kAbsent) {
+            resampling.entries.push_back({contract::resample::Entry::kZeros, 0});
+        } else if (entry.column % kTileSide != 0 || entry.column + selection.columns.size() > source.columns()) {
+            return std::nullopt;
+        } else {
+            resampling.entries.push_back(
+                {entry.row / source.rows() * round_up(source.rows(), kTileSide) + entry.row % source.rows(),
+                 entry.column / kTileSide});
+        }
+    }
+    return resampling;
 }
 
 struct RearrangeProblem {
@@ -133,6 +157,14 @@ Stored add_rearrangement(Lowering& lowering, const std::vector<Selection>& selec
     };
     const bool transposes = mark(true) < mark(false);
     const double blocks = mark(transposes);
+
+    // A tile of few blocks is copied faster as those.
+    constexpr double kFewBlocks = 12;
+    if (selections.size() == 1 && !transposes && blocks > kFewBlocks * output.page_count()) {
+        if (const auto resampling = as_whole_rows(selections.front(), tables.front().first, fill)) {
+            return add_resampling(lowering, inputs.front(), shape, *resampling);
+        }
+    }
 
     Table entries;
     for (const auto& [rows, columns] : tables) {
