@@ -29,6 +29,12 @@ class Dynamic:
 Operand: TypeAlias = Dynamic | NDArray[Any]
 
 
+class NotConstant(InvalidInput):
+    def __init__(self, what: str, tensor: str) -> None:
+        super().__init__(f"{what} must be constant, and not depend on an input's values")
+        self.tensor = tensor
+
+
 def element_type(dtype: np.dtype[Any]) -> _core.ElementType:
     if dtype.kind in "iub":
         return _core.ElementType.Bool if dtype.kind == "b" else _core.ElementType.Integer
@@ -64,7 +70,7 @@ class Call:
         """An operand that may be absent, but may not depend on an input's values."""
         operand = self.optional(index)
         if isinstance(operand, Dynamic):
-            raise InvalidInput(f"{what} must be constant, and not depend on an input's values")
+            raise NotConstant(what, self.node.input[index])
         return operand
 
     def constant(self, index: int, what: str) -> NDArray[Any]:
@@ -128,6 +134,8 @@ class Operator:
     attributes: dict[str, Sequence[Any] | None]
     #: How many of its outputs it can give, or None for all.
     outputs: int | None = 1
+    #: For the page of operators: what else it asks of a node.
+    note: str = ""
 
 
 OPERATORS: dict[str, Operator] = {}
@@ -135,11 +143,11 @@ ANY = None
 
 
 def translates(
-    *names: str, outputs: int | None = 1, **attributes: Sequence[Any] | None
+    *names: str, outputs: int | None = 1, note: str = "", **attributes: Sequence[Any] | None
 ) -> Callable[[Callable[[Call], Results]], None]:
-    """Registers a function for ONNX operators. The keywords are the attributes that it heeds."""
+    """Registers a function for ONNX operators. The further keywords are the attributes that it heeds."""
 
     def register(translate: Callable[[Call], Results]) -> None:
-        OPERATORS.update(dict.fromkeys(names, Operator(translate, attributes, outputs)))
+        OPERATORS.update(dict.fromkeys(names, Operator(translate, attributes, outputs, note)))
 
     return register

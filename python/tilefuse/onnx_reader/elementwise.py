@@ -12,6 +12,8 @@ from tilefuse import _core
 from tilefuse.errors import InvalidInput
 from tilefuse.onnx_reader.call import ANY, Call, Operand, Results, element_type, translates
 
+HEADING = "Element-wise"
+
 _SAME_OPERANDS = {
     **{name: name.lower() for name in ("Add", "Sub", "Mul", "Div", "Neg", "Abs", "Sign", "Floor", "Ceil", "Where")},
     **{name: name.lower() for name in ("Reciprocal", "Sqrt", "Exp", "Log", "Sin", "Cos", "Erf", "IsNaN")},
@@ -32,11 +34,11 @@ def _same_operands(call: Call) -> Results:
     return call.op(_SAME_OPERANDS[call.node.op_type], *call.operands)
 
 
-@translates("Identity", "Dropout", seed=ANY, ratio=ANY)
+@translates("Identity", "Dropout", outputs=2, note="Inference only.", seed=ANY, ratio=ANY)
 def _identity(call: Call) -> Results:
     if call.fixed(2, "training_mode"):
         raise InvalidInput("training_mode is not supported")
-    return call.reshape(call[0], call[0].shape)
+    return [call.reshape(call[0], call[0].shape), np.broadcast_to(True, call[0].shape)]
 
 
 @translates("Sum", "Mean", "Max", "Min")

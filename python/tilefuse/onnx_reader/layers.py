@@ -8,14 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from tilefuse import _core
 from tilefuse.errors import InvalidInput
 from tilefuse.onnx_reader.call import ANY, Call, Dynamic, Operand, Results, translates
+
+HEADING = "Layers"
 
 _WINDOW: dict[str, Any] = {
     "auto_pad": ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"),
     **dict.fromkeys(["kernel_shape", "strides", "dilations", "pads"], ANY),
 }
+_CONVOLUTION_NOTE = "One or two spatial axes. A constant weight and bias."
 _MOST_NORM_WIDTH = 16_384
 
 
@@ -72,12 +74,12 @@ def _convolution(call: Call, name: str) -> tuple[list[int], Callable[..., Dynami
     return list(weight.shape[2:]), lambda x, **window: call.op(name, x, planar, bias, groups=groups, **window)
 
 
-@translates("Conv", group=ANY, **_WINDOW)
+@translates("Conv", note=_CONVOLUTION_NOTE, group=ANY, **_WINDOW)
 def _conv(call: Call) -> Results:
     return _windowed(call, *_convolution(call, "conv2d"))
 
 
-@translates("ConvTranspose", group=ANY, output_padding=ANY, output_shape=ANY, **_WINDOW)
+@translates("ConvTranspose", note=_CONVOLUTION_NOTE, group=ANY, output_padding=ANY, output_shape=ANY, **_WINDOW)
 def _conv_transpose(call: Call) -> Results:
     kernel, apply = _convolution(call, "conv_transpose2d")
     strides, dilations, pads = _window_of(call, kernel)
@@ -91,7 +93,15 @@ def _conv_transpose(call: Call) -> Results:
     return _planar(call, apply, pads, stride=strides, dilation=dilations, output_padding=extra.tolist())
 
 
-@translates("MaxPool", "AveragePool", ceil_mode=ANY, count_include_pad=ANY, storage_order=ANY, **_WINDOW)
+@translates(
+    "MaxPool",
+    "AveragePool",
+    note="One or two spatial axes. No indices.",
+    ceil_mode=ANY,
+    count_include_pad=ANY,
+    storage_order=ANY,
+    **_WINDOW,
+)
 def _pool(call: Call) -> Results:
     kernel = call.attribute("kernel_shape", [])
     options = {"kernel_size": [1, *kernel][-2:], "ceil_mode": call.attribute("ceil_mode", 0)}
@@ -150,7 +160,9 @@ def _softmax(call: Call) -> Results:
     return call.reshape(call.op("softmax", call.reshape(x, [*x.shape[:axis], -1])), x.shape)
 
 
-@translates("BatchNormalization", epsilon=ANY, momentum=ANY, training_mode=(0,), spatial=(1,))
+@translates(
+    "BatchNormalization", note="Constant statistics.", epsilon=ANY, momentum=ANY, training_mode=(0,), spatial=(1,)
+)
 def _batch_norm(call: Call) -> Results:
     weight, bias, mean, variance = (call.constant(index, "the statistics").astype(np.float64) for index in (1, 2, 3, 4))
     scale = weight / np.sqrt(variance + call.attribute("epsilon", 1e-5))
@@ -168,14 +180,30 @@ def _normalised(call: Call, shape: Sequence[int]) -> Operand:
     return call.reshape(call.op("div", centred, call.op("sqrt", call.op("add", variance, eps))), call[0].shape)
 
 
-@translates("LayerNormalization", axis=ANY, epsilon=ANY, stash_type=ANY)
+@translates("LayerNormalization", outputs=3, axis=ANY, epsilon=ANY, stash_type=ANY)
 def _layer_norm(call: Call) -> Results:
     axis = call.axis(call.attribute("axis", -1), call[0].ndim)
     scaled = call.op("mul", _normalised(call, [*call[0].shape[:axis], -1]), call[1])
-    return scaled if call.optional(2) is None else call.op("add", scaled, call[2])
+    result = scaled if call.optional(2) is None else call.op("add", scaled, call[2])
+    if len(call.node.output) == 1:
+        return result
+    over = {"dim": range(axis, call[0].ndim), "keepdim": True}
+    mean = call.op("mean", call[0], **over)
+    centred = call.op("sub", call[0], mean)
+    variance = call.op(
+        "add", call.op("mean", call.op("mul", centred, centred), **over), call.attribute("epsilon", 1e-5)
+    )
+    return [result, mean, call.op("reciprocal", call.op("sqrt", variance))]
 
 
-@translates("InstanceNormalization", "GroupNormalization", epsilon=ANY, num_groups=ANY, stash_type=ANY)
+@translates(
+    "InstanceNormalization",
+    "GroupNormalization",
+    note="A constant weight and bias.",
+    epsilon=ANY,
+    num_groups=ANY,
+    stash_type=ANY,
+)
 def _group_norm(call: Call) -> Results:
     images, channels, *space = call[0].shape
     normalised = _normalised(call, [images, call.attribute("num_groups", channels), -1])
@@ -194,52 +222,3 @@ def _rms_norm(call: Call) -> Results:
     square = call.op("mean", call.op("mul", x, x), dim=axes, keepdim=True)
     root = call.op("sqrt", call.op("add", square, call.attribute("epsilon", 1e-5)))
     return call.op("mul", call.op("div", x, root), call[1])
-
-
-def _additive_mask(call: Call, queries: int, keys: int) -> Operand | None:
-    mask = call.optional(3)
-    if isinstance(mask, np.ndarray) and mask.dtype == bool:
-        mask = np.where(mask, 0, -np.inf)
-    elif isinstance(mask, Dynamic) and call.graph.type(mask.value) == _core.ElementType.Bool:
-        mask = call.op("where", mask, 0, -np.inf)
-    if mask is not None and mask.shape[-1] != keys:
-        raise InvalidInput(f"a mask of {mask.shape[-1]} keys for {keys} is not supported")
-    if not call.attribute("is_causal", 0):
-        return mask
-    causal = np.where(np.tri(queries, keys, dtype=bool), np.float32(0), np.float32(-np.inf))
-    if mask is None:
-        return causal
-    return call.op("add", mask, causal) if isinstance(mask, Dynamic) else mask + causal
-
-
-@translates(
-    "Attention",
-    is_causal=ANY,
-    q_num_heads=ANY,
-    kv_num_heads=ANY,
-    scale=ANY,
-    softcap=(0,),
-    softmax_precision=ANY,
-    qk_matmul_output_mode=ANY,
-)
-def _attention(call: Call) -> Results:
-    """Written out as exporters write it at older opsets, which the graph recognises."""
-    if any(operand is not None for operand in call.operands[4:]):
-        raise InvalidInput("a cache of keys and values is not supported")
-
-    def heads_of(x: Operand, count: str) -> Operand:
-        return (
-            x if x.ndim == 4 else call.permute(call.reshape(x, [*x.shape[:2], call.attribute(count), -1]), 0, 2, 1, 3)
-        )
-
-    query = heads_of(call[0], "q_num_heads")
-    key, value = (heads_of(call[index], "kv_num_heads") for index in (1, 2))
-    if key.shape[1] != query.shape[1]:
-        shared = [head * key.shape[1] // query.shape[1] for head in range(query.shape[1])]
-        key, value = (call.op("index_select", x, dim=1, index=shared) for x in (key, value))
-    scores = call.op("matmul", query, call.permute(key, 0, 1, 3, 2))
-    scores = call.op("mul", scores, call.attribute("scale", query.shape[-1] ** -0.5))
-    if (mask := _additive_mask(call, query.shape[2], key.shape[2])) is not None:
-        scores = call.op("add", scores, mask)
-    result = call.op("matmul", call.op("softmax", scores), value)
-    return result if call[0].ndim == 4 else call.reshape(call.permute(result, 0, 2, 1, 3), [*call[0].shape[:2], -1])

@@ -10,6 +10,8 @@ import numpy as np
 from tilefuse.errors import InvalidInput
 from tilefuse.onnx_reader.call import ANY, Call, Operand, Results, translates
 
+HEADING = "Layout"
+
 _MOST_LISTED = 2**24
 _PAD_MODES = {"constant": "constant", "edge": "replicate", "reflect": "reflect", "wrap": "circular"}
 
@@ -107,7 +109,7 @@ def _slice(call: Call) -> Results:
     return x
 
 
-@translates("Gather", axis=ANY)
+@translates("Gather", note="Constant indices.", axis=ANY)
 def _gather(call: Call) -> Results:
     indices, shape = call.constant(1, "the indices"), call[0].shape
     axis = call.axis(call.attribute("axis", 0), len(shape))
@@ -143,8 +145,9 @@ def _depth_to_space(call: Call) -> Results:
     return call.reshape(blocks, [images, -1, height * size, width * size])
 
 
-@translates("SpaceToDepth", blocksize=ANY)
+@translates("SpaceToDepth", blocksize=ANY, mode=("DCR", "CRD"))
 def _space_to_depth(call: Call) -> Results:
     (images, channels, height, width), size = call[0].shape, call.attribute("blocksize")
     blocks = call.reshape(call[0], [images, channels, height // size, size, width // size, size])
-    return call.reshape(call.permute(blocks, 0, 3, 5, 1, 2, 4), [images, -1, height // size, width // size])
+    order = (0, 3, 5, 1, 2, 4) if call.attribute("mode", "DCR") == "DCR" else (0, 1, 3, 5, 2, 4)
+    return call.reshape(call.permute(blocks, *order), [images, -1, height // size, width // size])

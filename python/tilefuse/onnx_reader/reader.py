@@ -17,12 +17,13 @@ from numpy.typing import NDArray
 
 from tilefuse import _core
 from tilefuse.errors import InvalidInput
-from tilefuse.onnx_reader import constants, elementwise, layers, layout, resize  # noqa: F401 (they register operators)
-from tilefuse.onnx_reader.call import OPERATORS, Call, Dynamic, Operand, attributes_of, element_type
+from tilefuse.onnx_reader import attention, constants, elementwise, layers, layout, resize  # noqa: F401 (they register operators)
+from tilefuse.onnx_reader.call import OPERATORS, Call, Dynamic, NotConstant, Operand, attributes_of, element_type
 from tilefuse.onnx_reader.model_file import MAX_WEIGHTS, ModelFile
 from tilefuse.onnx_reader.ports import Port, shape_text
 from tilefuse.text import printable
 
+READ_AT_LOAD = ("Constant", "ConstantOfShape", "If", "Range", "Shape", "Size")
 #: Their results differ from run to run, or they may never end.
 _NEVER_CONSTANT = ("Random", "Bernoulli", "Multinomial", "Loop", "Scan")
 #: Larger constants are copied for each node that reads them, so that they need not stay on the host.
@@ -34,6 +35,13 @@ class _Unknown(enum.Enum):
 
     CONSTANT = enum.auto()
     DYNAMIC = enum.auto()
+
+
+class Refusal(InvalidInput):
+    """Lists all that cannot run."""
+
+    #: The inputs behind operands that would have to be constant.
+    inputs_to_fix: frozenset[str] = frozenset()
 
 
 class Reader:
@@ -49,6 +57,7 @@ class Reader:
         self._problems: dict[str, list[str]] = collections.defaultdict(list)
         self._values: dict[int, tuple[NDArray[Any], _core.Value]] = {}
         self._computed_elements = 0
+        self._not_constant: list[str] = []
 
         for port in inputs:
             shape = tuple(map(int, port.shape or ()))
@@ -60,7 +69,16 @@ class Reader:
         for output in file.proto.graph.output:
             self._add_output(Port.declared(output))
         if listed := [f"{problem} ({', '.join(names)})" for problem, names in self._problems.items()]:
-            raise InvalidInput(f"cannot run {file.name}: " + "; ".join(listed))
+            refusal = Refusal(f"cannot run {file.name}: " + "; ".join(listed))
+            refusal.inputs_to_fix = frozenset(self._behind(self._not_constant) & {port.name for port in inputs})
+            raise refusal
+
+    def _behind(self, names: list[str]) -> set[str]:
+        """With all that their values depend on."""
+        found = set(names)
+        for name, (_, operands) in reversed(self.lineage.items()):
+            found.update(operands if name in found else ())
+        return found
 
     def _read(self, graph: onnx.GraphProto) -> None:
         self._tensors.update({tensor.name: tensor for tensor in graph.initializer})
@@ -73,6 +91,7 @@ class Reader:
             try:
                 self._read_node(node, origin, [name for name in node.output if uses[name]])
             except InvalidInput as error:
+                self._not_constant += [error.tensor] if isinstance(error, NotConstant) else []
                 self._refuse(node, origin, str(error))
             except (ValueError, IndexError, TypeError, KeyError, ArithmeticError) as error:
                 self._refuse(

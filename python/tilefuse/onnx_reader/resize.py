@@ -10,6 +10,8 @@ import numpy as np
 from tilefuse.errors import InvalidInput
 from tilefuse.onnx_reader.call import ANY, Call, Results, translates
 
+HEADING = "Resizing"
+
 _MODES = ("nearest", "linear", "cubic")
 
 
@@ -31,7 +33,7 @@ def _spread(values: list[Any], axes: list[int], others: list[Any], what: str) ->
     return [given.get(axis, other) for axis, other in enumerate(others)]
 
 
-@translates("Upsample", mode=_MODES[:2], scales=ANY)
+@translates("Upsample", note="Constant scales.", mode=_MODES[:2], scales=ANY)
 def _upsample(call: Call) -> Results:
     return _by_old_rules(call)
 
@@ -51,6 +53,7 @@ def _by_old_rules(call: Call) -> Results:
 
 @translates(
     "Resize",
+    note="Constant scales or sizes.",
     mode=_MODES,
     keep_aspect_ratio_policy=("stretch", "not_larger", "not_smaller"),
     **dict.fromkeys(["antialias", "axes", "coordinate_transformation_mode", "cubic_coeff_a", "exclude_outside"], ANY),
