@@ -35,8 +35,11 @@ constexpr std::uint32_t kChunkPages = kChunkTaps * kGroupTiles;
 enum class Reduction : std::uint32_t {
     Maximum,
     Sum,
-    ScaledSum,   ///< the factors are one column, with a row for each pixel of the output
-    WeightedSum  ///< the factors have a column for each channel, a row for each tap and a last one for the bias
+    ScaledSum,    ///< the factors are one column, with a row for each pixel of the output
+    WeightedSum,  ///< the factors have a column for each channel, a row for each tap and a last one for the bias
+    /// The same in fp32, on the SFPU. That spreads only a tile's first row, so the bias and then each chunk's weights
+    /// come in a block like the taps', with a tile for each row.
+    ExactWeightedSum
 };
 
 struct MoverConstants {

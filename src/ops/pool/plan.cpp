@@ -28,6 +28,7 @@ Planned plan_pooling(const PoolProblem& problem, const Target& target) {
     const DataFormat format = problem.output.format;
     const auto [tile_rows, row_tiles] = problem.output.page_grid();
     const bool has_weights = problem.reduction == Reduction::WeightedSum;
+    const bool streams_weights = problem.reduction == Reduction::ExactWeightedSum;
     const bool has_factors = problem.inputs.size() > 1;
 
     Windows windows = problem.windows;
@@ -42,11 +43,12 @@ Planned plan_pooling(const PoolProblem& problem, const Target& target) {
     const std::uint32_t free_bytes = target.l1_bytes - std::min(l1_bytes_of(problem.output, board), target.l1_bytes);
     const std::uint32_t cache_tiles = windows.size_cache(format, free_bytes / (4 * kProcessors));
     const std::uint32_t units = tile_rows * geometry.groups();
-    const Args args{.grid_width = board.grid.x,
-                    .cores = std::min(board.core_count(), ceil_div(units, kProcessors)),
-                    .tile_rows = tile_rows,
-                    .factor_rows = has_weights ? problem.inputs.back().page_grid()[0] : flag(has_factors),
-                    .geometry = geometry};
+    const Args args{
+        .grid_width = board.grid.x,
+        .cores = std::min(board.core_count(), ceil_div(units, kProcessors)),
+        .tile_rows = tile_rows,
+        .factor_rows = has_weights ? problem.inputs.back().page_grid()[0] : flag(has_factors && !streams_weights),
+        .geometry = geometry};
 
     PlanBuilder plan(problem.name, target, first_cores(args.cores, board.grid));
     plan.input(kImageSlot, problem.inputs.front());
@@ -60,7 +62,9 @@ Planned plan_pooling(const PoolProblem& problem, const Target& target) {
         const std::vector<TileBuffer> buffers{
             {buffer_of(kTaps, processor), format, 2 * kChunkPages, !has_weights},
             {buffer_of(kFactors, processor), factors,
-             std::max(args.factor_rows, 1U) * kGroupTiles * (args.factor_rows > 2 ? 1 : 2), !has_weights},
+             streams_weights ? kChunkPages
+                             : std::max(args.factor_rows, 1U) * kGroupTiles * (args.factor_rows > 2 ? 1 : 2),
+             !has_weights},
             {buffer_of(kResults, processor), format, 2 * kGroupTiles},
             {buffer_of(kCache, processor), format, cache_tiles},
             {buffer_of(kFill, processor), format, 1}};
@@ -87,12 +91,13 @@ Operand add_pooling(Lowering& lowering, const Operand& x, const Pooling& pooling
     const Shape shape = output_shape(pooling.windows, x.shape()[1]);
     const TensorSpec output = lowering.activation(Arrangement::pixels().stored_shape(shape));
     if (pooling.factors) {
-        const bool is_exact = pooling.reduction == Reduction::ScaledSum;
-        inputs.push_back(lowering.upload({pooling.factors->shape(), is_exact ? DataFormat::Float32 : output.format},
+        const bool are_scales = pooling.reduction == Reduction::ScaledSum;
+        inputs.push_back(lowering.upload({pooling.factors->shape(), are_scales ? DataFormat::Float32 : output.format},
                                          *pooling.factors));
     }
+    const bool is_exact = pooling.reduction == Reduction::WeightedSum && output.format == DataFormat::Float32;
     const PoolProblem problem{.name = pooling.name,
-                              .reduction = pooling.reduction,
+                              .reduction = is_exact ? Reduction::ExactWeightedSum : pooling.reduction,
                               .windows = pooling.windows,
                               .epilogue = compile_epilogue(pooling.epilogue, output.format)};
     const auto planner = [=](const Sequence::Specs& specs, const Sequence::Specs& outputs, const Target& target) {

@@ -101,6 +101,13 @@ def test_other_precisions(device, precision, tolerance):
     model.check(device, model.AveragePool(y, kernel_shape=[2, 2]), tolerance=tolerance, precision=precision)
 
 
+def test_a_precise_depthwise_convolution_keeps_the_bits_of_fp32(device):
+    model = Model()
+    x, weight, bias = (model.random.standard_normal(shape, np.float32) for shape in ((2, 70, 9, 11), (70, 1, 7, 5), 70))
+    y = model.Conv(model.input(values=x), weight, bias, group=70, pads=[3, 2, 3, 2])
+    model.check(device, model.Relu(y), tolerance=1e-6, precision="precise")
+
+
 @pytest.mark.slow
 def test_an_image_larger_than_all_of_l1(device):
     model = Model()

@@ -45,6 +45,34 @@ void add_tap(const Section& dest, const Unit& unit, uint32_t tap, uint32_t first
     }
 }
 
+/// Calls `visit(column, tile)` for each tile of a block of so many rows of weights.
+template <class Visit>
+void for_each_weight(const Unit& unit, uint32_t rows, const Visit& visit) {
+    cb_wait_front(own(kFactors, unit).id(), kChunkPages);
+    for (uint32_t row = 0; row < rows; ++row) {
+        for (uint32_t column = 0; column < unit.columns.count; ++column) {
+            visit(column, Tile{own(kFactors, unit), row * unit.columns.count + column});
+        }
+    }
+    cb_pop_front(own(kFactors, unit).id(), kChunkPages);
+}
+
+void add_chunk(const Section& dest, const Unit& unit, Span taps) {
+    if constexpr (kReduction == Reduction::ExactWeightedSum) {
+        for_each_weight(unit, taps.count, [&](uint32_t column, Tile weights) {
+            const DestTile term = dest[kGroupTiles];
+            term.load({own(kTaps, unit), weights.index});
+            dest[kGroupTiles + 1].load_spread<BroadcastType::ROW>(weights);
+            term *= dest[kGroupTiles + 1];
+            dest[column] += term;
+        });
+    } else {
+        for (uint32_t index = 0; index < taps.count; ++index) {
+            add_tap(dest, unit, taps.first + index, index * unit.columns.count);
+        }
+    }
+}
+
 void reduce(const Args& args, const Unit& unit, const Scalars& scalars) {
     const uint32_t all_taps = args.geometry.taps();
     const uint32_t factor_pages = args.factor_rows * kGroupTiles;
@@ -52,11 +80,13 @@ void reduce(const Args& args, const Unit& unit, const Scalars& scalars) {
     if (factor_pages > 0) {
         cb_wait_front(own(kFactors, unit).id(), factor_pages);
     }
+    if constexpr (kReduction == Reduction::ExactWeightedSum) {
+        for_each_weight(unit, 1,
+                        [&](uint32_t column, Tile bias) { dest[column].load_spread<BroadcastType::ROW>(bias); });
+    }
     for_each_chunk({0, all_taps}, kChunkTaps, [&](Span taps) {
         cb_wait_front(own(kTaps, unit).id(), kChunkPages);
-        for (uint32_t index = 0; index < taps.count; ++index) {
-            add_tap(dest, unit, taps.first + index, index * unit.columns.count);
-        }
+        add_chunk(dest, unit, taps);
         cb_pop_front(own(kTaps, unit).id(), kChunkPages);
     });
     if constexpr (kReduction == Reduction::ScaledSum) {

@@ -9,6 +9,7 @@ using namespace tilefuse::contract::pool;
 namespace {
 
 constexpr auto kConstants = constants<MoverConstants>();
+constexpr bool kStreamsWeights = kConstants.reduction == Reduction::ExactWeightedSum;
 constexpr Buffer own(Buffer buffer) { return buffer_of(buffer, kConstants.processor); }
 
 /// They have landed with the unit's first taps.
@@ -27,6 +28,25 @@ void start_reading_factors(const Args& args, const Unit& unit) {
             }
         }
     }
+}
+
+/// Brings rows of the factors, each to the first row of its own tiles.
+void send_weights(const Args& args, const Unit& unit, Span rows) {
+    constexpr uint32_t kTileBytes = get_tile_size(own(kFactors));
+    using Layout = TileLayout<kTileBytes>;
+    const auto factors = tensor<kFactorSlot>();
+    cb_reserve_back(own(kFactors), kChunkPages);
+    uint32_t address = get_write_ptr(own(kFactors));
+    for (uint32_t row = rows.first; row < rows.end(); ++row) {
+        for (uint32_t column = unit.columns.first; column < unit.columns.end(); ++column, address += kTileBytes) {
+            const uint64_t origin = factors.get_noc_addr(row / kTileSide * args.geometry.row_tiles + column,
+                                                         Layout::offset_of(row % kTileSide, 0));
+            noc_async_read(origin, address, Layout::kFaceRowBytes);
+            noc_async_read(origin + Layout::kFaceBytes, address + Layout::kFaceBytes, Layout::kFaceRowBytes);
+        }
+    }
+    noc_async_read_barrier();
+    cb_push_back(own(kFactors), kChunkPages);
 }
 
 }  // namespace
@@ -48,7 +68,9 @@ void kernel_main() {
         if (unit.processor != kConstants.processor) {
             return;
         }
-        if (args.factor_rows > 0) {
+        if constexpr (kStreamsWeights) {
+            send_weights(args, unit, {all_taps, 1});
+        } else if (args.factor_rows > 0) {
             start_reading_factors(args, unit);
         }
         for_each_chunk({0, all_taps}, kChunkTaps, [&](Span taps) {
@@ -56,6 +78,9 @@ void kernel_main() {
             const uint32_t tiles = unit.columns.count;
             windows.start({unit.row, 1}, {unit.columns.first * all_taps + taps.first * tiles, taps.count * tiles},
                           {get_write_ptr(own(kTaps)), kTileBytes, kTileBytes});
+            if constexpr (kStreamsWeights) {
+                send_weights(args, unit, taps);
+            }
             windows.settle();
             if (args.factor_rows > 0 && taps.first == 0) {
                 cb_push_back(own(kFactors), args.factor_rows * kGroupTiles);
