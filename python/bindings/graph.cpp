@@ -78,6 +78,7 @@ void bind_builder(nb::module_& module) {
                const std::string& origin) { return self.add(operation, operands, options_from(options), origin); },
             "operation"_a, "operands"_a, "options"_a, "origin"_a = "")
         .def("as_float", &Graph::as_float, "value"_a, "origin"_a = "")
+        .def("as_integer", &Graph::as_integer, "value"_a, "origin"_a = "")
         .def("label", &Graph::label, "value"_a, "name"_a)
         .def("output", &Graph::output, "name"_a, "value"_a)
         .def("shape", &Graph::shape, "value"_a)

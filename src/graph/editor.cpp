@@ -14,6 +14,17 @@ void check_size(const ops::Checks& check, const Shape& shape) {
                "a tensor must have from 1 to {} elements, but one has shape {}", Graph::kMaxElements, shape);
 }
 
+ElementType type_of(const Editor& graph, const Node& node, ops::Typing typing) {
+    using enum ops::Typing;
+    if (typing == Locates || ((typing == Counts || typing == Selects) && graph.has_integers(node.operands))) {
+        return ElementType::Integer;
+    }
+    if (typing == Moves || typing == Selects) {
+        return graph[*node.operands.back()].type;
+    }
+    return typing == Compares ? ElementType::Bool : ElementType::Float;
+}
+
 }  // namespace
 
 Value Editor::add_value(ValueInfo info) {
@@ -27,6 +38,11 @@ ValueInfo& Editor::operator[](Value value) { return const_cast<ValueInfo&>(std::
 const ValueInfo& Editor::operator[](Value value) const {
     ops::Checks("graph").that(value.id < values_.size(), "it has no value {}", value.id);
     return values_[value.id];
+}
+
+bool Editor::has_integers(const std::vector<MaybeValue>& values) const {
+    return std::ranges::any_of(values,
+                               [&](const MaybeValue& x) { return x && (*this)[*x].type == ElementType::Integer; });
 }
 
 ops::Use Editor::use_of(const Node& node) const {
@@ -46,10 +62,7 @@ Node& Editor::add_node(const std::string& operation, std::vector<MaybeValue> ope
     std::ranges::for_each(shapes, [&](const Shape& shape) { check_size(use.check(), shape); });
     draft.operands.resize(use.operand_count());
 
-    ElementType type = definition.typing == ops::Typing::Compares ? ElementType::Bool : ElementType::Float;
-    if (definition.typing == ops::Typing::Moves || definition.typing == ops::Typing::Selects) {
-        type = (*this)[*draft.operands.back()].type;
-    }
+    const ElementType type = type_of(*this, draft, definition.typing);
     Node& node = nodes_.emplace_back(std::move(draft));
     for (const MaybeValue& operand : node.operands) {
         if (operand) {

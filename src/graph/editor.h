@@ -67,6 +67,7 @@ public:
     ValueInfo& operator[](Value value);
     const ValueInfo& operator[](Value value) const;
     const Shape& shape(Value value) const { return (*this)[value].shape; }
+    bool has_integers(const std::vector<MaybeValue>& values) const;
     ops::Use use_of(const Node& node) const;
 
     /// The node that makes a value, if it is that operation.

@@ -45,10 +45,8 @@ std::vector<Value> Graph::add(const std::string& operation, const std::vector<st
                               const ops::Options& options, const std::string& origin) {
     const ops::Checks check(operation);
     check.that(editor().node_count() < kMaxNodes, "a graph may have at most {} nodes", kMaxNodes);
-    const bool has_integers =
-        std::ranges::any_of(operands, [&](const MaybeValue& x) { return x && type(*x) == ElementType::Integer; });
-    check.that(!has_integers || ops::definition_of(operation).typing == ops::Typing::Moves,
-               "arithmetic on integers that depend on an input is not supported");
+    check.that(!editor().has_integers(operands) || ops::definition_of(operation).typing != ops::Typing::Computes,
+               "it does not take integers that depend on an input");
     Node& node = editor().add_node(operation, operands, options);
     if (!origin.empty()) {
         node.origins.push_back(origin);
@@ -56,9 +54,19 @@ std::vector<Value> Graph::add(const std::string& operation, const std::vector<st
     return node.results;
 }
 
-Value Graph::as_float(Value value, const std::string& origin) {
-    const Value result = add("reshape", {value}, {{"shape", shape(value)}}, origin).front();
-    editor()[result].type = ElementType::Float;
+Value Graph::as_float(Value value, const std::string& origin) { return cast(value, ElementType::Float, origin); }
+
+Value Graph::as_integer(Value value, const std::string& origin) {
+    const bool is_whole = type(value) != ElementType::Float;
+    return cast(is_whole ? value : add("trunc", {value}, {}, origin).front(), ElementType::Integer, origin);
+}
+
+Value Graph::cast(Value value, ElementType wanted, const std::string& origin) {
+    // Only integers have a format of their own.
+    const Value result = type(value) == ElementType::Integer || wanted == ElementType::Integer
+                             ? add("cast", {value}, {{"to", static_cast<int>(wanted)}}, origin).front()
+                             : add("reshape", {value}, {{"shape", shape(value)}}, origin).front();
+    editor()[result].type = wanted;
     return result;
 }
 
@@ -66,8 +74,6 @@ void Graph::label(Value value, const std::string& name) { editor()[value].label 
 
 void Graph::output(const std::string& name, Value value) {
     check_new_name(editor().outputs, name);
-    ops::Checks("graph").that(type(value) != ElementType::Integer,
-                              "the output {} holds integers, which is not supported", name);
     editor().outputs.push_back({name, value});
     ++editor()[value].output_uses;
 }

@@ -26,6 +26,7 @@ public:
         for (std::uint32_t number = 0; number < graph.inputs.size(); ++number) {
             const Editor::Port& port = graph.inputs[number];
             stays_on_device_ = stays_on_device_ || port.device_spec;
+            const ops::Lowering::Making making(lowering_, format_of(port.value));
             operands_.emplace(port.value, port.device_spec ? lowering_.device_input(number, *port.device_spec)
                                                            : lowering_.host_input(number, graph.shape(port.value)));
         }
@@ -47,8 +48,13 @@ public:
     }
 
 private:
+    DataFormat format_of(Value value) const {
+        return graph_[value].type == ElementType::Integer ? DataFormat::Float32 : lowering_.arithmetic().activations;
+    }
+
     const Operand& operand_of(Value value) {
         if (!operands_.contains(value)) {
+            const ops::Lowering::Making making(lowering_, format_of(value));
             operands_.emplace(value, lowering_.constant(*graph_[value].constant));
         }
         return operands_.at(value);
@@ -86,6 +92,7 @@ private:
             }
         }
         origins.insert(origins.end(), node.origins.begin(), node.origins.end());
+        const ops::Lowering::Making making(lowering_, format_of(node.result()));
         const std::vector<Operand> results =
             ops::definition_of(node.operation).lower(lowering_, operands, graph_.use_of(node));
         const bool has_steps = name_new_steps(origins);

@@ -15,6 +15,7 @@
     FOLDER(layernorm)               \
     FOLDER(linear)                  \
     FOLDER(lines)                   \
+    FOLDER(lookup)                  \
     FOLDER(matmul)                  \
     FOLDER(patches)                 \
     FOLDER(pool)                    \

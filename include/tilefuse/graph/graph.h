@@ -11,8 +11,8 @@
 
 namespace tilefuse::graph {
 
-/// On the device all are floats, and a truth value is 0 or 1. An integer may so be rounded, and can therefore only be
-/// moved or turned into a float.
+/// On the device all are floats, and a truth value is 0 or 1. Integers are fp32 at any precision, and so are exact up
+/// to 2^24.
 enum class ElementType : std::uint8_t { Float, Bool, Integer };
 
 /// A tensor of one graph.
@@ -47,6 +47,8 @@ public:
                            const ops::Options& options = {}, const std::string& origin = {});
     /// The same numbers, as floats.
     Value as_float(Value value, const std::string& origin = {});
+    /// Floats are cut towards zero.
+    Value as_integer(Value value, const std::string& origin = {});
 
     /// Names a value for `RunOptions::watch`.
     void label(Value value, const std::string& name);
@@ -58,6 +60,7 @@ public:
 private:
     friend class Network;
     Editor& editor() const;
+    Value cast(Value value, ElementType wanted, const std::string& origin);
 
     std::unique_ptr<Editor> editor_;
 };

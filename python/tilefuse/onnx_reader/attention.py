@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tilefuse import _core
 from tilefuse.errors import InvalidInput
 from tilefuse.onnx_reader.call import ANY, Call, Dynamic, Operand, Results, translates
 
@@ -25,8 +24,7 @@ def _given_mask(call: Call, keys: int) -> Operand | None:
     """One that is too short forbids the keys after its end."""
     if (mask := call.optional(3)) is None:
         return None
-    is_bool = call.graph.type(mask.value) == _core.ElementType.Bool if isinstance(mask, Dynamic) else mask.dtype == bool
-    mask = _additive(call, mask) if is_bool else mask
+    mask = _additive(call, mask) if mask.dtype == bool else mask
     if (missing := keys - mask.shape[-1]) < 0:
         raise InvalidInput(f"its mask has {mask.shape[-1]} keys, but there are {keys}")
     return call.op("pad", mask, pad=[0, missing], value=-np.inf) if missing else mask

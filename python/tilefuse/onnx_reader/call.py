@@ -20,6 +20,8 @@ class Dynamic:
 
     value: _core.Value
     shape: tuple[int, ...]
+    #: Its width matters only for integers, whose narrow types wrap round.
+    dtype: np.dtype[Any]
 
     @property
     def ndim(self) -> int:
@@ -33,6 +35,12 @@ class NotConstant(InvalidInput):
     def __init__(self, what: str, tensor: str) -> None:
         super().__init__(f"{what} must be constant, and not depend on an input's values")
         self.tensor = tensor
+
+
+_DTYPES: dict[_core.ElementType, np.dtype[Any]] = {
+    _core.ElementType.Float: np.dtype(np.float32),
+    _core.ElementType.Bool: np.dtype(bool),
+}
 
 
 def element_type(dtype: np.dtype[Any]) -> _core.ElementType:
@@ -100,7 +108,19 @@ class Call:
         """Adds an operation of the catalogue."""
         values = [None if each is None else self.value_of(each) for each in operands]
         lists = {key: list(each) if isinstance(each, tuple | range) else each for key, each in options.items()}
-        return self.dynamic(self.graph.add(name, values, lists, self.origin)[0])
+        value = self.graph.add(name, values, lists, self.origin)[0]
+        typed = [each.dtype for each in operands if isinstance(each, Dynamic | np.ndarray) and each.dtype.kind in "iu"]
+        # Positions are int64, and are the first operand of what looks them up.
+        return self._dynamic(value, typed[-1] if typed and not name.startswith("arg") else np.dtype(np.int64))
+
+    def cast(self, x: Operand, dtype: np.dtype[Any]) -> Operand:
+        value, wanted = self.value_of(x), element_type(dtype)
+        if self.graph.type(value) == wanted:
+            return self._dynamic(self.op("reshape", x, shape=x.shape).value, dtype)
+        if wanted == _core.ElementType.Bool:
+            return self.op("gt", self.op("abs", x), 0)
+        convert = self.graph.as_float if wanted == _core.ElementType.Float else self.graph.as_integer
+        return self._dynamic(convert(value, self.origin), dtype)
 
     def reshape(self, x: Operand, shape: Sequence[int]) -> Operand:
         return self.op("reshape", x, shape=tuple(shape)) if isinstance(x, Dynamic) else x.reshape(shape)
@@ -113,8 +133,9 @@ class Call:
             return operand.value
         return self._to_value(operand if isinstance(operand, np.ndarray) else np.array(operand, np.float32))
 
-    def dynamic(self, value: _core.Value) -> Dynamic:
-        return Dynamic(value, tuple(self.graph.shape(value)))
+    def _dynamic(self, value: _core.Value, integer_dtype: np.dtype[Any]) -> Dynamic:
+        dtype = _DTYPES.get(self.graph.type(value), integer_dtype)
+        return Dynamic(value, tuple(self.graph.shape(value)), dtype)
 
 
 def attributes_of(node: onnx.NodeProto) -> dict[str, Any]:

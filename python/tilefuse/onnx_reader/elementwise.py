@@ -8,14 +8,14 @@ import math
 import numpy as np
 import onnx
 
-from tilefuse import _core
 from tilefuse.errors import InvalidInput
-from tilefuse.onnx_reader.call import ANY, Call, Operand, Results, element_type, translates
+from tilefuse.onnx_reader.call import ANY, Call, Operand, Results, translates
 
 HEADING = "Element-wise"
 
 _SAME_OPERANDS = {
-    **{name: name.lower() for name in ("Add", "Sub", "Mul", "Div", "Neg", "Abs", "Sign", "Floor", "Ceil", "Where")},
+    **{name: name.lower() for name in ("Add", "Sub", "Mul", "Neg", "Abs", "Sign", "Floor", "Ceil", "Round", "Where")},
+    **{name: name.lower() for name in ("Tan", "Asin", "Acos", "Atan", "Sinh", "Cosh", "Asinh", "Acosh", "Atanh")},
     **{name: name.lower() for name in ("Reciprocal", "Sqrt", "Exp", "Log", "Sin", "Cos", "Erf", "IsNaN")},
     **{name: name.lower() for name in ("Relu", "Sigmoid", "Softplus", "Tanh", "HardSwish")},
     "And": "minimum",
@@ -29,9 +29,24 @@ _SAME_OPERANDS = {
 }
 
 
+def _wrapped(call: Call, x: Operand) -> Operand:
+    """Integers of 8 or 16 bits go round, as they do in hardware."""
+    if x.dtype.kind not in "iu" or x.dtype.itemsize > 2:
+        return x
+    least, period = int(np.iinfo(x.dtype).min), 256**x.dtype.itemsize
+    turns = call.op("floor", call.op("mul", call.op("sub", x, least), 1 / period))
+    return call.op("sub", x, call.op("mul", turns, period))
+
+
 @translates(*_SAME_OPERANDS)
 def _same_operands(call: Call) -> Results:
-    return call.op(_SAME_OPERANDS[call.node.op_type], *call.operands)
+    result = call.op(_SAME_OPERANDS[call.node.op_type], *call.operands)
+    return _wrapped(call, result) if call.node.op_type in ("Add", "Sub", "Mul", "Neg", "Abs") else result
+
+
+@translates("Div")
+def _divide(call: Call) -> Results:
+    return call.op("quotient" if call[0].dtype.kind in "iu" else "div", call[0], call[1])
 
 
 @translates("Identity", "Dropout", outputs=2, note="Inference only.", seed=ANY, ratio=ANY)
@@ -49,10 +64,12 @@ def _variadic(call: Call) -> Results:
     return call.op("div", total, len(operands)) if call.node.op_type == "Mean" else total
 
 
-@translates("Pow")
+@translates("Pow", note="The base is a float.")
 def _power(call: Call) -> Results:
-    exponent = call[1]
-    return call.op("pow", call[0], exponent.astype(np.float32) if isinstance(exponent, np.ndarray) else exponent)
+    exponent, floats = call[1], np.dtype(np.float32)
+    return call.op(
+        "pow", call[0], exponent.astype(floats) if isinstance(exponent, np.ndarray) else call.cast(exponent, floats)
+    )
 
 
 @translates("Xor")
@@ -86,6 +103,31 @@ def _elu(call: Call) -> Results:
     return call.op("elu", call[0], alpha=call.attribute("alpha", 1.0))
 
 
+@translates("Selu", alpha=ANY, gamma=ANY)
+def _selu(call: Call) -> Results:
+    return call.op(
+        "mul", call.op("elu", call[0], alpha=call.attribute("alpha", 1.6732632)), call.attribute("gamma", 1.050701)
+    )
+
+
+@translates("Celu", alpha=ANY)
+def _celu(call: Call) -> Results:
+    alpha = call.attribute("alpha", 1.0)
+    if alpha <= 0:
+        raise InvalidInput(f"alpha must be positive, but is {alpha}")
+    return call.op("mul", call.op("elu", call.op("div", call[0], alpha)), alpha)
+
+
+@translates("ThresholdedRelu", alpha=ANY)
+def _thresholded_relu(call: Call) -> Results:
+    return call.op("where", call.op("gt", call[0], call.attribute("alpha", 1.0)), call[0], 0)
+
+
+@translates("Softsign")
+def _softsign(call: Call) -> Results:
+    return call.op("div", call[0], call.op("add", call.op("abs", call[0]), 1))
+
+
 @translates("HardSigmoid", alpha=ANY, beta=ANY)
 def _hard_sigmoid(call: Call) -> Results:
     alpha, beta = call.attribute("alpha", 0.2), call.attribute("beta", 0.5)
@@ -109,22 +151,11 @@ def _mish(call: Call) -> Results:
     return call.op("mul", call[0], call.op("tanh", call.op("softplus", call[0])))
 
 
-def _cast(call: Call, wanted: _core.ElementType) -> Operand:
-    value = call.value_of(call[0])
-    if call.graph.type(value) == wanted:
-        return call.reshape(call[0], call[0].shape)
-    if wanted == _core.ElementType.Integer:
-        raise InvalidInput("a cast to integers of what depends on an input is not supported")
-    floats = call.dynamic(call.graph.as_float(value, call.origin))
-    return floats if wanted == _core.ElementType.Float else call.op("gt", call.op("abs", floats), 0)
-
-
-@translates("Cast", to=ANY, saturate=ANY, round_mode=ANY)
-def _cast_to(call: Call) -> Results:
-    return _cast(call, element_type(onnx.helper.tensor_dtype_to_np_dtype(call.attribute("to"))))
-
-
-@translates("CastLike", saturate=ANY, round_mode=ANY)
-def _cast_like(call: Call) -> Results:
-    like = call[1]
-    return _cast(call, element_type(like.dtype) if isinstance(like, np.ndarray) else call.graph.type(like.value))
+@translates(
+    "Cast", "CastLike", note="No type of fewer than 8 bits, and no 8-bit float.", to=ANY, saturate=ANY, round_mode=ANY
+)
+def _cast(call: Call) -> Results:
+    x, is_named = call[0], call.node.op_type == "Cast"
+    dtype = onnx.helper.tensor_dtype_to_np_dtype(call.attribute("to")) if is_named else call[1].dtype
+    result = call.cast(x, dtype)
+    return _wrapped(call, result) if x.dtype.kind in "iu" and not np.can_cast(x.dtype, dtype) else result

@@ -111,26 +111,6 @@ def _pool(call: Call) -> Results:
     return _windowed(call, kernel, lambda x, **window: call.op(name, x, **options, **window))
 
 
-@translates("GlobalAveragePool", "GlobalMaxPool")
-def _global_pool(call: Call) -> Results:
-    name = "amax" if call.node.op_type == "GlobalMaxPool" else "mean"
-    return call.op(name, call[0], dim=range(2, call[0].ndim), keepdim=True)
-
-
-@translates(
-    "ReduceSum", "ReduceMean", "ReduceMax", "ReduceMin", "ReduceL2", axes=ANY, keepdims=ANY, noop_with_empty_axes=ANY
-)
-def _reduce(call: Call) -> Results:
-    x, kind = call[0], call.node.op_type
-    axes = call.integers("axes", 1) or ([] if call.attribute("noop_with_empty_axes", 0) else list(range(x.ndim)))
-    options = {"dim": axes, "keepdim": call.attribute("keepdims", 1)}
-    if kind == "ReduceMin":
-        return call.op("neg", call.op("amax", call.op("neg", x), **options))
-    if kind == "ReduceL2":
-        return call.op("sqrt", call.op("sum", call.op("mul", x, x), **options))
-    return call.op({"ReduceSum": "sum", "ReduceMean": "mean", "ReduceMax": "amax"}[kind], x, **options)
-
-
 @translates("MatMul")
 def _matmul(call: Call) -> Results:
     return call.op("matmul", call[0], call[1])
@@ -149,15 +129,6 @@ def _gemm(call: Call) -> Results:
     if addend is None:
         return product
     return call.op("add", product, addend * beta if isinstance(addend, np.ndarray) else call.op("mul", addend, beta))
-
-
-@translates("Softmax", axis=ANY)
-def _softmax(call: Call) -> Results:
-    x = call[0]
-    axis = call.axis(call.attribute("axis", -1 if call.opset >= 13 else 1), x.ndim)
-    if call.opset >= 13 or axis == x.ndim - 1:
-        return call.op("softmax", x, dim=axis)
-    return call.reshape(call.op("softmax", call.reshape(x, [*x.shape[:axis], -1])), x.shape)
 
 
 @translates(

@@ -12,15 +12,15 @@ from tilefuse.onnx_reader.call import ANY, Call, Operand, Results, translates
 
 HEADING = "Layout"
 
-_MOST_LISTED = 2**24
+MOST_LISTED = 2**24
 _PAD_MODES = {"constant": "constant", "edge": "replicate", "reflect": "reflect", "wrap": "circular"}
 
 
 def _select(call: Call, x: Operand, axis: int, indices: range) -> Operand:
     if indices == range(x.shape[axis]):
         return call.reshape(x, x.shape)
-    if not 1 <= len(indices) <= _MOST_LISTED:
-        raise InvalidInput(f"a slice must have 1 to {_MOST_LISTED:,} positions, but has {len(indices):,}")
+    if not 1 <= len(indices) <= MOST_LISTED:
+        raise InvalidInput(f"a slice must have 1 to {MOST_LISTED:,} positions, but has {len(indices):,}")
     return call.op("index_select", x, dim=axis, index=indices)
 
 
@@ -107,16 +107,6 @@ def _slice(call: Call) -> Results:
         # Unlike Python, ONNX starts a backward slice that begins before the axis at its first element.
         x = _select(call, x, axis, range(extent)[max(start, -extent) : end : step])
     return x
-
-
-@translates("Gather", note="Constant indices.", axis=ANY)
-def _gather(call: Call) -> Results:
-    indices, shape = call.constant(1, "the indices"), call[0].shape
-    axis = call.axis(call.attribute("axis", 0), len(shape))
-    if indices.size > _MOST_LISTED:
-        raise InvalidInput(f"it may have at most {_MOST_LISTED:,} indices, but has {indices.size:,}")
-    selected = call.op("index_select", call[0], dim=axis, index=indices.ravel().tolist())
-    return call.reshape(selected, [*shape[:axis], *indices.shape, *shape[axis + 1 :]])
 
 
 @translates("Pad", mode=tuple(_PAD_MODES), pads=ANY, value=ANY)

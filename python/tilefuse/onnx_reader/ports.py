@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,11 @@ from tilefuse.text import printable
 from tilefuse.ttnn._arrays import as_numpy
 
 _LARGEST_BF16 = 3.38e38
+#: Integers are fp32 on the device.
+_LARGEST_EXACT = 2**24
+#: They pass the values of their first input on, or for Concat of all.
+_MOVERS = {"Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose", "Expand", "Tile", "Concat", "Split"}
+_MOVERS |= {"Slice", "Gather", "Pad", "DepthToSpace", "SpaceToDepth", "Dropout"}
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,8 @@ class Port:
     #: An open dimension is its name, or "?". None if not even the number of axes is declared.
     shape: tuple[int | str, ...] | None
     dtype: np.dtype[Any]
+    #: Whether it holds integers that are used as such, and not only cast to floats.
+    is_exact: bool = False
 
     @classmethod
     def declared(cls, value: onnx.ValueInfoProto) -> Port:
@@ -60,9 +67,11 @@ class Port:
             is_wrong = (
                 typed != array if self.dtype.kind in "iub" else ~(np.abs(typed.astype(np.float32)) < _LARGEST_BF16)
             )
+        wanted = self.dtype.name if self.dtype.kind in "iub" else "finite numbers"
+        if self.is_exact and not is_wrong.any():
+            is_wrong, wanted = np.abs(typed.astype(np.float64)) > _LARGEST_EXACT, "integers from -2^24 to 2^24"
         if is_wrong.any():
             position = [int(each) for each in np.unravel_index(is_wrong.argmax(), array.shape)]
-            wanted = self.dtype.name if self.dtype.kind in "iub" else "finite numbers"
             raise InvalidInput(
                 f"the input {self} must hold {wanted}, but element {position} is {array[tuple(position)]}"
             )
@@ -76,7 +85,24 @@ def shape_text(shape: Sequence[int | str] | None) -> str:
 def input_ports(model: onnx.ModelProto) -> list[Port]:
     """Old files list their weights as inputs too."""
     weights = {tensor.name for tensor in model.graph.initializer}
-    return [Port.declared(value) for value in model.graph.input if value.name not in weights]
+    ports = [Port.declared(value) for value in model.graph.input if value.name not in weights]
+    exact = _used_as_integers(model.graph)
+    return [replace(port, is_exact=port.dtype.kind in "iu" and port.name in exact) for port in ports]
+
+
+def _used_as_integers(graph: onnx.GraphProto) -> set[str]:
+    """The tensors whose values reach an output or a node that computes, with no cast to floats on the way."""
+    floats = (onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE, onnx.TensorProto.FLOAT16, onnx.TensorProto.BFLOAT16)
+    used = {output.name for output in graph.output}
+    for node in reversed(graph.node):
+        if node.op_type in _MOVERS:
+            moved = len(node.input) if node.op_type == "Concat" else 1
+            used.update(node.input[moved if used.isdisjoint(node.output) else 0 :])
+        elif node.op_type not in ("Shape", "Size", "CastLike") and not (
+            node.op_type == "Cast" and any(each.name == "to" and each.i in floats for each in node.attribute)
+        ):
+            used.update(node.input)
+    return used
 
 
 def check_names(ports: Sequence[Port], names: Iterable[str]) -> None:
@@ -97,9 +123,9 @@ def fix_shapes(ports: Sequence[Port], shapes: Mapping[str, Sequence[int]]) -> li
             if isinstance(own, str) and own != "?" and own not in sizes:
                 sizes[own] = size
     fixed = [
-        Port(port.name, given[port.name], port.dtype)
+        replace(port, shape=given[port.name])
         if port.name in given
-        else Port(port.name, port.shape and tuple(sizes.get(str(own), own) for own in port.shape), port.dtype)
+        else replace(port, shape=port.shape and tuple(sizes.get(str(own), own) for own in port.shape))
         for port in ports
     ]
     if is_open := [port for port in fixed if port.shape is None or any(isinstance(own, str) for own in port.shape)]:

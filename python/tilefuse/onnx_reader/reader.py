@@ -17,7 +17,16 @@ from numpy.typing import NDArray
 
 from tilefuse import _core
 from tilefuse.errors import InvalidInput
-from tilefuse.onnx_reader import attention, constants, elementwise, layers, layout, resize  # noqa: F401 (they register operators)
+from tilefuse.onnx_reader import (  # noqa: F401 (they register operators)
+    attention,
+    constants,
+    elementwise,
+    indexing,
+    layers,
+    layout,
+    reductions,
+    resize,
+)
 from tilefuse.onnx_reader.call import OPERATORS, Call, Dynamic, NotConstant, Operand, attributes_of, element_type
 from tilefuse.onnx_reader.model_file import MAX_WEIGHTS, ModelFile
 from tilefuse.onnx_reader.ports import Port, shape_text
@@ -62,7 +71,8 @@ class Reader:
         for port in inputs:
             shape = tuple(map(int, port.shape or ()))
             try:
-                self._tensors[port.name] = Dynamic(self.graph.input(port.name, shape, element_type(port.dtype)), shape)
+                value = self.graph.input(port.name, shape, element_type(port.dtype))
+                self._tensors[port.name] = Dynamic(value, shape, port.dtype)
             except InvalidInput as error:
                 raise InvalidInput(f"cannot run {file.name}: the input {port}: {error}") from error
         self._read(file.proto.graph)
@@ -178,7 +188,7 @@ class Reader:
             if isinstance(operand, np.ndarray):
                 types[name], arrays[name] = constants.type_of(operand.dtype, operand.shape), operand
             elif isinstance(operand, Dynamic):
-                types[name] = constants.type_of(_DTYPES[self.graph.type(operand.value)], operand.shape)
+                types[name] = constants.type_of(operand.dtype, operand.shape)
             else:
                 return
         if not isinstance(node.op_type, str) or not isinstance(node.domain, str):
@@ -188,7 +198,7 @@ class Reader:
                 stand_in = self.graph.input(f"{printable(name)} of {origin}", shape, element_type(dtype))
             except (InvalidInput, TypeError):
                 continue
-            self._tensors[name] = Dynamic(stand_in, shape)
+            self._tensors[name] = Dynamic(stand_in, shape, dtype)
 
     def _add_output(self, port: Port) -> None:
         try:
@@ -202,19 +212,10 @@ class Reader:
             self.outputs.append(Port(port.name, tensor.shape, port.dtype))
             if isinstance(tensor, np.ndarray):
                 self.fixed_outputs[port.name] = tensor
-            elif port.dtype.kind in "iu":
-                raise InvalidInput("integers that depend on an input are not supported")
             else:
                 self.graph.output(port.name, tensor.value)
         except InvalidInput as error:
             self._problems[f"output: {error}"].append(printable(port.name))
-
-
-_DTYPES: dict[_core.ElementType, np.dtype[Any]] = {
-    _core.ElementType.Float: np.dtype(np.float32),
-    _core.ElementType.Bool: np.dtype(bool),
-    _core.ElementType.Integer: np.dtype(np.int64),
-}
 
 
 def _reads(node: onnx.NodeProto) -> list[str]:

@@ -103,6 +103,7 @@ void fuse_chain(Editor& graph, const Node& node) {
     const auto apply = [&](const Chain& chain) {
         if (chain.is_possible()) {
             const Value fused = graph.add("elementwise", chain.operands, {{"formula", chain.formula}});
+            graph[fused].type = graph[node.result()].type;
             graph.replace(node.result(), reshaped(graph, fused, shape));
         }
         return !node.is_live;
@@ -139,7 +140,10 @@ MaybeValue with_epilogue(Editor& graph, Value x, const Formula& formula, int dep
 
 void fuse_epilogue(Editor& graph, const Node& node) {
     const auto formula = graph.use_of(node).get<Formula>("formula", "a formula");
-    if (node.operands.size() == 1 && ops::compile(formula, /*is_epilogue=*/true, DataFormat::Float16_b)) {
+    // Integers have a format of their own, which the node before may not make.
+    const bool keeps_format = !graph.has_integers({node.operand(0), node.result()});
+    if (node.operands.size() == 1 && keeps_format &&
+        ops::compile(formula, /*is_epilogue=*/true, DataFormat::Float16_b)) {
         if (const MaybeValue fused = with_epilogue(graph, node.operand(0), formula)) {
             graph.replace(node.result(), *fused);
         }

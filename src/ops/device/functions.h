@@ -31,6 +31,8 @@
     ROW(Sign, "sign", sign_tile_init(), sign_tile(x))                                                                  \
     ROW(Floor, "floor", rounding_op_tile_init(), floor_tile(x))                                                        \
     ROW(Ceil, "ceil", rounding_op_tile_init(), ceil_tile(x))                                                           \
+    ROW(Round, "round", rounding_op_tile_init(), round_tile(x, 0))                                                     \
+    ROW(Truncate, "trunc", rounding_op_tile_init(), trunc_tile(x))                                                     \
     ROW(IsNan, "isnan", isnan_tile_init(), isnan_tile(x))                                                              \
     ROW(Reciprocal, "reciprocal", recip_tile_init(), recip_tile(x))                                                    \
     ROW(Sqrt, "sqrt", sqrt_tile_init(), sqrt_tile(x))                                                                  \
@@ -40,6 +42,15 @@
     ROW(Log, "log", log_tile_init(), (log_tile<false, Fp32>(x)))                                                       \
     ROW(Sin, "sin", sin_tile_init(), sin_tile(x))                                                                      \
     ROW(Cos, "cos", cos_tile_init(), cos_tile(x))                                                                      \
+    ROW(Tan, "tan", tan_tile_init(), tan_tile(x))                                                                      \
+    ROW(Asin, "asin", asin_tile_init(), asin_tile(x))                                                                  \
+    ROW(Acos, "acos", acos_tile_init(), acos_tile(x))                                                                  \
+    ROW(Atan, "atan", atan_tile_init(), atan_tile(x))                                                                  \
+    ROW(Sinh, "sinh", sinh_tile_init(), sinh_tile(x))                                                                  \
+    ROW(Cosh, "cosh", cosh_tile_init(), cosh_tile(x))                                                                  \
+    ROW(Asinh, "asinh", asinh_tile_init(), asinh_tile(x))                                                              \
+    ROW(Acosh, "acosh", acosh_tile_init(), acosh_tile(x))                                                              \
+    ROW(Atanh, "atanh", atanh_tile_init(), atanh_tile(x))                                                              \
     ROW(Erf, "erf", erf_tile_init<false>(), erf_tile<false>(x))                                                        \
     ROW(Tanh, "tanh", tanh_tile_init(), tanh_tile(x))                                                                  \
     ROW(Sigmoid, "sigmoid", sigmoid_tile_init(), (sigmoid_tile<VectorMode::RC, false, Fp32>(x)))                       \

@@ -231,6 +231,14 @@ public:
         }
     }
 
+    /// Reduces the columns of a slot into its first row. The other rows hold partial results.
+    template <PoolType Pool>
+    void reduce_columns(uint32_t slot) const {
+        sfpu::forget_inits();
+        sfpu_reduce_init<Pool, DataFormat::Float32>();
+        sfpu_reduce<Pool, DataFormat::Float32, ReduceDim::REDUCE_COL>(slot);
+    }
+
     void hand_over() const {
         tile_regs_commit();
         tile_regs_wait();

@@ -1,4 +1,5 @@
 // The element-wise operations, each of which is a formula.
+#include <algorithm>
 #include <cmath>
 
 #include "ops/elementwise/plan.h"
@@ -69,6 +70,28 @@ Formula clamp_formula(const Use& use) {
     return use.has("max") ? term(Function::MinimumScalar, {x}, use.number("max")) : x;
 }
 
+/// Of whole numbers, towards zero. The SFPU's division may be off in its last bit, which the remainder shows.
+Formula quotient_formula() {
+    const Formula a = term(Function::Abs, {operand(0)});
+    const Formula b = term(Function::Abs, {operand(1)});
+    const Formula guess = term(Function::Floor, {term(Function::Divide, {a, b})});
+    const Formula rest = term(Function::Subtract, {a, term(Function::Multiply, {guess, b})});
+    const Formula raised = term(Function::Add, {guess, term(Function::LessOrEqual, {b, rest})});
+    const Formula exact = term(Function::Subtract, {raised, term(Function::Less, {rest, number(0)})});
+    return term(Function::Multiply, {exact, term(Function::Sign, {of_both(Function::Multiply)})});
+}
+
+/// The graph gives its result a type, and so a format.
+Definition cast() {
+    return {{"cast", "", {{"input"}, {"to", Kind::Integer}}},
+            same_shape,
+            [](Lowering& lowering, Operands x, const Use& /*use*/) {
+                return std::vector{converted(lowering, *x[0], lowering.arithmetic().activations)};
+            },
+            {},
+            Typing::Moves};
+}
+
 Formula gelu_formula(const Use& use) {
     const std::string& form = use.text("approximate", {"none", "tanh", "table"});
     if (form == "none") {
@@ -86,7 +109,9 @@ std::vector<Definition> define_elementwise() {
     const std::vector<Example> one_call{{"bf16", {{40, 70}}, {}, kBf16Error}};
     const Formula x = operand(0);
     const Formula is_zero = term(Function::Equal, {x, number(0)});
-    return {
+    std::vector<Definition> definitions{
+        cast(),
+        fixed({"quotient", "", {{"input"}, {"other"}}}, quotient_formula()),
         binary("add", of_both(Function::Add),
                {{"row", {{2, 40, 70}, {70}}, {}, kBf16Error},
                 {"fp32-row", {{2, 40, 70}, {2, 1, 70}}, {}, kFp32Error, kFp32}}),
@@ -118,12 +143,23 @@ std::vector<Definition> define_elementwise() {
         unary("sign", of_input(Function::Sign)),
         unary("floor", of_input(Function::Floor)),
         unary("ceil", of_input(Function::Ceil)),
+        unary("round", of_input(Function::Round), one_call),
+        unary("trunc", of_input(Function::Truncate), one_call),
         unary("reciprocal", of_input(Function::Reciprocal)),
         unary("sqrt", of_input(Function::Sqrt)),
         unary("exp", of_input(Function::Exp), one_call),
         unary("log", of_input(Function::Log)),
         unary("sin", of_input(Function::Sin)),
         unary("cos", of_input(Function::Cos)),
+        unary("tan", of_input(Function::Tan)),
+        unary("asin", of_input(Function::Asin)),
+        unary("acos", of_input(Function::Acos)),
+        unary("atan", of_input(Function::Atan), one_call),
+        unary("sinh", of_input(Function::Sinh), one_call),
+        unary("cosh", of_input(Function::Cosh)),
+        unary("asinh", of_input(Function::Asinh), one_call),
+        unary("acosh", of_input(Function::Acosh)),
+        unary("atanh", of_input(Function::Atanh)),
         unary("erf", of_input(Function::Erf), one_call),
         unary("tanh", of_input(Function::Tanh), one_call),
         unary("sigmoid", of_input(Function::Sigmoid), one_call),
@@ -148,6 +184,13 @@ std::vector<Definition> define_elementwise() {
         with_formula({"elementwise", "", {{"operands", Kind::Tensors}, {"formula", Kind::Formula}}},
                      [](const Use& use) { return use.get<Formula>("formula", "a formula"); }),
     };
+    for (const std::string_view name :
+         {"add", "sub", "mul", "quotient", "neg", "abs", "sign", "floor", "relu", "clamp"}) {
+        std::ranges::find(definitions, name, [](const Definition& each) {
+            return std::string_view(each.signature.name);
+        })->typing = Typing::Counts;
+    }
+    return definitions;
 }
 
 }  // namespace tilefuse::ops

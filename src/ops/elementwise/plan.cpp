@@ -121,4 +121,13 @@ Operand add_elementwise(Lowering& lowering, const Checks& check, const Formula& 
     return lowering.result(lowering.add_step(std::move(inputs), {output}, planner).front(), shape, arrangement);
 }
 
+Operand converted(Lowering& lowering, const Operand& x, DataFormat format) {
+    if (lowering.format_of(x) == format) {
+        return x;
+    }
+    const Lowering::Making making(lowering, format);
+    return lowering.storage_of(x) ? add_elementwise(lowering, Checks("cast"), operand(0), {x})
+                                  : lowering.in_format(x, format);
+}
+
 }  // namespace tilefuse::ops

@@ -68,9 +68,11 @@ using Operands = std::span<const std::optional<Operand>>;
 /// What an operation does with the types of a graph's values.
 enum class Typing : std::uint8_t {
     Computes,  ///< floats from floats or truth values
-    Moves,     ///< any type, unchanged
-    Selects,   ///< floats or truth values, as its last operand is
-    Compares,  ///< truth values
+    Counts,    ///< the same, or integers if an operand holds integers
+    Moves,     ///< any type, as its last operand is
+    Selects,   ///< the same, or integers if an operand holds integers
+    Compares,  ///< truth values from any type
+    Locates,   ///< integers from any type
 };
 
 struct Definition {

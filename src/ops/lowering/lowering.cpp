@@ -33,7 +33,9 @@ Operand Operand::reshaped(Shape shape) const {
 }
 
 Operand Lowering::add_source(std::variant<Array, HostInput, Stored> origin, const Shape& shape) {
-    sources_.push_back({std::move(origin)});
+    const auto* stored = std::get_if<Stored>(&origin);
+    const DataFormat format = stored != nullptr ? stored->spec.format : arithmetic_.activations;
+    sources_.push_back({std::move(origin), format});
     return {static_cast<std::uint32_t>(sources_.size() - 1), View(shape)};
 }
 
@@ -67,6 +69,11 @@ Operand Lowering::result(const Stored& stored, const Shape& shape, const Arrange
     return permute(add_source(stored, ordered), back);
 }
 
+Operand Lowering::in_format(const Operand& x, DataFormat format) {
+    const Making making(*this, format);
+    return {add_source(sources_[x.source].origin, x.shape()).source, x.view};
+}
+
 std::optional<Array> Lowering::values_of(const Operand& x) const {
     const auto* array = std::get_if<Array>(&sources_[x.source].origin);
     if (array == nullptr) {
@@ -90,6 +97,7 @@ Operand Lowering::regrouped(const Operand& x, const Shape& extents) {
         return result;
     }
     if (const std::optional<Array> values = values_of(x)) {
+        const Making making(*this, format_of(x));
         return regrouped(constant(*values), extents);
     }
     // Its own factors always make a matrix, and a tensor in order can be cut anywhere.
@@ -149,6 +157,7 @@ Operand Lowering::with_margin(const Operand& x, std::uint32_t axis, std::uint32_
     }
     HostInput wider{input->number, selected.shape(), input->margins};
     wider.margins.push_back(selected.view);
+    const Making making(*this, format_of(selected));
     return add_source(wider, selected.shape());
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <utility>
 #include <variant>
 
 #include "ops/lowering/sequence.h"
@@ -54,6 +55,20 @@ public:
     const Arithmetic& arithmetic() const { return arithmetic_; }
     Sequence& sequence() { return sequence_; }
 
+    /// While it lives, results and new constants have another format.
+    class Making {
+    public:
+        Making(Lowering& lowering, DataFormat format)
+            : format_(lowering.arithmetic_.activations), before_(std::exchange(format_, format)) {}
+        Making(const Making&) = delete;
+        Making& operator=(const Making&) = delete;
+        ~Making() { format_ = before_; }
+
+    private:
+        DataFormat& format_;
+        DataFormat before_;
+    };
+
     // Operands.
 
     Operand constant(Array values);
@@ -65,6 +80,9 @@ public:
     Operand result(const Stored& stored, const Shape& shape, const Arrangement& arrangement);
     Operand result(const Stored& stored);
 
+    DataFormat format_of(const Operand& x) const { return sources_[x.source].format; }
+    /// For one that is still on the host: the same, to be stored in another format.
+    Operand in_format(const Operand& x, DataFormat format);
     /// Its values, if it is a constant.
     std::optional<Array> values_of(const Operand& x) const;
     /// Its source, if that is on the device.
@@ -133,6 +151,7 @@ private:
     };
     struct Source {
         std::variant<Array, HostInput, Stored> origin;
+        DataFormat format;
         std::vector<Placed> placements = {};
     };
 

@@ -174,7 +174,7 @@ Stored Lowering::place(const Operand& x, const Arrangement& arrangement) {
 }
 
 Stored Lowering::place_anew(const Operand& x, const Shape& shape) {
-    const TensorSpec spec = activation(shape);
+    const TensorSpec spec{shape, format_of(x)};
     if (const std::optional<Array> values = values_of(x)) {
         return upload(spec, *values);
     }

@@ -62,7 +62,7 @@ std::optional<Resampling> as_whole_rows(const Selection& selection, const Table&
     if (!selection.columns.steps_by(1) || (std::bit_cast<std::uint32_t>(fill) != 0 && selection.rows.has_absent())) {
         return std::nullopt;
     }
-    Resampling resampling{"rearrange"};
+    Resampling resampling{.name = "rearrange", .positions = static_cast<std::uint32_t>(rows.size())};
     resampling.entries.reserve(rows.size());
     for (const Entry& entry : rows) {
         if (entry.row == Entry::kAbsent) {

@@ -5,13 +5,16 @@
 // A unit of work is one tile row of the output in one group of columns. Each data-movement processor has a run of units
 // and buffers of its own. It keeps the source's tiles that it has read, and copies runs of rows from them into one set
 // of tiles for each tap. Compute serves the two in turn. Without weights there is no compute kernel.
+//
+// The table may also be made on the device, as fp32 tensors of positions and weights with a matrix of 32 columns for
+// each tap. Its rows may then lie anywhere in the source, so they are read one by one, and not as whole tiles.
 #pragma once
 
 #include "ops/common/contract.h"
 
 namespace tilefuse::contract::resample {
 
-enum Slot : std::uint32_t { kSourceSlot, kTableSlot, kOutputSlot };
+enum Slot : std::uint32_t { kSourceSlot, kTableSlot, kWeightSlot, kOutputSlot };
 
 /// Those of processor 0, which processor 1's follow.
 enum Buffer : std::uint32_t {
@@ -46,10 +49,13 @@ constexpr std::uint32_t kPagePositions = 32;
 
 struct Constants {
     std::uint32_t has_weights;
+    std::uint32_t has_device_table;
     std::uint32_t group_tiles;
     std::uint32_t processor;
 
     constexpr std::uint32_t chunk_taps() const { return has_weights != 0 ? 2 : 1; }
+    /// Rows that are read one by one need room for just one chunk.
+    constexpr std::uint32_t source_slots() const { return has_device_table != 0 ? chunk_taps() : kSourceSlots; }
     constexpr std::uint32_t page_bytes() const { return chunk_taps() * kPagePositions * sizeof(Entry); }
 };
 
@@ -60,6 +66,7 @@ struct Args {
     std::uint32_t positions;
     std::uint32_t inner;
     std::uint32_t source_positions;
+    std::uint32_t source_length;  ///< without padding
     std::uint32_t source_row_tiles;
     std::uint32_t faces;  ///< along a row of the output
     std::uint32_t chunks;

@@ -13,12 +13,13 @@ using namespace contract::resample;
 
 struct ResampleProblem {
     std::string name;
-    TensorSpec source;
-    TensorSpec table;
+    /// The source, and the tables.
+    std::vector<TensorSpec> inputs;
     TensorSpec output;
     std::uint32_t taps = 0;
     std::uint32_t positions = 0;
     std::uint32_t source_positions = 0;
+    std::uint32_t source_length = 0;
     std::uint32_t inner = 0;
 
     bool operator==(const ResampleProblem&) const = default;
@@ -28,7 +29,7 @@ std::vector<TileBuffer> tile_buffers(const Constants& constants, DataFormat form
     const auto own = [&](contract::resample::Buffer buffer) { return buffer_of(buffer, constants.processor); };
     const bool is_exact = format == DataFormat::Float32;
     std::vector<TileBuffer> buffers{{own(kTaps), format, 2 * constants.chunk_taps() * constants.group_tiles, is_exact},
-                                    {own(kSourceCache), format, kSourceSlots * constants.group_tiles}};
+                                    {own(kSourceCache), format, constants.source_slots() * constants.group_tiles}};
     if (constants.has_weights != 0) {
         buffers.push_back({own(kWeights), DataFormat::Float32, 2 * constants.chunk_taps(), is_exact});
         buffers.push_back({own(kResults), format, 2 * constants.group_tiles});
@@ -51,16 +52,20 @@ Planned plan_resampling(const ResampleProblem& problem, const Target& target) {
     const Board& board = target.board;
     const TensorSpec& output = problem.output;
     const bool has_weights = problem.taps > 1;
-    std::vector<Constants> candidates{{flag(has_weights), 1, 0}, {flag(has_weights), 2, 0}};
-    if (output.format != DataFormat::Float32 || !has_weights) {
-        candidates.push_back({flag(has_weights), 4, 0});
+    const TensorSpec& source = problem.inputs.front();
+    const std::uint32_t has_device_table = flag(problem.inputs[1].layout == Layout::Tile);
+    const std::uint32_t widest = output.format == DataFormat::Float32 && has_weights ? 2 : 4;
+    std::vector<Constants> candidates;
+    for (std::uint32_t tiles = 1; tiles <= widest; tiles *= 2) {
+        candidates.push_back({flag(has_weights), has_device_table, tiles, 0});
     }
     Args args{.grid_width = board.grid.x,
               .rows = (output.batches() - 1) * round_up(output.rows(), kTileSide) + output.rows(),
               .positions = problem.positions,
               .inner = problem.inner,
               .source_positions = problem.source_positions,
-              .source_row_tiles = problem.source.page_grid()[1],
+              .source_length = problem.source_length,
+              .source_row_tiles = source.page_grid()[1],
               .faces = ceil_div(output.columns(), kFaceSide),
               .chunks = ceil_div(problem.taps, candidates.front().chunk_taps()),
               .unit_stride = std::max((problem.inner + kTileSide / 2) / kTileSide, 1U)};
@@ -73,8 +78,9 @@ Planned plan_resampling(const ResampleProblem& problem, const Target& target) {
     args.cores = std::min(board.core_count(), args.tile_rows() * ceil_div(args.row_tiles(), constants.group_tiles));
 
     PlanBuilder plan(problem.name, target, first_cores(args.cores, board.grid));
-    plan.input(kSourceSlot, problem.source);
-    plan.input(kTableSlot, problem.table);
+    for (std::uint32_t index = 0; index < problem.inputs.size(); ++index) {
+        plan.input(kSourceSlot + index, problem.inputs[index]);
+    }
     plan.output(kOutputSlot, output);
     if (has_weights) {
         plan.compute("resample/kernels/compute.cpp", {.fp32_dest_acc_en = true}).constants(constants).common_args(args);
@@ -83,18 +89,18 @@ Planned plan_resampling(const ResampleProblem& problem, const Target& target) {
         declare(plan, tile_buffers(constants, output.format));
         plan.pages(buffer_of(kTableCache, constants.processor), constants.page_bytes(), kTableSlots);
         plan.data_movement("resample/kernels/mover.cpp", constants.processor == 0 ? kReaderConfig : kWriterConfig)
-            .tensors({kSourceSlot, kTableSlot, kOutputSlot})
+            .tensors({kSourceSlot, kTableSlot, kWeightSlot, kOutputSlot})
             .constants(constants)
             .common_args(args);
     }
     return std::move(plan).finish(
-        std::max(mover_cycles(args, constants, board), cost::read(problem.source, board) + cost::write(output, board)));
+        std::max(mover_cycles(args, constants, board), cost::read(source, board) + cost::write(output, board)));
 }
 
-Stored upload_table(Lowering& lowering, const Resampling& resampling, std::uint32_t positions) {
-    const Constants constants{flag(resampling.taps > 1), 1, 0};
+Stored upload_table(Lowering& lowering, const Resampling& resampling) {
+    const Constants constants{.has_weights = flag(resampling.taps > 1)};
     const std::uint32_t taps = round_up(resampling.taps, constants.chunk_taps());
-    std::vector<Entry> table(std::size_t{round_up(positions, kPagePositions)} * taps, {Entry::kZeros, 0});
+    std::vector<Entry> table(std::size_t{round_up(resampling.positions, kPagePositions)} * taps, {Entry::kZeros, 0});
     for (std::size_t index = 0; index < resampling.entries.size(); ++index) {
         const std::size_t position = index / resampling.taps;
         table[(position / kPagePositions * taps + index % resampling.taps) * kPagePositions +
@@ -109,18 +115,22 @@ Stored add_resampling(Lowering& lowering, const Stored& source, const Shape& sha
     Checks(resampling.name).tiled("the input", source.spec, {DataFormat::Float16_b, DataFormat::Float32});
     const ResampleProblem problem{.name = resampling.name,
                                   .taps = resampling.taps,
-                                  .positions = static_cast<std::uint32_t>(resampling.entries.size() / resampling.taps),
+                                  .positions = resampling.positions,
                                   .source_positions = resampling.source_positions,
+                                  .source_length = resampling.source_length,
                                   .inner = resampling.inner};
     const auto planner = [=](const Sequence::Specs& specs, const Sequence::Specs& outputs, const Target& target) {
         ResampleProblem placed = problem;
-        placed.source = specs.front();
-        placed.table = specs.back();
+        placed.inputs = specs;
         placed.output = outputs.front();
         return cached_plan(plan_resampling, placed, target);
     };
-    const Stored table = upload_table(lowering, resampling, problem.positions);
-    return lowering.add_step({source, table}, {{shape, source.spec.format}}, planner).front();
+    std::vector<Stored> inputs = resampling.tables;
+    if (inputs.empty()) {
+        inputs.push_back(upload_table(lowering, resampling));
+    }
+    inputs.insert(inputs.begin(), source);
+    return lowering.add_step(std::move(inputs), {{shape, source.spec.format}}, planner).front();
 }
 
 }  // namespace tilefuse::ops

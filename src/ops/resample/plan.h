@@ -9,11 +9,16 @@ namespace tilefuse::ops {
 /// The rows of both tensors, with the padding between their matrices, count as `[outer, position, inner]`.
 struct Resampling {
     std::string name;
-    /// By position of the output, then by tap. They may go on into the padding.
-    std::vector<contract::resample::Entry> entries;
+    /// By position of the output, then by tap.
+    std::vector<contract::resample::Entry> entries = {};
+    /// In their place, tensors on the device: the positions, and any weights. See the contract.
+    std::vector<Stored> tables = {};
     /// Of each position. One tap has no weight.
     std::uint32_t taps = 1;
+    std::uint32_t positions = 0;
     std::uint32_t source_positions = 0;
+    /// Of those, the ones that are no padding.
+    std::uint32_t source_length = 0;
     std::uint32_t inner = 1;
 };
 

@@ -12,13 +12,12 @@ namespace {
 
 using Coordinate = std::function<float(float)>;
 
-/// Positions are exact in fp32 up to here.
-constexpr std::uint32_t kLongestAxis = 1U << 24;
 constexpr std::uint64_t kMostTaps = 1U << 26;
 
 std::uint32_t checked_length(const Use& use, double length) {
-    use.check().that(length >= 1 && length <= kLongestAxis,
-                     "an axis that is resized must have 1 to {} elements, but one would have {}", kLongestAxis, length);
+    use.check().that(length >= 1 && length <= kMostPositions,
+                     "an axis that is resized must have 1 to {} elements, but one would have {}", kMostPositions,
+                     length);
     return static_cast<std::uint32_t>(length);
 }
 

@@ -3,7 +3,8 @@
 
 #include <cstdint>
 #include <functional>
-#include <vector>
+
+#include "ops/resample/axis.h"
 
 namespace tilefuse::ops {
 
@@ -26,13 +27,7 @@ struct AxisResize {
     std::uint64_t most_taps() const;
 };
 
-struct Tap {
-    std::uint32_t position = 0;
-    float weight = 1;
-};
-
-/// For each position of the output. The weights are not zero, and add up to 1.
-using Taps = std::vector<std::vector<Tap>>;
+/// The weights are not zero, and add up to 1.
 Taps taps_of(const AxisResize& axis);
 
 }  // namespace tilefuse::ops

@@ -2,7 +2,7 @@
 #include "ops/device/padding.h"
 #include "ops/device/tile_cache.h"
 #include "ops/device/write_block.h"
-#include "ops/resample/contract.h"
+#include "ops/resample/kernels/table.h"
 
 using namespace tilefuse::kernel;
 using namespace tilefuse::contract::resample;
@@ -11,6 +11,7 @@ namespace {
 
 constexpr auto kConstants = constants<Constants>();
 constexpr bool kHasWeights = kConstants.has_weights != 0;
+constexpr bool kReadsRows = kConstants.has_device_table != 0;
 constexpr uint32_t kGroupTiles = kConstants.group_tiles;
 constexpr uint32_t kChunkTaps = kConstants.chunk_taps();
 constexpr Buffer own(Buffer buffer) { return buffer_of(buffer, kConstants.processor); }
@@ -25,6 +26,9 @@ constexpr uint32_t offset_of_row(uint32_t row) {
     return (row + (row & kFaceSide)) * TileLayout<TileBytes>::kFaceRowBytes;
 }
 
+/// Of the faces along a row of tiles.
+constexpr uint32_t offset_of_face(uint32_t face) { return face / 2 * kTileBytes + face % 2 * Layout::kFaceBytes; }
+
 /// Rows that lie within one face of the source and one of the tile being built.
 struct Run {
     uint32_t page;  ///< the group's first, or Entry::kZeros
@@ -37,8 +41,8 @@ class Gatherer {
 public:
     explicit Gatherer(const Args& args)
         : args_(args),
-          source_(get_write_ptr(own(kSourceCache)), kGroupTiles * kTileBytes, kSourceSlots),
-          table_(get_write_ptr(own(kTableCache)), kConstants.page_bytes(), kTableSlots) {}
+          source_(get_write_ptr(own(kSourceCache)), kGroupTiles * kTileBytes, kConstants.source_slots()),
+          table_(get_write_ptr(own(kTableCache))) {}
 
     /// Fills the tiles of a chunk's taps, and the weights' first columns.
     void gather(uint32_t tile_row, Span columns, uint32_t chunk, uint32_t taps, uint32_t weights) {
@@ -51,7 +55,7 @@ public:
         uint32_t position = line - outer * args_.positions;
         uint32_t inner = first - line * args_.inner;
         for (uint32_t row = 0; row < count; inner = 0) {
-            const volatile tt_l1_ptr Entry* entries = entries_at(position, chunk);
+            const volatile tt_l1_ptr Entry* entries = table_.entries_at(args_, position, chunk);
             const uint32_t base = outer * args_.source_positions * args_.inner + inner;
             const bool is_scattered = args_.inner == 1;
             const uint32_t positions =
@@ -74,7 +78,11 @@ public:
                 ++outer;
             }
         }
-        copy_runs();
+        if constexpr (kReadsRows) {
+            read_runs(taps);
+        } else {
+            copy_runs();
+        }
         source_.settle();
     }
 
@@ -84,15 +92,6 @@ private:
         uint32_t rows;
         uint32_t weights;
     };
-
-    const volatile tt_l1_ptr Entry* entries_at(uint32_t position, uint32_t chunk) {
-        const uint32_t page = position / kPagePositions * args_.chunks + chunk;
-        const auto fetch = [&](uint32_t address) {
-            noc_async_read(tensor<kTableSlot>().get_noc_addr(page), address, kConstants.page_bytes());
-        };
-        return l1_pointer<Entry>(table_.find(page, page % kTableSlots, fetch, [](uint32_t /*address*/) {})) +
-               position % kPagePositions;
-    }
 
     /// The last group of a row may be short.
     uint32_t key_of(uint32_t page) const { return page * kGroupTiles + columns_.count - 1; }
@@ -133,7 +132,7 @@ private:
             }
             if (position == Entry::kZeros) {
                 run->page = Entry::kZeros;
-            } else if (page != held) {
+            } else if (!kReadsRows && page != held) {
                 prefetch(held = page);
             }
         }
@@ -155,7 +154,7 @@ private:
                        static_cast<uint16_t>(offset_of_row<kTileBytes>(source_row % kTileSide)),
                        static_cast<uint16_t>(count * Layout::kFaceRowBytes),
                        target.rows + offset_of_row<kTileBytes>(row)};
-            if (!is_zero) {
+            if (!kReadsRows && !is_zero) {
                 prefetch(page);
             }
             volatile tt_l1_ptr uint32_t* weight = l1_pointer(target.weights + offset_of_row<kWeightTileBytes>(row));
@@ -167,13 +166,59 @@ private:
         }
     }
 
+    uint32_t face_count() const { return least(2 * columns_.count, args_.faces - 2 * columns_.first); }
+
+    /// A read from DRAM must land at the same place within 64 bytes. Rows of bf16 for which that is the wrong one stop
+    /// over in the cache's memory, one row up or down from their place in `taps`.
+    [[gnu::noinline]] void read_runs(uint32_t taps) {
+        constexpr uint32_t kAlignment = 64;
+        const auto source = tensor<kSourceSlot>();
+        const uint32_t faces = face_count();
+        const auto landing_of = [&, spare = get_write_ptr(own(kSourceCache))](uint32_t from, uint32_t to) {
+            return (from - to) % kAlignment == 0 ? to : spare + ((to - taps) ^ Layout::kFaceRowBytes);
+        };
+        const auto for_each_row = [&](const auto& visit) {
+            for (const Run* run = runs_; run != end_; ++run) {
+                for (uint32_t done = 0; run->page != Entry::kZeros && done < run->bytes;
+                     done += Layout::kFaceRowBytes) {
+                    visit(run->page, run->from + done, run->to + done);
+                }
+            }
+        };
+        for_each_row([&](uint32_t page, uint32_t from, uint32_t to) {
+            uint32_t landing = landing_of(from, to);
+            for (uint32_t face = 0; face < faces; face += 2, ++page, landing += kTileBytes) {
+                const uint64_t origin = source.get_noc_addr(page, from);
+                noc_async_read(origin, landing, Layout::kFaceRowBytes);
+                if (face + 1 < faces) {
+                    noc_async_read(origin + Layout::kFaceBytes, landing + Layout::kFaceBytes, Layout::kFaceRowBytes);
+                }
+            }
+        });
+        for (const Run* run = runs_; run != end_; ++run) {
+            if (run->page == Entry::kZeros) {
+                clear(run->to, run->bytes, faces);
+            }
+        }
+        if constexpr (Layout::kFaceRowBytes < kAlignment) {
+            noc_async_read_barrier();
+            noc_async_read_one_packet_set_state(get_noc_addr(taps), Layout::kFaceRowBytes);
+            for_each_row([&](uint32_t /*page*/, uint32_t from, uint32_t to) {
+                const uint32_t landing = landing_of(from, to);
+                for (uint32_t face = 0; landing != to && face < faces; ++face) {
+                    noc_async_read_one_packet_with_state(landing + offset_of_face(face), to + offset_of_face(face));
+                }
+            });
+        }
+    }
+
     [[gnu::noinline]] void copy_runs() {
-        const uint32_t faces = least(2 * columns_.count, args_.faces - 2 * columns_.first);
+        const uint32_t faces = face_count();
         const auto for_each_face = [faces](const auto& visit) {
 #pragma GCC unroll 8
             for (uint32_t face = 0; face < 2 * kGroupTiles; ++face) {
                 if (face == 0 || face < faces) {
-                    visit(face / 2 * kTileBytes + face % 2 * Layout::kFaceBytes);
+                    visit(offset_of_face(face));
                 }
             }
         };
@@ -201,13 +246,13 @@ private:
 
     [[gnu::noinline]] static void clear(uint32_t to, uint32_t bytes, uint32_t faces) {
         for (uint32_t face = 0; face < faces; ++face) {
-            start_clearing(to + face / 2 * kTileBytes + face % 2 * Layout::kFaceBytes, bytes);
+            start_clearing(to + offset_of_face(face), bytes);
         }
     }
 
     const Args args_;
     TileCache source_;
-    TileCache table_;
+    Table table_;
     Span columns_{};
     Run* end_ = nullptr;
     Run runs_[kChunkTaps * kTileSide];

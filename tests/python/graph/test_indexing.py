@@ -1,0 +1,147 @@
+"""Integers, and reading at positions that are known only at run time, with poison in all padding."""
+
+import numpy as np
+import onnx
+import pytest
+from formulas import BOARD_CASES, assert_close
+from onnx_models import Model, rounded
+
+import tilefuse
+from tilefuse import ops
+from tilefuse.errors import InvalidInput
+
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 6))]
+INT64, FLOAT = onnx.TensorProto.INT64, onnx.TensorProto.FLOAT
+
+
+def integers(model, least, end, *shape, dtype=np.int64):
+    return model.input(values=np.asarray(model.random.integers(least, end, shape, dtype)))
+
+
+def test_integer_arithmetic_is_exact_beside_bf16(device):
+    model = Model()
+    a, b = integers(model, -4000, 4000, 40, 70), integers(model, 1, 4000, 70)
+    product = model.Mul(a, b)
+    quotients = model.Div(model.Add(product, a), model.Neg(b)), model.Div(product, b), model.Div(product, np.array(49))
+    chosen = model.Where(model.Less(model.input(40, 70), 0.0), model.Max(a, b), model.Sub(product, np.array(70_001)))
+    joined = model.Concat(
+        model.ReduceSum(a, [0]), model.Transpose(model.Reshape(b, [70, 1])), np.full((1, 70), 2**24 - 1), axis=0
+    )
+    model.check(device, *quotients, chosen, joined, tolerance=0, kind=INT64)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int8])
+def test_narrow_integers_wrap(device, dtype):
+    model, kind = Model(), onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+    a, b = (integers(model, np.iinfo(dtype).min, np.iinfo(dtype).max, 9, 40, dtype=dtype) for _ in range(2))
+    narrowed = model.Cast(integers(model, -5000, 5000, 9, 40), to=kind)
+    model.check(device, model.Max(model.Mul(a, b), model.Sub(a, b)), narrowed, tolerance=0, kind=kind)
+
+
+def test_casts_between_layers(device):
+    model = Model()
+    pooled = model.MaxPool(model.input(values=model.gaussian(1, 20, 6, 7, scale=30)), kernel_shape=[2, 2])
+    whole = model.Add(model.Cast(pooled, to=INT64), np.array(100_001))
+    back = model.Cast(model.Sub(whole, integers(model, 100_000, 100_003, 6)), to=FLOAT)
+    model.check(device, whole, tolerance=0, kind=INT64)
+    model.check(device, model.Conv(back, model.filter(8, 20, 3, 3)))
+
+
+def test_an_image_of_bytes_needs_no_program_to_become_floats(device):
+    model = Model()
+    x = model.Cast(model.Transpose(integers(model, 0, 256, 1, 9, 11, 3, dtype=np.uint8), perm=[0, 3, 1, 2]), to=FLOAT)
+    assert model.check(device, model.Conv(x, model.filter(8, 3, 3, 3))) == ["conv2d"]
+
+
+def test_an_integer_that_would_be_rounded_is_refused_unless_it_becomes_a_float(device):
+    model = Model()
+    x = model.Reshape(model.input(values=np.array([1, 2**24 + 1])), [2, 1])
+    model.check(device, model.Cast(x, to=FLOAT))
+    network = tilefuse.compile(model.proto(model.Neg(x), kind=INT64), device=device)
+    with pytest.raises(InvalidInput, match=r"integers from -2\^24 to 2\^24, but element \[1\] is 16777217"):
+        network.run(model.arrays)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("precision", ["default", "precise"])
+@pytest.mark.parametrize("board", BOARD_CASES)
+def test_gather_along_any_axis(open_device, board, precision, seed):
+    device = open_device(board)
+    for case in range(10):
+        model = Model(seed=[seed, case])
+        shape = model.random.choice([1, 3, 17, 40, 70], case % 3 + 1).tolist()
+        axis = int(model.random.integers(len(shape)))
+        x = [model.input(*shape), model.Relu(model.input(*shape)), model.gaussian(*shape)][model.random.integers(3)]
+        indices = integers(model, -shape[axis], shape[axis], *model.random.choice([1, 7, 37], model.random.integers(3)))
+        model.check(device, model.Gather(x, indices, axis=axis), tolerance=0, precision=precision)
+
+
+def test_gather_at_computed_indices(device):
+    model = Model()
+    cells = integers(model, 0, 60, 1100, 2)
+    rows, columns = (model.Gather(cells, np.array(part), axis=1) for part in range(2))
+    indices = model.Add(model.Mul(model.Div(rows, np.array(2)), np.array(60)), columns)
+    model.check(device, model.Gather(model.input(1800, 150), indices), tolerance=0)
+
+
+def test_gather_of_elements_and_at_several_coordinates(device):
+    model = Model()
+    x = model.input(3, 20, 9, 40)
+    elements = model.GatherElements(x, integers(model, -20, 20, 3, 2, 8, 40), axis=1)
+    rows = model.GatherND(x, integers(model, -9, 9, 3, 50, 2), batch_dims=1)
+    model.check(device, elements, rows, model.GatherND(x, [[2, -1], [0, 7]]), tolerance=0)
+
+
+def test_an_index_outside_its_axis_gives_zeros(device):
+    model = Model()
+    x = model.input(5, 4, 40)
+    rows = model.Gather(x, model.input(values=np.array([4, 5, -5, -6, 2**24, -(2**24)])))
+    cells = model.GatherND(x, model.input(values=np.array([[4, 3], [0, 4], [1, -5], [5, 0]])))
+    results, values = tilefuse.compile(model.proto(rows, cells), device=device).run(model.arrays), model.arrays[x]
+    np.testing.assert_array_equal(results[rows], [values[4], 0 * values[0], values[0], *np.zeros((3, 4, 40))])
+    np.testing.assert_array_equal(results[cells], [values[4, 3], *np.zeros((3, 40))])
+
+
+def test_embedding(upload, download, ttnn):
+    weight = rounded(np.random.default_rng(0).standard_normal((300, 40)))
+    indices = upload(np.float32([[299, 0, 257], [np.nan, np.inf, 3e38]]), ttnn.float32, pad_value=np.nan)
+    actual = download(ops.embedding(indices, upload(weight, ttnn.bfloat16)))
+    np.testing.assert_array_equal(actual, [weight[[299, 0, 257]], np.zeros((3, 40))])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(("precision", "tolerance"), [("default", 3e-3), ("precise", 2e-5)])
+def test_grid_sample(device, precision, tolerance, seed):
+    for case in range(6):
+        model = Model(opset=20, seed=[seed, case])
+        images, channels = model.random.integers(1, 3), model.random.choice([3, 40, 150])
+        sides = (1, 40) if case == 0 else model.random.integers(2, 40, 2)
+        grid = model.random.uniform(-1.5, 1.5, (images, *model.random.integers(3, 30, 2), 2)).astype(np.float32)
+        y = model.GridSample(
+            model.input(images, channels, *sides),
+            model.input(values=grid),
+            mode="nearest" if case in (3, 4) else "linear",
+            padding_mode=["zeros", "border", "reflection"][case % 3],
+            align_corners=(case + seed) % 2,
+        )
+        model.check(device, y, tolerance=tolerance, precision=precision)
+
+
+def test_grid_sample_of_fp32(upload, download, ttnn, torch):
+    image = np.broadcast_to(np.arange(256, dtype=np.float32).reshape(16, 16), (1, 32, 16, 16))
+    centre = ops.grid_sample(upload(image, ttnn.float32), upload(np.zeros((1, 8, 8, 2)), ttnn.float32))
+    np.testing.assert_array_equal(download(centre), np.full((1, 32, 8, 8), 127.5))
+
+    arrays = [np.random.default_rng(0).standard_normal(shape, np.float32) for shape in ((1, 32, 16, 16), (1, 8, 8, 2))]
+    actual = download(ops.grid_sample(*(upload(each, ttnn.float32, pad_value=np.nan) for each in arrays)))
+    assert_close(actual, torch.nn.functional.grid_sample(*map(torch.tensor, arrays), align_corners=False).numpy(), 2e-6)
+
+
+def test_further_functions(device):
+    model = Model(opset=20)
+    x = model.input(values=model.random.uniform(-0.99, 0.99, (9, 40)).astype(np.float32))
+    names = ["Tan", "Asin", "Acos", "Atan", "Sinh", "Cosh", "Asinh", "Atanh", "Softsign", "Selu", "Celu"]
+    results = [getattr(model, name)(x) for name in names] + [model.Acosh(model.Add(x, 2.0))]
+    model.check(device, *results, tolerance=1e-6, precision="precise")
+    halves = model.input(values=np.arange(-20, 20, dtype=np.float32) / 4)
+    model.check(device, model.Round(halves), model.ThresholdedRelu(halves), tolerance=0)
