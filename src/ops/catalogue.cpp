@@ -22,6 +22,7 @@
     FOLDER(rearrange)               \
     FOLDER(reduce)                  \
     FOLDER(resize)                  \
+    FOLDER(scatter)                 \
     FOLDER(softmax)
 
 namespace tilefuse::ops {

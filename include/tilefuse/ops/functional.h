@@ -30,7 +30,7 @@ Tensor call_in_order(std::string_view name, std::initializer_list<Positional> ar
 #define TILEFUSE_NAMES(F)                                                                                              \
     F(conv2d) F(avg_pool2d) F(max_pool2d) F(interpolate) F(matmul) F(sum) F(mean) F(amax)                              \
     F(conv1d) F(avg_pool1d) F(max_pool1d) F(conv_transpose1d) F(conv_transpose2d)                                      \
-    F(amin) F(argmax) F(argmin) F(cumsum) F(log_softmax) F(embedding) F(grid_sample)                                   \
+    F(amin) F(argmax) F(argmin) F(cumsum) F(log_softmax) F(embedding) F(grid_sample) F(index_reduce)                   \
     F(acos) F(acosh) F(asin) F(asinh) F(atan) F(atanh) F(cosh) F(sinh) F(tan) F(round) F(trunc)                        \
     F(expand) F(index_select) F(pad) F(permute) F(reshape)                                                             \
     F(add) F(sub) F(mul) F(div) F(pow) F(maximum) F(minimum) F(eq) F(ge) F(gt) F(le) F(lt) F(where) F(logical_not)     \

@@ -22,6 +22,8 @@ class Dynamic:
     shape: tuple[int, ...]
     #: Its width matters only for integers, whose narrow types wrap round.
     dtype: np.dtype[Any]
+    #: What it is a broadcast of, if an Expand has made it.
+    unexpanded: Dynamic | None = None
 
     @property
     def ndim(self) -> int:

@@ -1,4 +1,4 @@
-"""ONNX's operators that read at positions which may be known only at run time."""
+"""ONNX's operators that read or write at positions which may be known only at run time."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from tilefuse.onnx_reader.layout import MOST_LISTED
 HEADING = "Indexing"
 
 _OUTSIDE_NOTE = "An index outside its axis gives zeros, unless it is constant, when it is refused."
+_SCATTER_NOTE = "Of updates that replace one element, the last wins. A run-time index outside its axis is ignored."
+_FOLDS = {"none": "copy", "add": "sum", "mul": "prod", "max": "amax", "min": "amin"}
 
 
 def _take(call: Call, x: Operand, axis: int, indices: Operand) -> Operand:
@@ -55,6 +57,16 @@ def _last_axis_apart(call: Call, x: Operand) -> list[Operand]:
     ]
 
 
+def _whole_slices(call: Call, axis: int) -> Operand | None:
+    """If the indices have an element for each of the data's, but only say which slices along the axis: that list."""
+    x, indices = call[0], call[1]
+    own = indices.unexpanded or indices if isinstance(indices, Dynamic) else indices
+    shape = (1,) * (indices.ndim - own.ndim) + own.shape
+    is_list = math.prod(shape) == shape[axis] == indices.shape[axis]
+    is_whole = all(at == axis or a == b for at, (a, b) in enumerate(zip(x.shape, indices.shape, strict=True)))
+    return call.reshape(own, [-1]) if is_list and is_whole else None
+
+
 @translates("Gather", note=_OUTSIDE_NOTE, axis=ANY)
 def _gather(call: Call) -> Results:
     return _take(call, call[0], call.axis(call.attribute("axis", 0), call[0].ndim), call[1])
@@ -73,6 +85,8 @@ def _gather_elements(call: Call) -> Results:
     """Each index is compared with every position of the axis, which suits short ones such as bins of depth."""
     x, indices = call[0], call[1]
     axis = call.axis(call.attribute("axis", 0), x.ndim)
+    if (slices := _whole_slices(call, axis)) is not None:
+        return _take(call, x, axis, slices)
     for other, (own, wanted) in enumerate(zip(x.shape, indices.shape, strict=True)):
         x = x if other == axis or own == wanted else _take(call, x, other, np.arange(wanted))
     extent, after = x.shape[axis], indices.shape[axis + 1 :]
@@ -80,6 +94,34 @@ def _gather_elements(call: Call) -> Results:
     is_chosen = call.op("eq", positions, np.arange(extent).reshape([extent] + [1] * len(after)))
     chosen = call.op("where", is_chosen, call.reshape(x, [*x.shape[:axis], 1, *x.shape[axis:]]), 0)
     return call.cast(call.op("sum", chosen, dim=axis + 1), call[0].dtype)
+
+
+def _updated(call: Call, x: Operand, axis: int, positions: Operand, updates: Operand) -> Results:
+    fold = _FOLDS[call.attribute("reduction", "none")]
+    return call.reshape(call.op("index_reduce", x, positions, updates, dim=axis, reduce=fold), call[0].shape)
+
+
+def _scattered(call: Call, coordinates: Sequence[Operand]) -> Results:
+    """At those of the data's first axes."""
+    extents = call[0].shape[: len(coordinates)]
+    positions = call.reshape(_flat_positions(call, coordinates, extents), [-1])
+    rows, updates = call.reshape(call[0], [math.prod(extents), -1]), call.reshape(call[2], [positions.shape[0], -1])
+    return _updated(call, rows, 0, positions, updates)
+
+
+@translates("ScatterND", note=_SCATTER_NOTE, reduction=tuple(_FOLDS))
+def _scatter_nd(call: Call) -> Results:
+    return _scattered(call, _last_axis_apart(call, call[1]))
+
+
+@translates("ScatterElements", "Scatter", note=_SCATTER_NOTE, axis=ANY, reduction=tuple(_FOLDS))
+def _scatter_elements(call: Call) -> Results:
+    axis = call.axis(call.attribute("axis", 0), call[0].ndim)
+    if (slices := _whole_slices(call, axis)) is not None:
+        return _updated(call, call[0], axis, slices, call[2])
+    coordinates = _counting(call[1].shape)
+    coordinates[axis] = call[1]
+    return _scattered(call, coordinates)
 
 
 @translates(

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 import math
 
 import numpy as np
 
 from tilefuse.errors import InvalidInput
-from tilefuse.onnx_reader.call import ANY, Call, Operand, Results, translates
+from tilefuse.onnx_reader.call import ANY, Call, Dynamic, Operand, Results, translates
 
 HEADING = "Layout"
 
@@ -66,7 +67,9 @@ def _transpose(call: Call) -> Results:
 
 @translates("Expand")
 def _expand(call: Call) -> Results:
-    return call.op("expand", call[0], shape=call.constant(1, "the shape").tolist())
+    x = call[0]
+    expanded = call.op("expand", x, shape=call.constant(1, "the shape").tolist())
+    return dataclasses.replace(expanded, unexpanded=x if isinstance(x, Dynamic) else None)
 
 
 @translates("Tile")

@@ -29,11 +29,6 @@ std::uint32_t folded_extent(const Fold& fold, const TensorSpec& spec) {
     return fold.goes_down ? spec.rows() : spec.columns();
 }
 
-float neutral_of(contract::Function function) {
-    constexpr float kInfinity = std::numeric_limits<float>::infinity();
-    return function == contract::Function::Add ? 0 : function == contract::Function::Maximum ? -kInfinity : kInfinity;
-}
-
 Planned plan_fold(const FoldProblem& problem, const Target& target) {
     const auto& [fold, input, output] = problem;
     const Board& board = target.board;
@@ -74,6 +69,15 @@ std::uint32_t parts_of(const Fold& fold, const TensorSpec& input, const Board& b
 }
 
 }  // namespace
+
+float neutral_of(contract::Function function) {
+    using enum contract::Function;
+    constexpr float kInfinity = std::numeric_limits<float>::infinity();
+    if (function == Maximum || function == Minimum) {
+        return function == Maximum ? -kInfinity : kInfinity;
+    }
+    return function == Multiply ? 1 : 0;
+}
 
 Stored add_fold(Lowering& lowering, const Stored& input, const Fold& fold) {
     Checks(fold.name).tiled("the input", input.spec, {DataFormat::Float16_b, DataFormat::Float32});

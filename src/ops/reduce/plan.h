@@ -15,6 +15,9 @@ struct Fold {
     bool operator==(const Fold&) const = default;
 };
 
+/// The number that Add, Multiply, Maximum or Minimum ignores.
+float neutral_of(contract::Function function);
+
 /// The result has one row or column, and the input's format.
 Stored add_fold(Lowering& lowering, const Stored& input, const Fold& fold);
 

@@ -1,4 +1,4 @@
-"""Integers, and reading at positions that are known only at run time, with poison in all padding."""
+"""Integers, and reading and writing at positions that are known only at run time, with poison in all padding."""
 
 import numpy as np
 import onnx
@@ -135,6 +135,49 @@ def test_grid_sample_of_fp32(upload, download, ttnn, torch):
     arrays = [np.random.default_rng(0).standard_normal(shape, np.float32) for shape in ((1, 32, 16, 16), (1, 8, 8, 2))]
     actual = download(ops.grid_sample(*(upload(each, ttnn.float32, pad_value=np.nan) for each in arrays)))
     assert_close(actual, torch.nn.functional.grid_sample(*map(torch.tensor, arrays), align_corners=False).numpy(), 2e-6)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(("precision", "tolerance"), [("default", 3e-3), ("precise", 1e-6)])
+@pytest.mark.parametrize("board", BOARD_CASES)
+def test_scatter_of_rows(open_device, board, precision, tolerance, seed):
+    device = open_device(board)
+    for case, reduction in enumerate(["none", "add", "max", "min", "mul"]):
+        model = Model(opset=18, seed=[seed, case])
+        rows, count = model.random.choice([7, 33, 300, 1100], 2)
+        width = model.random.choice([1, 17, 64, 150])
+        count = min(count, 4 * rows) if reduction == "mul" else count
+        indices = model.Expand(integers(model, -rows, rows, count, 1), [count, width])
+        y = model.ScatterElements(model.input(rows, width), indices, model.input(count, width), reduction=reduction)
+        exact = reduction not in ("add", "mul")
+        assert "index_reduce" in model.check(device, y, tolerance=0 if exact else tolerance, precision=precision)
+
+
+def test_scatter_at_several_coordinates_and_of_elements(device):
+    model = Model(opset=18)
+    x = model.input(3, 9, 40)
+    cells = model.ScatterND(x, integers(model, -3, 3, 5, 4, 2), model.input(5, 4, 40), reduction="max")
+    elements = model.ScatterElements(x, integers(model, -9, 9, 2, 12, 33), model.input(2, 12, 33), axis=1)
+    model.check(device, cells, elements, model.ScatterND(x, [[2]], model.input(1, 9, 40)), tolerance=0)
+
+
+def test_scatter_into_zeros(device):
+    model = Model()
+    y = model.ScatterND(
+        np.zeros(4, np.float32), model.input(values=np.array([[1], [3]])), model.input(values=np.float32([5, 7]))
+    )
+    np.testing.assert_array_equal(tilefuse.compile(model.proto(y), device=device).run(model.arrays)[y], [0, 5, 0, 7])
+
+
+@pytest.mark.parametrize("rows", [40, 14_100])
+def test_more_updates_than_a_core_can_list(upload, download, ttnn, rows):
+    random = np.random.default_rng(0)
+    indices = np.concatenate([random.integers(0, 34, 9000), [rows, -rows - 1, 2**24, -1]])
+    updates = random.integers(-8, 9, (len(indices), 3)).astype(np.float32)
+    expected, is_inside = np.ones((rows, 3), np.float32), (indices >= -rows) & (indices < rows)
+    operands = [upload(np.float32(each), ttnn.float32, pad_value=np.nan) for each in (expected, indices, updates)]
+    np.add.at(expected, indices[is_inside], updates[is_inside])
+    np.testing.assert_array_equal(download(ops.index_reduce(operands[0], 0, *operands[1:], "sum")), expected)
 
 
 def test_further_functions(device):

@@ -1,5 +1,5 @@
 // Puts the taps of this processor's units together, and writes their results. See contract.h.
-#include "ops/device/padding.h"
+#include "ops/device/read_rows.h"
 #include "ops/device/tile_cache.h"
 #include "ops/device/write_block.h"
 #include "ops/resample/kernels/table.h"
@@ -19,15 +19,6 @@ constexpr Buffer own(Buffer buffer) { return buffer_of(buffer, kConstants.proces
 constexpr uint32_t kTileBytes = get_tile_size(own(kTaps));
 using Layout = TileLayout<kTileBytes>;
 constexpr uint32_t kWeightTileBytes = sizeof(uint32_t) * kTileElements;
-
-/// Of a row in the left faces of a tile.
-template <uint32_t TileBytes>
-constexpr uint32_t offset_of_row(uint32_t row) {
-    return (row + (row & kFaceSide)) * TileLayout<TileBytes>::kFaceRowBytes;
-}
-
-/// Of the faces along a row of tiles.
-constexpr uint32_t offset_of_face(uint32_t face) { return face / 2 * kTileBytes + face % 2 * Layout::kFaceBytes; }
 
 /// Rows that lie within one face of the source and one of the tile being built.
 struct Run {
@@ -168,48 +159,21 @@ private:
 
     uint32_t face_count() const { return least(2 * columns_.count, args_.faces - 2 * columns_.first); }
 
-    /// A read from DRAM must land at the same place within 64 bytes. Rows of bf16 for which that is the wrong one stop
-    /// over in the cache's memory, one row up or down from their place in `taps`.
     [[gnu::noinline]] void read_runs(uint32_t taps) {
-        constexpr uint32_t kAlignment = 64;
-        const auto source = tensor<kSourceSlot>();
-        const uint32_t faces = face_count();
-        const auto landing_of = [&, spare = get_write_ptr(own(kSourceCache))](uint32_t from, uint32_t to) {
-            return (from - to) % kAlignment == 0 ? to : spare + ((to - taps) ^ Layout::kFaceRowBytes);
-        };
-        const auto for_each_row = [&](const auto& visit) {
-            for (const Run* run = runs_; run != end_; ++run) {
-                for (uint32_t done = 0; run->page != Entry::kZeros && done < run->bytes;
-                     done += Layout::kFaceRowBytes) {
-                    visit(run->page, run->from + done, run->to + done);
-                }
-            }
-        };
-        for_each_row([&](uint32_t page, uint32_t from, uint32_t to) {
-            uint32_t landing = landing_of(from, to);
-            for (uint32_t face = 0; face < faces; face += 2, ++page, landing += kTileBytes) {
-                const uint64_t origin = source.get_noc_addr(page, from);
-                noc_async_read(origin, landing, Layout::kFaceRowBytes);
-                if (face + 1 < faces) {
-                    noc_async_read(origin + Layout::kFaceBytes, landing + Layout::kFaceBytes, Layout::kFaceRowBytes);
-                }
-            }
-        });
         for (const Run* run = runs_; run != end_; ++run) {
             if (run->page == Entry::kZeros) {
-                clear(run->to, run->bytes, faces);
+                clear(run->to, run->bytes, face_count());
             }
         }
-        if constexpr (Layout::kFaceRowBytes < kAlignment) {
-            noc_async_read_barrier();
-            noc_async_read_one_packet_set_state(get_noc_addr(taps), Layout::kFaceRowBytes);
-            for_each_row([&](uint32_t /*page*/, uint32_t from, uint32_t to) {
-                const uint32_t landing = landing_of(from, to);
-                for (uint32_t face = 0; landing != to && face < faces; ++face) {
-                    noc_async_read_one_packet_with_state(landing + offset_of_face(face), to + offset_of_face(face));
-                }
-            });
-        }
+        start_reading_rows<kTileBytes>(tensor<kSourceSlot>(), face_count(), taps, get_write_ptr(own(kSourceCache)),
+                                       [&](const auto& visit) {
+                                           for (const Run* run = runs_; run != end_; ++run) {
+                                               for (uint32_t done = 0; run->page != Entry::kZeros && done < run->bytes;
+                                                    done += Layout::kFaceRowBytes) {
+                                                   visit(run->page, run->from + done, run->to + done);
+                                               }
+                                           }
+                                       });
     }
 
     [[gnu::noinline]] void copy_runs() {
@@ -218,7 +182,7 @@ private:
 #pragma GCC unroll 8
             for (uint32_t face = 0; face < 2 * kGroupTiles; ++face) {
                 if (face == 0 || face < faces) {
-                    visit(offset_of_face(face));
+                    visit(offset_of_face<kTileBytes>(face));
                 }
             }
         };
@@ -246,7 +210,7 @@ private:
 
     [[gnu::noinline]] static void clear(uint32_t to, uint32_t bytes, uint32_t faces) {
         for (uint32_t face = 0; face < faces; ++face) {
-            start_clearing(to + offset_of_face(face), bytes);
+            start_clearing(to + offset_of_face<kTileBytes>(face), bytes);
         }
     }
 
