@@ -34,9 +34,9 @@ Operand: TypeAlias = Dynamic | NDArray[Any]
 
 
 class NotConstant(InvalidInput):
-    def __init__(self, what: str, tensor: str) -> None:
+    def __init__(self, what: str, *tensors: str) -> None:
         super().__init__(f"{what} must be constant, and not depend on an input's values")
-        self.tensor = tensor
+        self.tensors = list(tensors)
 
 
 _DTYPES: dict[_core.ElementType, np.dtype[Any]] = {

@@ -101,7 +101,7 @@ class Reader:
             try:
                 self._read_node(node, origin, [name for name in node.output if uses[name]])
             except InvalidInput as error:
-                self._not_constant += [error.tensor] if isinstance(error, NotConstant) else []
+                self._not_constant += error.tensors if isinstance(error, NotConstant) else []
                 self._refuse(node, origin, str(error))
             except (ValueError, IndexError, TypeError, KeyError, ArithmeticError) as error:
                 self._refuse(
@@ -137,6 +137,8 @@ class Reader:
             results = self._branch(node, known[0]) if is_known else [_Unknown.DYNAMIC] * len(node.output)
         elif not is_dynamic and not node.op_type.startswith(_NEVER_CONSTANT):
             results = self._compute(node, known) if is_known else [_Unknown.CONSTANT] * len(node.output)
+        elif node.op_type in READ_AT_LOAD:
+            raise NotConstant("its inputs", *node.input)
         else:
             _check_support(node, wanted)
             results = self._translate(node, origin, known) if is_known else [_Unknown.DYNAMIC] * len(node.output)
