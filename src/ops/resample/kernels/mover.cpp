@@ -84,6 +84,11 @@ private:
         uint32_t weights;
     };
 
+    struct Found {
+        uint32_t page;
+        uint32_t address;
+    };
+
     /// The last group of a row may be short.
     uint32_t key_of(uint32_t page) const { return page * kGroupTiles + columns_.count - 1; }
 
@@ -110,7 +115,9 @@ private:
         const uint32_t row_tiles = args_.source_row_tiles;
         const uint32_t first_column = columns_.first;
         Run* run = end_;
+        // The rows of a shuffle come from two pages in turn.
         uint32_t held = Entry::kZeros;
+        uint32_t held_before = Entry::kZeros;
         for (uint32_t row = rows.first; row < rows.end(); ++row, ++entry, ++run) {
             const uint32_t position = entry->position;
             const uint32_t detail = entry->detail;
@@ -123,7 +130,8 @@ private:
             }
             if (position == Entry::kZeros) {
                 run->page = Entry::kZeros;
-            } else if (!kReadsRows && page != held) {
+            } else if (!kReadsRows && page != held && page != held_before) {
+                held_before = held;
                 prefetch(held = page);
             }
         }
@@ -186,8 +194,11 @@ private:
                 }
             }
         };
-        uint32_t held = Entry::kZeros;
-        uint32_t address = 0;
+        // The two pages that were found last. The earlier is forgotten if the later has taken its slot.
+        Found held{Entry::kZeros, 0};
+        Found held_before = held;
+        // Whether both have been found since the cache last waited, so that it knows them to be in use.
+        bool are_in_use = false;
         uint32_t bytes = 0;  // that the NoC is set up for; any other read undoes that
         for (const Run *run = runs_, *const end = end_; run != end; ++run) {
             const uint32_t to = run->to;
@@ -196,11 +207,18 @@ private:
                 bytes = 0;
                 continue;
             }
-            if (run->page != held) {
-                address = find(held = run->page);
-                bytes = 0;
+            if (run->page != held.page) {
+                const Found last = held;
+                if (are_in_use && run->page == held_before.page) {
+                    held = held_before;
+                } else {
+                    are_in_use = run->page == held_before.page;
+                    held = {run->page, find(run->page)};
+                    bytes = 0;
+                }
+                held_before = last.address != held.address ? last : Found{Entry::kZeros, 0};
             }
-            const uint32_t from = address + run->from;
+            const uint32_t from = held.address + run->from;
             if (run->bytes != bytes) {
                 noc_async_read_one_packet_set_state(get_noc_addr(from), bytes = run->bytes);
             }
