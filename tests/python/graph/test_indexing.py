@@ -180,6 +180,13 @@ def test_more_updates_than_a_core_can_list(upload, download, ttnn, rows):
     np.testing.assert_array_equal(download(ops.index_reduce(operands[0], 0, *operands[1:], "sum")), expected)
 
 
+def test_a_pad_inside_a_tile(upload, download, ttnn):
+    padded = download(ops.pad(upload(np.ones((1, 2, 3, 4)), ttnn.float32), (0, 28, 0, 29), value=3))
+    np.testing.assert_array_equal(
+        padded, np.pad(np.ones((1, 2, 3, 4)), [(0, 0), (0, 0), (0, 29), (0, 28)], constant_values=3)
+    )
+
+
 def test_further_functions(device):
     model = Model(opset=20)
     x = model.input(values=model.random.uniform(-0.99, 0.99, (9, 40)).astype(np.float32))
