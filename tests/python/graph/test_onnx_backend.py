@@ -13,8 +13,8 @@ from tilefuse.errors import InvalidInput
 from tilefuse.onnx_reader import listing, reader
 from tilefuse.onnx_reader.call import OPERATORS
 
-#: An element may be off by ONNX's own share of its size, and by one of these shares of the output's RMS. Products of two
-#: activations read 10 or 11 bits.
+#: An element may be off by ONNX's own share of its size, and by one of these shares of the output's RMS. Products of
+#: two activations read 10 or 11 bits.
 RELATIVE_TOLERANCE = 1e-3
 TOLERANCE, PRODUCT_TOLERANCE = 1e-5, 4e-3
 PRODUCTS = {"Attention", "Gemm", "MatMul"}
