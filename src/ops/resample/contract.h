@@ -11,6 +11,7 @@
 #pragma once
 
 #include "ops/common/contract.h"
+#include "ops/device/row_span.h"
 
 namespace tilefuse::contract::resample {
 
@@ -54,8 +55,11 @@ struct Constants {
     std::uint32_t processor;
 
     constexpr std::uint32_t chunk_taps() const { return has_weights != 0 ? 2 : 1; }
-    /// Rows that are read one by one need room for just one chunk.
-    constexpr std::uint32_t source_slots() const { return has_device_table != 0 ? chunk_taps() : kSourceSlots; }
+    /// Of the source's cache, for each tile of a group. Rows that are read one by one only stop over there.
+    constexpr std::uint32_t cache_tiles(std::uint32_t tile_bytes) const {
+        return has_device_table != 0 ? divide_up(chunk_taps() * 32 * row_span_bytes(tile_bytes), tile_bytes)
+                                     : kSourceSlots;
+    }
     constexpr std::uint32_t page_bytes() const { return chunk_taps() * kPagePositions * sizeof(Entry); }
 };
 

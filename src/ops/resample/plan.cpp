@@ -28,8 +28,9 @@ struct ResampleProblem {
 std::vector<TileBuffer> tile_buffers(const Constants& constants, DataFormat format) {
     const auto own = [&](contract::resample::Buffer buffer) { return buffer_of(buffer, constants.processor); };
     const bool is_exact = format == DataFormat::Float32;
-    std::vector<TileBuffer> buffers{{own(kTaps), format, 2 * constants.chunk_taps() * constants.group_tiles, is_exact},
-                                    {own(kSourceCache), format, constants.source_slots() * constants.group_tiles}};
+    std::vector<TileBuffer> buffers{
+        {own(kTaps), format, 2 * constants.chunk_taps() * constants.group_tiles, is_exact},
+        {own(kSourceCache), format, constants.cache_tiles(tile_bytes(format)) * constants.group_tiles}};
     if (constants.has_weights != 0) {
         buffers.push_back({own(kWeights), DataFormat::Float32, 2 * constants.chunk_taps(), is_exact});
         buffers.push_back({own(kResults), format, 2 * constants.group_tiles});

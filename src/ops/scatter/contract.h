@@ -24,7 +24,7 @@ enum Buffer : std::uint32_t {
     kBlocks,
     kWords,
     kResults,
-    kSpare,    ///< a block for reading rows, and a tile of what the fold ignores
+    kSpare,    ///< a tile of what the fold ignores, and room for reading a block's rows
     kIndices,  ///< two tiles
     kLists,    ///< an Ends for each row of a window, and then the nodes
     kOwnBuffers,

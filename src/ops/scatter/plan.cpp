@@ -4,6 +4,7 @@
 
 #include "ops/common/builder.h"
 #include "ops/common/cost.h"
+#include "ops/device/row_span.h"
 #include "ops/rearrange/plan.h"
 #include "ops/reduce/plan.h"
 
@@ -44,7 +45,9 @@ Planned plan_scatter(const ScatterProblem& problem, const Target& target) {
             plan.pages(own(rows::kWords), rows::kWordBytes, 4);
             plan.tiles(own(rows::kResults), output.format, 2 * rows::kGroupTiles);
         }
-        plan.tiles(own(rows::kSpare), output.format, rows::kGroupTiles + 1);
+        plan.tiles(own(rows::kSpare), output.format,
+                   1 + ceil_div(rows::kGroupTiles * kTileSide * contract::row_span_bytes(output.page_bytes()),
+                                output.page_bytes()));
         plan.tiles(own(rows::kIndices), DataFormat::Float32, 2);
         plan.pages(own(rows::kLists), rows::kWordBytes, ceil_div(rows::kListBytes, rows::kWordBytes));
         plan.data_movement("scatter/kernels/mover.cpp", processor == 0 ? kReaderConfig : kWriterConfig)

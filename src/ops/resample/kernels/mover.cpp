@@ -32,7 +32,7 @@ class Gatherer {
 public:
     explicit Gatherer(const Args& args)
         : args_(args),
-          source_(get_write_ptr(own(kSourceCache)), kGroupTiles * kTileBytes, kConstants.source_slots()),
+          source_(get_write_ptr(own(kSourceCache)), kGroupTiles * kTileBytes, kReadsRows ? 0 : kSourceSlots),
           table_(get_write_ptr(own(kTableCache))) {}
 
     /// Fills the tiles of a chunk's taps, and the weights' first columns.
@@ -70,7 +70,7 @@ public:
             }
         }
         if constexpr (kReadsRows) {
-            read_runs(taps);
+            read_runs();
         } else {
             copy_runs();
         }
@@ -167,13 +167,13 @@ private:
 
     uint32_t face_count() const { return least(2 * columns_.count, args_.faces - 2 * columns_.first); }
 
-    [[gnu::noinline]] void read_runs(uint32_t taps) {
+    [[gnu::noinline]] void read_runs() {
         for (const Run* run = runs_; run != end_; ++run) {
             if (run->page == Entry::kZeros) {
                 clear(run->to, run->bytes, face_count());
             }
         }
-        start_reading_rows<kTileBytes>(tensor<kSourceSlot>(), face_count(), taps, get_write_ptr(own(kSourceCache)),
+        start_reading_rows<kTileBytes>(tensor<kSourceSlot>(), face_count(), get_write_ptr(own(kSourceCache)),
                                        [&](const auto& visit) {
                                            for (const Run* run = runs_; run != end_; ++run) {
                                                for (uint32_t done = 0; run->page != Entry::kZeros && done < run->bytes;

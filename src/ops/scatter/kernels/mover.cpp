@@ -13,7 +13,7 @@ constexpr Buffer own(Buffer buffer) { return buffer_of(buffer, kConstants.proces
 constexpr uint32_t kTileBytes = get_tile_size(own(kBlocks));
 using Lists = UpdateLists<kReplaces>;
 
-uint32_t fill_address() { return get_write_ptr(own(kSpare)) + kGroupTiles * kTileBytes; }
+uint32_t fill_address() { return get_write_ptr(own(kSpare)); }
 
 /// Where each row of a unit is in its list.
 class Cursors {
@@ -30,9 +30,8 @@ public:
     /// Each row's next update goes over its row of the block, into which reads may still be in flight.
     [[gnu::noinline]] void overlay_next(const Args& args, Span columns, uint32_t block) {
         const uint32_t faces = least(2 * columns.count, args.faces - 2 * columns.first);
-        noc_async_read_barrier();
         start_reading_rows<kTileBytes>(
-            tensor<kUpdateSlot>(), faces, block, get_write_ptr(own(kSpare)), [&](const auto& visit) {
+            tensor<kUpdateSlot>(), faces, fill_address() + kTileBytes, [&](const auto& visit) {
                 for (uint32_t row = 0; row < kTileSide; ++row) {
                     if (nodes_[row] != 0) {
                         const uint32_t update = lists_.update_of(nodes_[row]);
