@@ -130,14 +130,18 @@ Coordinate onnx_coordinate(const Use& use, const AxisResize& axis, std::size_t i
     if (kind == "align_corners") {
         return [=](float at) { return at * (input - 1) / (output - 1); };
     }
-    const float offset = kind == "half_pixel_symmetric" ? input / 2 * (1 - output / (scale * input)) : 0;
-    return
-        [=, half = kind == "tf_half_pixel_for_nn" ? 0 : 0.5F](float at) { return offset + (at + 0.5F) / scale - half; };
+    if (kind == "half_pixel_symmetric") {
+        const double offset = input / 2 * (1 - output / (scale * input));
+        return [=](float at) { return static_cast<float>(offset + (at + 0.5) / scale - 0.5); };
+    }
+    return [=, half = kind == "tf_half_pixel_for_nn" ? 0 : 0.5F](float at) { return (at + 0.5F) / scale - half; };
 }
 
 Coordinate rounded_coordinate(const Use& use, const Coordinate& exact) {
     const std::string& rounding = use.text("rounding", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"});
-    const double slack = rounding.starts_with("round") ? 0.5 : 0;
+    // ONNX Runtime takes what is this close to the middle between two pixels as a tie.
+    constexpr double kTie = 1e-6;
+    const double slack = rounding.starts_with("round") ? 0.5 + kTie : 0;
     return [=, goes_up = rounding == "ceil" || rounding == "round_prefer_floor"](float at) {
         return static_cast<float>(goes_up ? std::ceil(exact(at) - slack) : std::floor(exact(at) + slack));
     };
