@@ -51,7 +51,7 @@ def test_padding_that_follows_from_the_output(device, attributes):
     model.check(device, y, tolerance=3e-3)
 
 
-@pytest.mark.parametrize(("precision", "tolerance"), [("default", 8e-3), ("precise", 1e-4)])
+@pytest.mark.parametrize(("precision", "tolerance"), [("default", 8e-3), ("precise", 3e-5)])
 def test_a_decoder_step_is_two_programs(device, precision, tolerance):
     model = Model()
     x = model.ConvTranspose(model.input(1, 64, 9, 13), model.filter(64, 40, 2, 2), model.gaussian(40), strides=[2, 2])

@@ -192,6 +192,6 @@ def test_further_functions(device):
     x = model.input(values=model.random.uniform(-0.99, 0.99, (9, 40)).astype(np.float32))
     names = ["Tan", "Asin", "Acos", "Atan", "Sinh", "Cosh", "Asinh", "Atanh", "Softsign", "Selu", "Celu"]
     results = [getattr(model, name)(x) for name in names] + [model.Acosh(model.Add(x, 2.0))]
-    model.check(device, *results, tolerance=1e-6, precision="precise")
+    model.check(device, *results, tolerance=5e-7, precision="precise")
     halves = model.input(values=np.arange(-20, 20, dtype=np.float32) / 4)
     model.check(device, model.Round(halves), model.ThresholdedRelu(halves), tolerance=0)
