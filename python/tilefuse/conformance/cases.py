@@ -139,6 +139,10 @@ def _mobile_block(builder: Builder) -> _core.Value:
     return builder.add("add", builder.add("mul", x, gate), builder.add("abs", x))
 
 
+def _depthwise(builder: Builder) -> _core.Value:
+    return builder.conv(builder.input(1, 40, 9, 10), 40, 3, groups=40)
+
+
 def _transposed_product(builder: Builder) -> _core.Value:
     keys = builder.add("relu", builder.input(3, 50, 72))
     return builder.add("matmul", builder.input(3, 40, 72), builder.add("permute", keys, dims=[0, 2, 1]))
@@ -152,6 +156,7 @@ CASES = {
     },
     "network-residual": Case(partial(run_network, _residual_block)),
     "network-mobile": Case(partial(run_network, _mobile_block), 8e-3),
+    "network-precise-depthwise": Case(partial(run_network, _depthwise, precision="precise")),
     "network-transposed-product": Case(partial(run_network, _transposed_product)),
     "layernorm-add-bf16-partners": Case(partial(_layernorm, 70, 384, BF16, cores_per_row=3), 5e-3),
     "layernorm-moge2": Case(partial(_layernorm, 1825, 1024, BF16), 5e-3, is_large=True),

@@ -66,7 +66,7 @@ def test_a_call_takes_pytorchs_arguments(operands, download, torch, case):
     ("name", "shapes", "arguments", "tolerance"),
     [
         ("matmul", [MATRIX, (70, 33)], (), 2e-3),
-        ("sum", [MATRIX], (-1,), 1e-3),
+        ("sum", [MATRIX], (-1,), 3e-7),
         ("avg_pool2d", [IMAGE], (3, 2), 2e-7),
         ("div", [MATRIX, MATRIX[1:]], (), 2e-7),
         ("gelu", [MATRIX], (), 2e-7),
