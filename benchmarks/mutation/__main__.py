@@ -82,7 +82,7 @@ def judge(site: Site, baselines: list[Baseline]) -> tuple[str, str]:
     if changed:
         return "missed", "the result changed"
     if reason := reason_for(site):
-        return "harmless", reason
+        return "harmless", reason + (f"; noted as {notes[0].kind}" if notes else "")
     if notes:
         return "noted", notes[0].kind
     return "missed", "no finding" if baselines else "no workload reaches it"

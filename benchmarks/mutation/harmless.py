@@ -7,6 +7,7 @@ from sites import Site
 
 _FILLED_ONCE = "the buffer is filled once in a launch, so it always has room"
 _SAME_FORMAT = "the unit is set to fp32 already, as all of the port's data is"
+_COMES_FIRST = "its producer pushes it before {}, which the kernel waits for before any use"
 
 #: By file and line, for the port kernels, which never change.
 OF_THE_PORTS = {
@@ -28,12 +29,19 @@ OF_THE_PORTS = {
 
 #: By file and the start of the call.
 OF_OURS = {
-    ("attention/kernels/reader.cpp", "noc_async_read_barrier"): "it only limits the reads in flight",
+    ("attention/kernels/precise.cpp", "cb_wait_front(kPartial"): "each page is packed before a tile that is waited for",
+    ("attention/kernels/reader.cpp", "noc_async_read_barrier()"): "it only limits the reads in flight",
+    ("attention/kernels/scores.h", "cb_wait_front(kRunningMaximum"): _COMES_FIRST.format("the scores"),
+    ("attention/kernels/values.h", "cb_wait_front(kCorrection"): _COMES_FIRST.format("the partial sums"),
+    ("attention/kernels/writer.cpp", "cb_reserve_back(kCombs"): _FILLED_ONCE,
     ("device/section.h", "cb_reserve_back(buffer.id(), tiles)"): _FILLED_ONCE,
-    ("layernorm/kernels/compute.cpp", "cb_wait_front(kWeight"): "the next call waits for the bias, which comes later",
+    ("layernorm/kernels/compute.cpp", "cb_wait_front(kBias"): "the bias has landed before the weight is pushed",
+    ("layernorm/kernels/compute.cpp", "cb_wait_front(kWeight"): _COMES_FIRST.format("the bias"),
     ("layernorm/kernels/writer.cpp", "cb_reserve_back"): _FILLED_ONCE,
-    ("pool/kernels/compute.cpp", "cb_wait_front(own(kFactors"): "the taps, which are waited for next, come later",
-    ("softmax/kernels/compute.cpp", "cb_wait_front(kWeights"): "the reciprocal, which was waited for, comes later",
+    ("pool/kernels/compute.cpp", "cb_wait_front(own(kFactors"): _COMES_FIRST.format("the taps"),
+    ("resample/kernels/compute.cpp", "cb_wait_front(own(kWeights"): _COMES_FIRST.format("the taps"),
+    ("softmax/kernels/compute.cpp", "cb_wait_front(kMask"): _COMES_FIRST.format("the input"),
+    ("softmax/kernels/compute.cpp", "cb_wait_front(kWeights"): _COMES_FIRST.format("the reciprocal"),
     ("softmax/kernels/mask_tiles.h", "cb_reserve_back"): _FILLED_ONCE,
 }
 

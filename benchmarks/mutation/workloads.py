@@ -38,6 +38,18 @@ def _linear(shape: tuple[int, int, int], precision: str, activation: str | None,
     return ops.linear(x, inputs.weight(outputs, inner, precision), activation=activation)
 
 
+def _scatter(reduce: str, spread: int, inputs: Inputs) -> Any:
+    """`spread` is the deviation of the rows that the updates go to."""
+    rows, updates = 6 * BOARD_ROWS, 10_000
+    index = ops.floor(ops.mul(ops.abs(inputs.gaussian([updates], FP32)), spread))
+    return ops.index_reduce(inputs.gaussian([rows, 64]), 0, index, inputs.gaussian([updates, 64]), reduce)
+
+
+def _precise_attention(mask_rows: int, inputs: Inputs) -> Any:
+    q, k, v = (inputs.gaussian([1, 2, length, 64], FP32) for length in (BOARD_ROWS, 900, 900))
+    return ops.attention(q, k, v, inputs.mask([mask_rows, 900], FP32) if mask_rows else None, precise=True)
+
+
 def _residual(builder: Builder) -> _core.Value:
     x = builder.input(1, 64, 64, 64)
     return builder.add("add", builder.conv(x, 64, 1), x)
@@ -66,6 +78,16 @@ def our_workloads() -> dict[str, Workload]:
             ).tensor
         ),
         "elementwise-long": lambda inputs: ops.add(*(inputs.gaussian([3 * BOARD_ROWS, 512]) for _ in range(2))),
+        "precise-attention-long": partial(_precise_attention, 0),
+        "precise-attention-long-masked": partial(_precise_attention, BOARD_ROWS),
+        "precise-attention-rounds": lambda inputs: ops.attention(
+            *(inputs.gaussian([1, 1, length, 32], FP32) for length in (4 * BOARD_ROWS, 64, 64)), precise=True
+        ),
+        "resize-long": lambda inputs: ops.interpolate(inputs.gaussian([1, 8, 100, 150]), (230, 310), mode="bilinear"),
+        "scatter-long": partial(_scatter, "sum", 600),
+        "scatter-crowded": partial(_scatter, "sum", 20),
+        "scatter-long-copy": partial(_scatter, "copy", 600),
+        "reduction-long": lambda inputs: ops.sum(inputs.gaussian([6 * BOARD_ROWS, 500]), -1),
         "residual-long": partial(run_network, _residual),
         "depthwise-long": partial(run_network, _depthwise),
         "linear-long-panels": partial(_linear, (2000, 4200, 2000), "bf16", None),
