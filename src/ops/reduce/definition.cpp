@@ -171,7 +171,7 @@ std::vector<Definition> define_reduce() {
     return {
         reduction(
             "sum", Function::Add, Typing::Counts,
-            {{"columns", {{2, 40, 70}}, {{"dim", -1}}, 8e-3}, {"fp32-long", {{2500, 40}}, {{"dim", 0}}, 1e-5, kFp32}}),
+            {{"columns", {{2, 40, 70}}, {{"dim", -1}}, 8e-3}, {"fp32-long", {{2500, 40}}, {{"dim", 0}}, 5e-7, kFp32}}),
         reduction("mean", Function::Add, Typing::Computes, {{"rows", {{2, 49, 70}}, {{"dim", 1}}, 8e-3}}),
         reduction("amax", Function::Maximum, Typing::Selects, {{"rows", {{2, 49, 70}}, {{"dim", 1}}}}),
         reduction("amin", Function::Minimum, Typing::Selects, {{"rows", {{2, 49, 70}}, {{"dim", 1}}}}),
