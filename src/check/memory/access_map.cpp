@@ -23,7 +23,10 @@ void apply(AccessMap::State& state, const Access& access) {
 AccessMap::Stretches::iterator AccessMap::insert_before(Stretches::iterator next, std::uint32_t end,
                                                         const Stretch& stretch) {
     if (spare_.empty()) {
-        return stretches_.emplace_hint(next, end, stretch);
+        const State& state = stretch.state;
+        return stretches_.emplace_hint(
+            next, end,
+            Stretch{stretch.begin, {state.write, {state.shared, stretches_.get_allocator()}, state.has_atomics}});
     }
     Stretches::node_type node = std::move(spare_.back());
     spare_.pop_back();

@@ -14,14 +14,16 @@ namespace tilefuse::check {
 class AccessMap {
 public:
     struct State {
-        std::optional<Access> write;  ///< the last
-        std::vector<Access> shared;   ///< reads and atomics since, the latest of each sort
+        std::optional<Access> write;      ///< the last
+        std::pmr::vector<Access> shared;  ///< reads and atomics since, the latest of each sort
         bool has_atomics = false;
         bool operator==(const State&) const = default;
     };
 
-    /// Nothing goes back to `memory` while the map lasts.
-    explicit AccessMap(std::pmr::memory_resource* memory) : stretches_(memory), following_(stretches_.end()) {}
+    /// The stretches lie wholly in `memory` and go with it, which is far quicker than destroying each.
+    explicit AccessMap(std::pmr::monotonic_buffer_resource* memory)
+        : stretches_(*std::pmr::polymorphic_allocator<>(memory).new_object<Stretches>()),
+          following_(stretches_.end()) {}
     AccessMap(const AccessMap&) = delete;
     AccessMap& operator=(const AccessMap&) = delete;
 
@@ -58,7 +60,7 @@ private:
     Stretches::iterator split(Stretches::iterator stretch, std::uint32_t address);
     void merge_into(Stretches::iterator stretch);
 
-    Stretches stretches_;
+    Stretches& stretches_;
     // An access often begins where the last one ended.
     std::uint32_t last_end_ = 0;
     Stretches::iterator following_;
