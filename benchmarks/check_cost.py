@@ -2,7 +2,7 @@
 
     .venv/bin/python benchmarks/check_cost.py [--model ID_OR_FOLDER] [--side PIXELS] [--precise]
 
-Every time is the best of its repeats. Each pass of the encoder has a process of its own, for its peak memory.
+Every time is the best of its repeats, and the checked and the plain pass take turns.
 """
 
 import argparse
@@ -27,11 +27,10 @@ def new_session(checked: bool) -> Session:
     return session
 
 
-def encoder_cost(arguments: argparse.Namespace, checked: bool) -> tuple[Seconds, int, int]:
-    """The warm pass's time, the peak memory in bytes, and the number of findings."""
-    session = new_session(checked)
-    (seconds,) = best_times([ForwardPass(arguments, session.open_emulator())], arguments.repeats)
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024, len(session.findings())
+def encoder_memory(arguments: argparse.Namespace, checked: bool) -> int:
+    """The peak, in bytes, of a process that does nothing else."""
+    best_times([ForwardPass(arguments, new_session(checked).open_emulator())], repeats=1)
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
 
 
 def linear_cost(rows: int, repeats: int) -> Seconds:
@@ -43,15 +42,16 @@ def linear_cost(rows: int, repeats: int) -> Seconds:
 
 def main() -> None:
     arguments = parse_options(__doc__)
-    costs = []
+    peaks = []
     for checked in (False, True):
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            costs.append(process.submit(encoder_cost, arguments, checked).result())
-    (plain, plain_bytes, _), (checking, checking_bytes, findings) = costs
-    print(f"running the encoder: {plain}, peak {plain_bytes / 1e9:.2f} GB")
+            peaks.append(process.submit(encoder_memory, arguments, checked).result())
+    sessions = [new_session(checked) for checked in (False, True)]
+    plain, checking = best_times([ForwardPass(arguments, each.open_emulator()) for each in sessions], arguments.repeats)
+    print(f"running the encoder: {plain}, peak {peaks[0] / 1e9:.2f} GB")
     print(
-        f"checking it takes {checking.times(plain)} as long and {checking_bytes / plain_bytes:.2f} times the memory: "
-        f"{findings} findings"
+        f"checking it takes {checking.times(plain)} as long and {peaks[1] / peaks[0]:.2f} times the memory: "
+        f"{len(sessions[1].findings())} findings"
     )
     few, many = (linear_cost(rows, arguments.repeats) for rows in ROW_COUNTS)
     print(f"a checked linear on ten times the rows takes {many.times(few)} as long")
