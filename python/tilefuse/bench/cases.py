@@ -18,15 +18,16 @@ Launches = Callable[[], object]
 
 @dataclass(frozen=True)
 class Workload:
-    """A stage of a network, with its inputs and weights on a device. A function of the device makes one."""
+    """A network or a stage of one, with its inputs and weights on a device. A function of the device makes one."""
 
     description: str
-    #: Returns an array, or a tensor on the device.
+    #: Returns an array, a tensor on the device, or a dict of arrays.
     run: Callable[[], Any]
-    #: The same by NumPy alone, from the inputs as stored.
-    reference: Callable[[], Array]
+    #: The same by NumPy alone, or by `reference_name`, from the inputs as stored.
+    reference: Callable[[], Any]
     #: Upstream's figure for a network of that size, measured on a card.
     published_microseconds: float | None = None
+    reference_name: str = "NumPy"
 
 
 @dataclass(frozen=True)

@@ -25,9 +25,12 @@ class WorkloadResult:
     launches: int
     modelled_microseconds: float
     published_microseconds: float | None
-    #: These three are known only if the arithmetic ran. Host times are wall times, with the inputs in place.
+    reference: str = "NumPy"
+    #: The rest are known only if the arithmetic ran. The error is that of the worst float output, and host times are
+    #: wall times, with the weights in place.
     relative_rms_error: float | None = None
     host_seconds: float | None = None
+    #: The reference's, whichever it is.
     numpy_seconds: float | None = None
 
 
@@ -49,18 +52,20 @@ def model_workload(make: Callable[[ttnn.MeshDevice], Workload]) -> WorkloadResul
     workload = make(device)
     with timed(device) as timeline:
         workload.run()
-    return WorkloadResult(
-        workload.description, len(timeline.programs), timeline.microseconds, workload.published_microseconds
-    )
+    times = timeline.microseconds, workload.published_microseconds
+    return WorkloadResult(workload.description, len(timeline.programs), *times, workload.reference_name)
 
 
 def compute_workload(make: Callable[[ttnn.MeshDevice], Workload]) -> tuple[float, float, float]:
-    """Its relative RMS error, the emulator's seconds and NumPy's."""
+    """Its relative RMS error, the emulator's seconds and the reference's."""
     workload = make(ttnn.MeshDevice(Session.current().open_emulator()))
     actual, host_seconds = _clocked(workload.run)
     expected, numpy_seconds = _clocked(workload.reference)
-    values = actual.to_numpy() if isinstance(actual, ttnn.Tensor) else actual
-    return relative_rms_error(values, expected), host_seconds, numpy_seconds
+    if isinstance(actual, dict):
+        pairs = [(values, expected[name]) for name, values in actual.items() if values.dtype.kind == "f"]
+    else:
+        pairs = [(actual.to_numpy() if isinstance(actual, ttnn.Tensor) else actual, expected)]
+    return max(relative_rms_error(*pair) for pair in pairs), host_seconds, numpy_seconds
 
 
 def compare(make: Callable[[ttnn.MeshDevice, Path], Comparison], board: str | None, ports: Path) -> ComparisonResult:

@@ -9,7 +9,7 @@ from pathlib import Path
 from rich.console import Console
 
 from tilefuse.bench import measure
-from tilefuse.bench.catalogue import COMPARISONS, WORKLOADS
+from tilefuse.bench.catalogue import COMPARISONS, workload_named
 from tilefuse.bench.measure import ComparisonResult, WorkloadResult
 from tilefuse.cli.progress import Progress
 from tilefuse.profiling.table import new_table
@@ -24,15 +24,16 @@ _PUBLISHED_NOTE = (
 )
 
 
-def report_workloads(session: Session, names: Sequence[str], modelled_only: bool) -> None:
+def report_workloads(session: Session, names: Sequence[str], modelled_only: bool, precision: str = "default") -> None:
     results = session.fields["workloads"] = {}
     for name in names:
         with Progress() as progress:
             progress.show(f"Modelling {name}", 0, None)
-            result = measure.model_workload(WORKLOADS[name])
+            make = workload_named(name, precision)
+            result = measure.model_workload(make)
             if not modelled_only:
                 progress.show(f"Computing {name}", 0, None)
-                computed = measure.compute_workload(WORKLOADS[name])
+                computed = measure.compute_workload(make)
                 result.relative_rms_error, result.host_seconds, result.numpy_seconds = computed
         results[name] = dataclasses.asdict(result)
         print(f"{name}: {_describe(result, session.board.name)}\n", flush=True)
@@ -63,8 +64,10 @@ def _describe(result: WorkloadResult, board: str) -> str:
     if result.published_microseconds is not None:
         lines.append(f"upstream publishes {result.published_microseconds / 1000:.2f} ms. {_PUBLISHED_NOTE}")
     if result.relative_rms_error is not None:
-        lines.append(f"relative RMS error against NumPy: {result.relative_rms_error:.2e}")
-        lines.append(f"on this host: {result.host_seconds:.2f} s emulated, and {result.numpy_seconds:.2f} s in NumPy")
+        lines.append(f"relative RMS error against {result.reference}: {result.relative_rms_error:.2e}")
+        lines.append(
+            f"on this host: {result.host_seconds:.2f} s emulated, and {result.numpy_seconds:.2f} s in {result.reference}"
+        )
     return "\n  ".join(lines)
 
 

@@ -5,10 +5,10 @@ import numpy as np
 import onnx
 import onnxruntime
 from formulas import assert_close
-from onnx import helper, numpy_helper
 
 import tilefuse
 from tilefuse import _core
+from tilefuse.bench.networks.builder import Builder
 from tilefuse.conformance.inputs import stand_in_device
 
 
@@ -17,48 +17,12 @@ def rounded(values):
     return np.asarray(values, np.float32).astype(ml_dtypes.bfloat16).astype(np.float32)
 
 
-class Model:
-    """`model.Conv(x, weight, strides=[2, 2])` adds a node and returns its output's name. Arrays become weights."""
-
-    def __init__(self, opset=17, seed=0):
-        self.opset, self.random = opset, np.random.default_rng(seed)
-        self.nodes, self.weights, self.inputs, self.arrays = [], [], [], {}
-
+class Model(Builder):
     def gaussian(self, *shape, scale=1.0):
         return rounded(self.random.standard_normal(shape) * scale)
 
-    def filter(self, *shape):
-        return self.gaussian(*shape, scale=np.prod(shape[1:]) ** -0.5)
-
-    def input(self, *shape, values=None, name=None, declared=None):
-        name = name or f"x{len(self.inputs)}"
-        self.arrays[name] = self.gaussian(*shape) if values is None else values
-        kind = helper.np_dtype_to_tensor_dtype(self.arrays[name].dtype)
-        self.inputs.append(helper.make_tensor_value_info(name, kind, declared or self.arrays[name].shape))
-        return name
-
-    def name_of(self, operand):
-        if operand is None or isinstance(operand, str):
-            return operand or ""
-        values = np.asarray(operand, np.float32 if isinstance(operand, float) else None)
-        self.weights.append(numpy_helper.from_array(values, f"w{len(self.weights)}"))
-        return self.weights[-1].name
-
-    def __getattr__(self, operator):
-        def add(*operands, outputs=1, name=None, **attributes):
-            name = name or f"{operator.lower()}{len(self.nodes)}"
-            results = [f"{name}:{index}" for index in range(outputs)]
-            self.nodes.append(
-                helper.make_node(operator, list(map(self.name_of, operands)), results, name, **attributes)
-            )
-            return results if outputs > 1 else results[0]
-
-        return add
-
     def proto(self, *outputs, kind=onnx.TensorProto.FLOAT):
-        declared = [helper.make_tensor_value_info(name, kind, None) for name in outputs]
-        graph = helper.make_graph(self.nodes, "test", self.inputs, declared, self.weights)
-        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", self.opset)], ir_version=10)
+        return self.model([onnx.helper.make_tensor_value_info(name, kind, None) for name in outputs])
 
     def reference(self, *outputs, **options):
         settings = onnxruntime.SessionOptions()

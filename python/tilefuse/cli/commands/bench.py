@@ -1,6 +1,7 @@
-"""Run stages of four perception networks at their ports' sizes, and time each operation beside its baselines.
+"""Run four perception networks or stages of them at their ports' sizes, and time each operation beside its baselines.
 
-A workload has seeded weights. It prints its error against NumPy, its modelled time on a card and its time on this host.
+A workload has seeded weights. It prints its error against NumPy or ONNX Runtime, its modelled time on a card and its
+time on this host.
 """
 
 from __future__ import annotations
@@ -9,9 +10,11 @@ import argparse
 from pathlib import Path
 
 from tilefuse.cli.status import Status
+from tilefuse.errors import InvalidInput
 from tilefuse.session import Session
 
 WORKLOAD_NAMES = ["planner", "meteor", "frnet", "vit12", "moge2"]
+NETWORK_NAMES = ["planner-whole", "frnet-whole", "moge2-whole", "meteor-whole"]
 OPERATIONS = "ops"
 
 
@@ -20,9 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "workload",
         metavar="WORKLOAD",
         nargs="?",
-        choices=[*WORKLOAD_NAMES, OPERATIONS],
-        help=f"{', '.join(WORKLOAD_NAMES)}, or {OPERATIONS} for the table of operations (default: all, in minutes)",
+        choices=[*WORKLOAD_NAMES, *NETWORK_NAMES, OPERATIONS],
+        help=f"{', '.join(WORKLOAD_NAMES + NETWORK_NAMES)}, or {OPERATIONS} for the table of operations "
+        "(default: all but the whole networks, in minutes)",
     )
+    parser.add_argument("--precision", choices=["default", "precise", "fast"], help="of a whole network")
     parser.add_argument("--modelled-only", action="store_true", help="skip the arithmetic, and so the errors")
     parser.add_argument(
         "--ports",
@@ -36,9 +41,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace, session: Session) -> int:
     from tilefuse.bench.report import report_operations, report_workloads
 
+    if arguments.precision and arguments.workload not in NETWORK_NAMES:
+        raise InvalidInput(f"--precision is only for {', '.join(NETWORK_NAMES)}")
     if arguments.workload != OPERATIONS:
         names = [arguments.workload] if arguments.workload else WORKLOAD_NAMES
-        report_workloads(session, names, arguments.modelled_only)
+        report_workloads(session, names, arguments.modelled_only, arguments.precision or "default")
     if arguments.workload in (None, OPERATIONS):
         report_operations(session, arguments.ports)
     return Status.FINE
