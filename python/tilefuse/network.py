@@ -16,9 +16,10 @@ from numpy.typing import NDArray
 from tilefuse import _core, interop
 from tilefuse.errors import InvalidInput
 from tilefuse.onnx_reader.model_file import ModelFile
-from tilefuse.onnx_reader.ports import Port, check_names, fix_shapes, input_ports
+from tilefuse.onnx_reader.ports import Port, check_names, fix_shapes, fixed_arrays, input_ports
 from tilefuse.onnx_reader.reader import Reader
 from tilefuse.session import Session
+from tilefuse.text import printable
 
 #: Gets a stage's name, and how many of its steps are done and there are, if that is known.
 Progress = Callable[[str, int, int | None], None]
@@ -36,12 +37,17 @@ class Network:
         open_backend: Callable[[], _core.Backend],
         progress: Progress | None = None,
         truncation_gain: bool = True,
+        *,
+        fixed: Mapping[str, Any] | None = None,
     ) -> None:
         show = progress or (lambda stage, done, total: None)
-        #: Each has a `name`, a `shape` and a `dtype`.
-        self.inputs: list[Port] = fix_shapes(input_ports(file.proto), shapes)
+        ports = input_ports(file.proto)
+        constants = fixed_arrays(ports, fixed or {})
+        self._fixed_names = list(constants)
+        #: Those that a run takes. Each has a `name`, a `shape` and a `dtype`.
+        self.inputs: list[Port] = fix_shapes(ports, shapes, constants)
         show("Reading the model", 0, None)
-        reader = Reader(file, self.inputs)
+        reader = Reader(file, self.inputs, constants)
         self.outputs: list[Port] = reader.outputs
         #: For each tensor that depends on an input: the node that makes it, and the tensors that the node reads.
         self.lineage = reader.lineage
@@ -110,6 +116,8 @@ class Network:
 
     def write_inputs(self, inputs: Mapping[str, Any]) -> None:
         """The first of the three parts of `run`."""
+        if again := [printable(name) for name in self._fixed_names if name in inputs]:
+            raise InvalidInput(f"the input {', '.join(again)} was fixed at compile time, and a run cannot change it")
         check_names(self.inputs, inputs)
         if missing := [str(port) for port in self.inputs if port.name not in inputs]:
             raise InvalidInput(f"the input {', '.join(missing)} is missing")
@@ -135,6 +143,7 @@ def compile(
     precision: str = "default",
     device: Any = None,
     *,
+    fixed: Mapping[str, Any] | None = None,
     progress: Progress | None = None,
     truncation_gain: bool = True,
 ) -> Network:
@@ -145,7 +154,8 @@ def compile(
         shapes: by input name, for those whose dimensions the model leaves open.
         precision: "default", "precise" or "fast".
         device: of either ttnn. By default a new emulated board.
+        fixed: by input name, values that never change. All that depends on them alone is computed now.
         truncation_gain: raises weights by the 0.28% that the matrix unit takes from a bf16 activation on average.
     """
     open_backend = Session.current().open_emulator if device is None else lambda: interop.backend_of(device)
-    return Network(ModelFile(model), shapes or {}, precision, open_backend, progress, truncation_gain)
+    return Network(ModelFile(model), shapes or {}, precision, open_backend, progress, truncation_gain, fixed=fixed)

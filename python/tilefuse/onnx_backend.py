@@ -60,16 +60,11 @@ class BackendRep(base.BackendRep):
     def _compile(self, arrays: Arrays) -> network.Network:
         # An empty input has nothing to put on the device.
         fixed = {name for name, array in arrays.items() if array.size == 0}
+        shapes = {name: array.shape for name, array in arrays.items()}
         while True:
-            self._fixed = {
-                port.name: arrays[port.name].astype(port.dtype) for port in self._ports if port.name in fixed
-            }
-            model = onnx.ModelProto()
-            model.CopyFrom(self._model)
-            model.graph.initializer.extend(onnx.numpy_helper.from_array(x, name) for name, x in self._fixed.items())
-            shapes = {name: array.shape for name, array in arrays.items() if name not in fixed}
+            self._fixed = {name: arrays[name].copy() for name in fixed}
             try:
-                return network.compile(model, shapes, self._precision, self._device)
+                return network.compile(self._model, shapes, self._precision, self._device, fixed=self._fixed)
             except Refusal as refusal:
                 if refusal.inputs_to_fix <= fixed:
                     raise

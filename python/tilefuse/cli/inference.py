@@ -44,7 +44,8 @@ def infer(arguments: argparse.Namespace, session: Session) -> Status:
         try:
             given = read_inputs(arguments, input_ports(file.proto))
         except InvalidInput:
-            _refuse_unsupported(file)
+            if not arguments.fixed:
+                _refuse_unsupported(file)
             raise
         refuse_overwriting(arguments, [*given.paths, *file.weight_files])
         network = Network(
@@ -53,6 +54,7 @@ def infer(arguments: argparse.Namespace, session: Session) -> Status:
             arguments.precision,
             lambda: stack.enter_context(open_backend(arguments.backend, session)),
             progress.show,
+            fixed=given.fixed,
         )
         stack.callback(network.close)  # its tensors must go before their device does
         grids = _grids_of(network) if arguments.picture else {}
@@ -62,7 +64,7 @@ def infer(arguments: argparse.Namespace, session: Session) -> Status:
         comparison = None
         if arguments.compare:
             progress.show("Running ONNX Runtime", 0, None)
-            comparison = Comparison(file, network, inputs, arguments.threads)
+            comparison = Comparison(file, network, inputs | given.fixed, arguments.threads)
         del file
         outputs = _run(network, inputs, comparison, session, progress)
         summary = (
@@ -94,7 +96,7 @@ def _refuse_unsupported(file: ModelFile) -> None:
         ports = fix_shapes(input_ports(file.proto), {})
     except InvalidInput:
         return
-    Reader(file, ports)
+    Reader(file, ports, {})
 
 
 def _grids_of(network: Network) -> dict[str, Grid]:

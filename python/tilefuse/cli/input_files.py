@@ -1,4 +1,4 @@
-"""The files of `--input` and the sizes of `--shape`, as the arrays that a model takes."""
+"""The files of `--input` and `--fixed` and the sizes of `--shape`, as the arrays that a model takes."""
 
 from __future__ import annotations
 
@@ -27,6 +27,7 @@ class GivenInputs:
     paths: list[Path]
     shapes: dict[str, Sequence[int]]
     arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
+    fixed: dict[str, NDArray[Any]] = field(default_factory=dict)
     #: What was done to each image.
     notes: list[str] = field(default_factory=list)
     #: The first image, as the model sees it.
@@ -34,7 +35,10 @@ class GivenInputs:
 
 
 def read_inputs(arguments: argparse.Namespace, ports: Sequence[Port]) -> GivenInputs:
-    paths = {name: Path(text) for name, text in _by_name("--input", arguments.input, ports).items()}
+    changing, fixed = _by_name("--input", arguments.input, ports), _by_name("--fixed", arguments.fixed, ports)
+    if both := [printable(name) for name in fixed if name in changing]:
+        raise InvalidInput(f"--input and --fixed are both given for {', '.join(both)}")
+    paths = {name: Path(text) for name, text in (changing | fixed).items()}
     shapes = {name: _parse_shape(text) for name, text in _by_name("--shape", arguments.shape, ports).items()}
     given = GivenInputs(list(paths.values()), dict(shapes))
     if (missing := [str(port) for port in ports if port.name not in paths]) and not arguments.skip_arithmetic:
@@ -47,7 +51,8 @@ def read_inputs(arguments: argparse.Namespace, ports: Sequence[Port]) -> GivenIn
             image = ImageInput(wanted, photo, arguments.mean, arguments.std)
             given.notes.append(f"{printable(port.name)}: {printable(str(paths[port.name]))}, {image.description}")
             array, given.photo = image.values, given.photo or image.photo
-        given.arrays[port.name] = wanted.checked(array)
+        is_fixed = port.name in fixed
+        (given.fixed if is_fixed else given.arrays)[port.name] = wanted.checked(array, is_fixed=is_fixed)
         given.shapes[port.name] = array.shape
     if (arguments.mean or arguments.std) and not given.notes:
         raise InvalidInput("--mean and --std apply to images, and no input is one")

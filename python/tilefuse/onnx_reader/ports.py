@@ -52,8 +52,11 @@ class Port:
             and all(isinstance(own, str) or own == given for own, given in zip(self.shape, shape, strict=True))
         )
 
-    def checked(self, values: Any) -> NDArray[Any]:
-        """The values in the declared type, dense and in this machine's byte order."""
+    def checked(self, values: Any, *, is_fixed: bool = False) -> NDArray[Any]:
+        """The values in the declared type, dense and in this machine's byte order.
+
+        Those that are fixed at compile time may be all that a weight may be, such as infinite.
+        """
         try:
             array = np.asarray(as_numpy(values))
         except (TypeError, ValueError) as error:
@@ -67,8 +70,10 @@ class Port:
             is_wrong = (
                 typed != array if self.dtype.kind in "iub" else ~(np.abs(typed.astype(np.float32)) < _LARGEST_BF16)
             )
+        if is_fixed and self.dtype.kind not in "iub":
+            return typed
         wanted = self.dtype.name if self.dtype.kind in "iub" else "finite numbers"
-        if self.is_exact and not is_wrong.any():
+        if self.is_exact and not is_fixed and not is_wrong.any():
             is_wrong, wanted = np.abs(typed.astype(np.float64)) > _LARGEST_EXACT, "integers from -2^24 to 2^24"
         if is_wrong.any():
             position = [int(each) for each in np.unravel_index(is_wrong.argmax(), array.shape)]
@@ -110,24 +115,40 @@ def check_names(ports: Sequence[Port], names: Iterable[str]) -> None:
         raise InvalidInput(f"the model has no input {', '.join(unknown)}; it has {', '.join(map(str, ports))}")
 
 
-def fix_shapes(ports: Sequence[Port], shapes: Mapping[str, Sequence[int]]) -> list[Port]:
-    """The ports with no dimension left open. One that has a name has the same size wherever it stands."""
+def fixed_arrays(ports: Sequence[Port], fixed: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
+    """Copies, so that the caller may change its own."""
+    check_names(ports, fixed)
+    return {port.name: port.checked(fixed[port.name], is_fixed=True).copy() for port in ports if port.name in fixed}
+
+
+def fix_shapes(
+    ports: Sequence[Port], shapes: Mapping[str, Sequence[int]], fixed: Mapping[str, NDArray[Any]] | None = None
+) -> list[Port]:
+    """The ports that are not `fixed`, with no dimension left open. One with a name has the same size everywhere."""
     check_names(ports, shapes)
+    arrays = fixed or {}
     given = {name: tuple(map(operator.index, shape)) for name, shape in shapes.items()}
+    for name, array in arrays.items():
+        if given.setdefault(name, array.shape) != array.shape:
+            raise InvalidInput(
+                f"the input {printable(name)} is fixed at an array of shape {shape_text(array.shape)}, "
+                f"and so cannot have the shape {shape_text(given[name])}"
+            )
     sizes: dict[str, int] = {}
     for port in (port for port in ports if port.name in given):
         shape = given[port.name]
-        if not port.accepts(shape) or not all(1 <= size < 2**32 for size in shape):
+        if port.name not in arrays and not (port.accepts(shape) and all(1 <= size < 2**32 for size in shape)):
             raise InvalidInput(f"the input {port} cannot have the shape {shape_text(shape)}")
         for own, size in zip(port.shape or (), shape, strict=False):
             if isinstance(own, str) and own != "?" and own not in sizes:
                 sizes[own] = size
-    fixed = [
+    shaped = [
         replace(port, shape=given[port.name])
         if port.name in given
         else replace(port, shape=port.shape and tuple(sizes.get(str(own), own) for own in port.shape))
         for port in ports
+        if port.name not in arrays
     ]
-    if is_open := [port for port in fixed if port.shape is None or any(isinstance(own, str) for own in port.shape)]:
+    if is_open := [port for port in shaped if port.shape is None or any(isinstance(own, str) for own in port.shape)]:
         raise InvalidInput(f"give the shape of {', '.join(map(str, is_open))}: the model leaves it open")
-    return fixed
+    return shaped

@@ -8,7 +8,7 @@ from __future__ import annotations
 import collections
 import enum
 import heapq
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -54,7 +54,7 @@ class Refusal(InvalidInput):
 
 
 class Reader:
-    def __init__(self, file: ModelFile, inputs: Sequence[Port]) -> None:
+    def __init__(self, file: ModelFile, inputs: Sequence[Port], fixed: Mapping[str, NDArray[Any]]) -> None:
         self.graph = _core.Graph()
         self.outputs: list[Port] = []
         #: The outputs that depend on no input's values. The others are the graph's, in order.
@@ -62,7 +62,7 @@ class Reader:
         #: For each tensor that depends on an input, in order: the node that makes it, and the tensors that it reads.
         self.lineage: dict[str, tuple[str, list[str]]] = {}
         self._file = file
-        self._tensors: dict[str, Operand | onnx.TensorProto | _Unknown] = {}
+        self._tensors: dict[str, Operand | onnx.TensorProto | _Unknown] = dict(fixed)
         self._problems: dict[str, list[str]] = collections.defaultdict(list)
         self._values: dict[int, tuple[NDArray[Any], _core.Value]] = {}
         self._computed_elements = 0

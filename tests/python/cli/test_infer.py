@@ -113,3 +113,18 @@ def test_unsupported_nodes_are_named_before_inputs_are_asked_for(refusal, tmp_pa
     message = refusal("infer", tmp_path / "m.onnx")
     assert "Hardmax" in message
     assert "Softsign" in message
+
+
+def test_a_fixed_input_may_be_a_filter(tilefuse, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    model = Model()
+    y = model.Conv(model.input(1, 3, 24, 32, name="x"), model.input(8, 3, 3, 3, name="w"))
+    onnx.save(model.proto(y), "m.onnx")
+    for name, array in model.arrays.items():
+        np.save(name, array)
+    given = ["infer", "m.onnx", "--input", "x=x.npy", "--fixed", "w=w.npy"]
+    assert tilefuse(*given, "--compare", "--out", "o.npz")[0] == 0
+    assert_close(np.load("o.npz")[y], model.reference(y)[0], 5e-3)
+    status, _, error = tilefuse(*given, "--input", "w=w.npy")
+    assert status == 2
+    assert "--input and --fixed are both given for w" in error

@@ -117,3 +117,26 @@ def test_an_output_may_be_an_input_or_a_constant(device):
     model = Model()
     x = model.input(5, 7)
     model.check(device, model.Identity(x), model.Relu(model.gaussian(3)), model.Neg(x), tolerance=0)
+
+
+def test_what_depends_on_a_fixed_input_alone_is_folded(device):
+    model = Model()
+    x, matrix = model.input(7, 40, declared=["rows", 40]), model.input(7, 3, 3, declared=["rows", 3, 3])
+    y = model.Mul(x, model.Reshape(model.Det(matrix), model.input(values=np.array([-1, 1]), name="shape")))
+    fixed = {name: model.arrays[name].copy() for name in (matrix, "shape")}
+    network = tilefuse.compile(model.proto(y), precision="precise", device=device, fixed=fixed)
+    fixed[matrix][:] = 0
+    assert [(port.name, port.shape) for port in network.inputs] == [(x, (7, 40))]
+    assert len(network.nodes) == 1
+    assert_close(network.run({x: model.arrays[x]})[y], model.reference(y)[0], 1e-7)
+    with pytest.raises(InvalidInput, match="x1, shape was fixed at compile time"):
+        network.run(model.arrays)
+    for wrong, shapes, message in [
+        ({"other": 1}, {}, "has no input other"),
+        ({matrix: np.zeros((7, 3))}, {}, "was given an array of shape 7x3"),
+        ({"shape": [0.5, 1]}, {}, "must hold int64"),
+        ({}, {matrix: (8, 3, 3)}, "cannot have the shape 8x3x3"),
+        ({x: model.arrays[x]}, {}, "none of its outputs depends on an input"),
+    ]:
+        with pytest.raises(InvalidInput, match=message):
+            tilefuse.compile(model.proto(y), shapes, device=device, fixed=fixed | wrong)

@@ -29,6 +29,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL.onnx", type=Path, help="opset 7 or later")
     parser.add_argument("--input", metavar="NAME=FILE", action="append", default=[], help="once for each input")
     parser.add_argument(
+        "--fixed",
+        metavar="NAME=FILE",
+        action="append",
+        default=[],
+        help="in place of --input: it never changes, so what depends on it alone is computed at compile time",
+    )
+    parser.add_argument(
         "--shape", metavar="NAME=1x3x224x224", action="append", default=[], help="for an input with open dimensions"
     )
     parser.add_argument(
