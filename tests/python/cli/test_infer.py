@@ -109,10 +109,10 @@ def test_no_output_overwrites_what_is_read(refusal, model, tmp_path, victim):
 
 def test_unsupported_nodes_are_named_before_inputs_are_asked_for(refusal, tmp_path):
     model = Model()
-    onnx.save(model.proto(model.Hardmax(model.Softsign(model.input(4, 4)))), tmp_path / "m.onnx")
+    onnx.save(model.proto(model.Hardmax(model.Shrink(model.input(4, 4)))), tmp_path / "m.onnx")
     message = refusal("infer", tmp_path / "m.onnx")
     assert "Hardmax" in message
-    assert "Softsign" in message
+    assert "Shrink" in message
 
 
 def test_a_fixed_input_may_be_a_filter(tilefuse, tmp_path, monkeypatch):
