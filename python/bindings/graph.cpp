@@ -93,14 +93,18 @@ void bind_graph(nb::module_& module) {
         .def(
             "__init__",
             [](Network* self, Backend& backend, Graph& graph, std::string_view precision,
-               const std::optional<graph::Progress>& progress, bool truncation_gain) {
-                const graph::CompileOptions options{graph::precision_named(precision), progress.value_or(nullptr),
-                                                    /*names_programs=*/true, truncation_gain};
+               const std::optional<graph::Progress>& progress, bool truncation_gain,
+               const std::map<std::string, std::string>& node_precisions) {
+                graph::CompileOptions options{graph::precision_named(precision), progress.value_or(nullptr),
+                                              /*names_programs=*/true, truncation_gain};
+                for (const auto& [origin, name] : node_precisions) {
+                    options.node_precisions[origin] = graph::precision_named(name);
+                }
                 const nb::gil_scoped_release released;
                 new (self) Network(backend, std::move(graph), options);
             },
             "backend"_a, "graph"_a, "precision"_a = "default", "progress"_a.none() = nb::none(),
-            "truncation_gain"_a = true)
+            "truncation_gain"_a = true, "node_precisions"_a = nb::dict())
         .def("programs", &Network::programs, ReleaseGil(), "The launches of one run, for `Emulator.precompile`.")
         .def_prop_ro("origins", &Network::origins, "For each program, the origins of the nodes that it stands for.")
         .def_prop_ro("labels", &Network::labels, "Those that `watch` gets.")

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from tilefuse import _core, interop
 from tilefuse.errors import InvalidInput
 from tilefuse.onnx_reader.model_file import ModelFile
+from tilefuse.onnx_reader.node_names import by_node
 from tilefuse.onnx_reader.ports import Port, check_names, fix_shapes, fixed_arrays, input_ports
 from tilefuse.onnx_reader.reader import Reader
 from tilefuse.session import Session
@@ -39,6 +40,7 @@ class Network:
         truncation_gain: bool = True,
         *,
         fixed: Mapping[str, Any] | None = None,
+        node_precision: Mapping[str, str] | None = None,
     ) -> None:
         show = progress or (lambda stage, done, total: None)
         ports = input_ports(file.proto)
@@ -56,10 +58,11 @@ class Network:
         self._fixed_outputs = reader.fixed_outputs
         if len(self._fixed_outputs) == len(self.outputs):
             raise InvalidInput(f"cannot run {file.name}: none of its outputs depends on an input")
+        precisions = by_node(node_precision or {}, {node for node, _ in self.lineage.values()})
         self.backend = open_backend()
         loading = functools.partial(show, "Loading weights")
         self._compiled: _core.Network | None = _core.Network(
-            self.backend, reader.graph, precision, loading, truncation_gain
+            self.backend, reader.graph, precision, loading, truncation_gain, precisions
         )
         self._lock = threading.Lock()
         if isinstance(self.backend, _core.Emulator):
@@ -144,6 +147,7 @@ def compile(
     device: Any = None,
     *,
     fixed: Mapping[str, Any] | None = None,
+    node_precision: Mapping[str, str] | None = None,
     progress: Progress | None = None,
     truncation_gain: bool = True,
 ) -> Network:
@@ -155,7 +159,17 @@ def compile(
         precision: "default", "precise" or "fast".
         device: of either ttnn. By default a new emulated board.
         fixed: by input name, values that never change. All that depends on them alone is computed now.
+        node_precision: by name, the nodes that have another precision. A `*` in a name stands for any text.
         truncation_gain: raises weights by the 0.28% that the matrix unit takes from a bf16 activation on average.
     """
     open_backend = Session.current().open_emulator if device is None else lambda: interop.backend_of(device)
-    return Network(ModelFile(model), shapes or {}, precision, open_backend, progress, truncation_gain, fixed=fixed)
+    return Network(
+        ModelFile(model),
+        shapes or {},
+        precision,
+        open_backend,
+        progress,
+        truncation_gain,
+        fixed=fixed,
+        node_precision=node_precision,
+    )

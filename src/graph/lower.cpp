@@ -5,6 +5,7 @@
 #include <set>
 
 #include "graph/passes/passes.h"
+#include "ops/elementwise/plan.h"
 #include "tilefuse/core/error.h"
 
 namespace tilefuse::graph {
@@ -21,8 +22,8 @@ ops::Arithmetic arithmetic_of(Precision precision) {
 
 class GraphLowering {
 public:
-    GraphLowering(const Editor& graph, Precision precision, const ops::Target& target)
-        : graph_(graph), lowering_(target, arithmetic_of(precision)) {
+    GraphLowering(const Editor& graph, const Precisions& precisions, Precision precision, const ops::Target& target)
+        : graph_(graph), precisions_(precisions), lowering_(target, arithmetic_of(precision)) {
         for (std::uint32_t number = 0; number < graph.inputs.size(); ++number) {
             const Editor::Port& port = graph.inputs[number];
             stays_on_device_ = stays_on_device_ || port.device_spec;
@@ -60,6 +61,24 @@ private:
         return operands_.at(value);
     }
 
+    /// Where precisions meet, an operand gets the node's format. Views keep theirs, element-wise programs read any, and
+    /// a grid is the better for all its bits.
+    Operand operand_for(const Node& node, std::size_t index) {
+        const Value value = node.operand(index);
+        const Operand& x = operand_of(value);
+        const ops::Definition& definition = ops::definition_of(node.operation);
+        const bool takes_any = (definition.typing == ops::Typing::Moves && node.operands.size() == 1) ||
+                               (definition.formula && lowering_.storage_of(x)) ||
+                               (node.operation == "grid_sample" && index == 1);
+        if (!precisions_.are_mixed() || takes_any || lowering_.format_of(x) == format_of(value)) {
+            return x;
+        }
+        if (!converted_.contains(value)) {
+            converted_.emplace(value, ops::converted(lowering_, x, format_of(value)));
+        }
+        return converted_.at(value);
+    }
+
     /// Names the steps that have been added since the last call. Returns whether there are any.
     bool name_new_steps(const std::vector<std::string>& origins) {
         const std::vector<ops::Sequence::Step>& steps = lowering_.sequence().steps;
@@ -85,8 +104,9 @@ private:
     void add(const Node& node) {
         std::vector<std::optional<Operand>> operands;
         std::vector<std::string> origins;
+        lowering_.set_arithmetic(arithmetic_of(precisions_.of(node)));
         for (const MaybeValue& value : node.operands) {
-            operands.push_back(value ? std::optional(operand_of(*value)) : std::nullopt);
+            operands.push_back(value ? std::optional(operand_for(node, operands.size())) : std::nullopt);
             if (value) {
                 std::ranges::move(std::exchange(unclaimed_[*value], {}), std::back_inserter(origins));
             }
@@ -133,9 +153,11 @@ private:
     }
 
     const Editor& graph_;
+    const Precisions& precisions_;
     ops::Lowering lowering_;
     bool stays_on_device_ = false;
     std::map<Value, Operand> operands_;
+    std::map<Value, Operand> converted_;  // to the other of the two formats
     std::map<Value, std::vector<std::string>> unclaimed_;
     std::map<std::uint32_t, std::size_t> step_of_;  // by tensor
     LoweredGraph result_;
@@ -155,16 +177,15 @@ void naming_nodes(const std::vector<std::string>& origins, const std::function<v
 }
 
 LoweredGraph lower(Editor& graph, const CompileOptions& options, const ops::Target& target) {
-    const Precision precision = options.precision;
-    const double gain = options.truncation_gain && precision != Precision::Precise ? kDroppedBitGain : 1;
+    const Precisions precisions(graph, options);
     graph.prune();
     simplify(graph);
     recognise(graph);
-    fold(graph, gain);
-    choose_arithmetic(graph, precision, gain);
-    fuse(graph, precision);
+    fold(graph, precisions);
+    choose_arithmetic(graph, precisions);
+    fuse(graph, precisions);
     graph.prune();
-    return GraphLowering(graph, precision, target).run();
+    return GraphLowering(graph, precisions, options.precision, target).run();
 }
 
 }  // namespace tilefuse::graph

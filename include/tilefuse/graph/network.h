@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -32,6 +33,8 @@ struct CompileOptions {
     bool names_programs = false;
     /// Raises weights and attention's scale by the 0.28% that HiFi2 takes from a bf16 activation on average.
     bool truncation_gain = true;
+    /// By their origins, the nodes that have another precision. A program that stands for several takes the finest.
+    std::map<std::string, Precision> node_precisions = {};
 };
 
 struct RunOptions {

@@ -55,6 +55,7 @@ def infer(arguments: argparse.Namespace, session: Session) -> Status:
             lambda: stack.enter_context(open_backend(arguments.backend, session)),
             progress.show,
             fixed=given.fixed,
+            node_precision=dict(arguments.node_precision),
         )
         stack.callback(network.close)  # its tensors must go before their device does
         grids = _grids_of(network) if arguments.picture else {}

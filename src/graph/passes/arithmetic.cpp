@@ -47,8 +47,9 @@ void choose_attention(const Editor& graph, Node& node, Precision precision) {
 
 }  // namespace
 
-void choose_arithmetic(Editor& graph, Precision precision, double gain) {
+void choose_arithmetic(Editor& graph, const Precisions& precisions) {
     graph.for_each_node([&](Node& node) {
+        const Precision precision = precisions.of(node);
         if (node.operation == "attention") {
             choose_attention(graph, node, precision);
         }
@@ -56,7 +57,7 @@ void choose_arithmetic(Editor& graph, Precision precision, double gain) {
             return;
         }
         if ((node.operation == "linear" || node.operation == "conv2d") && !is_input(graph, node.operand(0))) {
-            node.options["left_gain"] = gain;
+            node.options["left_gain"] = precisions.gain(node);
         } else if (node.operation == "gelu" &&
                    graph.use_of(node).get<std::string>("approximate", "a word") != "table") {
             // The tanh form is within 5e-4 of GELU, as bf16's rounding is at 0.125, and takes half the SFPU's time.

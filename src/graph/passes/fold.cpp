@@ -253,13 +253,15 @@ void join_projections(Editor& graph, const Node& first_linear) {
 
 }  // namespace
 
-void fold(Editor& graph, double gain) {
+void fold(Editor& graph, const Precisions& precisions) {
     graph.for_each_node([&](const Node& node) {
         if (node.operation == "add" || node.operation == "sub" || node.operation == "mul" || node.operation == "div") {
             fold_constant(graph, node);
         }
     });
-    graph.for_each("attention", [&](Editor& /*graph*/, const Node& node) { fold_attention_scale(graph, node, gain); });
+    graph.for_each("attention", [&](Editor& /*graph*/, const Node& node) {
+        fold_attention_scale(graph, node, precisions.gain(node));
+    });
     graph.for_each("layernorm", fold_norm);
     graph.for_each("linear", join_projections);
 }

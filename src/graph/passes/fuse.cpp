@@ -27,7 +27,7 @@ void fuse_add_into_norm(Editor& graph, const Node& norm) {
 }
 
 /// Of two products that are added, the later one takes the other as its residual.
-void fuse_residual(Editor& graph, const Node& sum) {
+void fuse_residual(Editor& graph, const Node& sum, const Precisions& precisions) {
     const Node* best = nullptr;
     for (const MaybeValue& addend : sum.operands) {
         const Node* node =
@@ -40,7 +40,9 @@ void fuse_residual(Editor& graph, const Node& sum) {
             best = node;
         }
     }
-    if (best != nullptr && adds_equal_shapes(graph, sum)) {
+    // The matrix unit adds the residual, and would cut one in fp32.
+    if (best != nullptr && adds_equal_shapes(graph, sum) && !precisions.is_precise(sum) &&
+        !precisions.is_precise(*best)) {
         std::vector<MaybeValue> operands = best->operands;
         operands[ops::kResidualOperand] = sum.operands[sum.operand(0) == best->result() ? 1 : 0];
         graph.replace(sum.result(), graph.add(best->operation, operands, best->options));
@@ -138,10 +140,12 @@ MaybeValue with_epilogue(Editor& graph, Value x, const Formula& formula, int dep
     return graph.add(node->operation, node->operands, with_option(node->options, "epilogue", formula));
 }
 
-void fuse_epilogue(Editor& graph, const Node& node) {
+void fuse_epilogue(Editor& graph, const Node& node, const Precisions& precisions) {
     const auto formula = graph.use_of(node).get<Formula>("formula", "a formula");
-    // Integers have a format of their own, which the node before may not make.
-    const bool keeps_format = !graph.has_integers({node.operand(0), node.result()});
+    // Integers and precise results have a format of their own, which the node before may not make.
+    const Node* before = graph[node.operand(0)].producer;
+    const bool keeps_format = !graph.has_integers({node.operand(0), node.result()}) && before != nullptr &&
+                              (precisions.is_precise(*before) || !precisions.is_precise(node));
     if (node.operands.size() == 1 && keeps_format &&
         ops::compile(formula, /*is_epilogue=*/true, DataFormat::Float16_b)) {
         if (const MaybeValue fused = with_epilogue(graph, node.operand(0), formula)) {
@@ -152,18 +156,15 @@ void fuse_epilogue(Editor& graph, const Node& node) {
 
 }  // namespace
 
-void fuse(Editor& graph, Precision precision) {
+void fuse(Editor& graph, const Precisions& precisions) {
     graph.for_each("layernorm", fuse_add_into_norm);
-    // The matrix unit adds the residual, and would cut one in fp32.
-    if (precision != Precision::Precise) {
-        graph.for_each("add", fuse_residual);
-    }
+    graph.for_each("add", [&](Editor& /*graph*/, const Node& sum) { fuse_residual(graph, sum, precisions); });
     graph.for_each_node([&](const Node& node) {
         if (is_elementwise(&node)) {
             fuse_chain(graph, node);
         }
     });
-    graph.for_each("elementwise", fuse_epilogue);
+    graph.for_each("elementwise", [&](Editor& /*graph*/, const Node& node) { fuse_epilogue(graph, node, precisions); });
 }
 
 }  // namespace tilefuse::graph

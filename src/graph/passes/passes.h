@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/editor.h"
-#include "tilefuse/graph/network.h"
+#include "graph/precisions.h"
 
 namespace tilefuse::graph {
 
@@ -11,15 +11,11 @@ void simplify(Editor& graph);
 /// Finds GELU, SiLU, LayerNorm, attention, linears and padded convolutions in the pieces that exporters write.
 void recognise(Editor& graph);
 /// Moves constant scales and shifts into weights, and joins the linears that give attention its Q, K and V.
-void fold(Editor& graph, double gain);
+void fold(Editor& graph, const Precisions& precisions);
 /// Chooses the functions and the gains that suit the precision, and which masks need levelling.
-void choose_arithmetic(Editor& graph, Precision precision, double gain);
+void choose_arithmetic(Editor& graph, const Precisions& precisions);
 /// Gives sums and element-wise chains to the programs beside them.
-void fuse(Editor& graph, Precision precision);
-
-/// HiFi2 drops the last bit of a bf16 left operand, which shrinks it by this much on average: half a unit of 2^-7, over
-/// mantissas spread evenly in their logarithm. The right operand makes up for it. The passes take this or 1 as `gain`.
-inline constexpr double kDroppedBitGain = 1.0028;
+void fuse(Editor& graph, const Precisions& precisions);
 
 inline bool has_option(const Node& node, std::string_view name) {
     const auto found = node.options.find(name);

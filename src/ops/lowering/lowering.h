@@ -53,6 +53,7 @@ public:
 
     const Target& target() const { return target_; }
     const Arithmetic& arithmetic() const { return arithmetic_; }
+    void set_arithmetic(const Arithmetic& arithmetic) { arithmetic_ = arithmetic; }
     Sequence& sequence() { return sequence_; }
 
     /// While it lives, results and new constants have another format.

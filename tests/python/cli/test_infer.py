@@ -43,6 +43,14 @@ def test_outputs_report_comparison_and_picture(tilefuse, model, tmp_path):
     assert np.ptp(np.asarray(Image.open("p.png"))) > 100
 
 
+def test_named_nodes_get_another_precision(tilefuse, refusal, model):
+    arguments = "infer", "m.onnx", "--input", "x.npy", "--out", "o.npz", "--node-precision"
+    assert tilefuse(*arguments, "/stem/*=precise")[0] == 0
+    assert_close(np.load("o.npz")[model.outputs[0]], *model.reference(model.outputs[0]), 5e-5)
+    assert "no node that runs on the device is named /head" in refusal(*arguments, "/head=fast")
+    assert "not '/stem/Conv'" in refusal(*arguments, "/stem/Conv")
+
+
 def test_arrays_as_people_save_them_give_the_same_result(tilefuse, model):
     x = model.arrays["pixels"]
     results = []

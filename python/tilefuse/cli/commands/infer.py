@@ -14,6 +14,8 @@ from tilefuse.errors import InvalidInput
 from tilefuse.files import output_path
 from tilefuse.session import Session
 
+_PRECISIONS = ("default", "precise", "fast")
+
 
 def _per_channel(text: str) -> list[float]:
     try:
@@ -23,6 +25,13 @@ def _per_channel(text: str) -> list[float]:
     if len(values) not in (1, 3) or not all(map(math.isfinite, values)):
         raise argparse.ArgumentTypeError(f"expected one number, or three such as 0.485,0.456,0.406, not {text!r}")
     return values
+
+
+def _named_precision(text: str) -> tuple[str, str]:
+    name, _, precision = text.rpartition("=")
+    if not name or precision not in _PRECISIONS:
+        raise argparse.ArgumentTypeError(f"expected a node's name, =, and {' or '.join(_PRECISIONS)}, not {text!r}")
+    return name, precision
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,8 +53,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--std", metavar="R,G,B", type=_per_channel, help="they are then divided by (default: ImageNet's)"
     )
+    parser.add_argument("--precision", choices=_PRECISIONS, default="default", help="of the arithmetic")
     parser.add_argument(
-        "--precision", choices=["default", "precise", "fast"], default="default", help="of the arithmetic"
+        "--node-precision",
+        metavar="NODE=PRECISION",
+        type=_named_precision,
+        action="append",
+        default=[],
+        help="another precision for that node; a * in its name stands for any text",
     )
     parser.add_argument("--out", metavar="F.npz", type=output_path, help="each output under its ONNX name")
     parser.add_argument("--picture", metavar="F.png", type=output_path, help="the outputs that are shaped like images")
