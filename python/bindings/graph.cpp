@@ -65,6 +65,7 @@ void bind_builder(nb::module_& module) {
         .def_ro_static("MAX_NODES", &Graph::kMaxNodes)
         .def_ro_static("MAX_ELEMENTS", &Graph::kMaxElements)
         .def("input", &Graph::input, "name"_a, "shape"_a, "type"_a = ElementType::Float)
+        .def("byte_input", &Graph::byte_input, "name"_a, "shape"_a)
         .def(
             "constant",
             [](Graph& self, const DenseArray<const float>& values, ElementType type) {

@@ -42,6 +42,7 @@ public:
         std::string name;
         Value value;
         std::optional<TensorSpec> device_spec = std::nullopt;
+        bool holds_bytes = false;
     };
 
     Value add_value(ValueInfo info);

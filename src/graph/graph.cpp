@@ -29,6 +29,12 @@ Value Graph::input(const std::string& name, const Shape& shape, ElementType type
     return editor().inputs.emplace_back(Editor::Port{name, value}).value;
 }
 
+Value Graph::byte_input(const std::string& name, const Shape& shape) {
+    const Value value = input(name, shape, ElementType::Integer);
+    editor().inputs.back().holds_bytes = true;
+    return value;
+}
+
 Value Graph::device_input(const std::string& name, const TensorSpec& spec) {
     const Value value = input(name, spec.shape);
     editor().inputs.back().device_spec = spec;

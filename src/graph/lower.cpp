@@ -182,6 +182,7 @@ LoweredGraph lower(Editor& graph, const CompileOptions& options, const ops::Targ
     simplify(graph);
     recognise(graph);
     fold(graph, precisions);
+    graph.for_each("conv2d", [&](Editor& /*graph*/, const Node& conv) { ingest_image(graph, conv, precisions); });
     choose_arithmetic(graph, precisions);
     fuse(graph, precisions);
     graph.prune();

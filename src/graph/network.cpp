@@ -32,6 +32,19 @@ std::vector<float> read_value(const Readout& readout, const Tensor& allocation) 
     return readout.view.gather(values);
 }
 
+std::vector<std::byte> pages_of(const TensorSpec& spec, std::span<const float> values) {
+    if (spec.format != DataFormat::UInt8) {
+        return to_pages<float>(spec, values, 0.0F);
+    }
+    const ops::Checks check("network");
+    std::vector<std::uint8_t> bytes(values.size());
+    std::ranges::transform(values, bytes.begin(), [&](float value) {
+        check.that(value >= 0 && value <= UINT8_MAX, "an input of bytes holds {}", value);
+        return static_cast<std::uint8_t>(value);
+    });
+    return to_pages<std::uint8_t>(spec, bytes, 0);
+}
+
 }  // namespace
 
 Precision precision_named(std::string_view name) {
@@ -227,7 +240,7 @@ void Network::write_inputs(const std::vector<std::span<const float>>& inputs) co
             for (const ops::View& view : std::span(entry.views).subspan(1)) {
                 values = view.gather(values);
             }
-            state_->backend.write(*state_->tensors[index], to_pages<float>(entry.spec, values, 0.0F));
+            state_->backend.write(*state_->tensors[index], pages_of(entry.spec, values));
         }
     }
 }

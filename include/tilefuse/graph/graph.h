@@ -38,6 +38,8 @@ public:
 
     /// One that the host gives, dense and row-major.
     Value input(const std::string& name, const Shape& shape, ElementType type = ElementType::Float);
+    /// The same, for integers from 0 to 255. An RGB image that a convolution reads then reaches the device as bytes.
+    Value byte_input(const std::string& name, const Shape& shape);
     /// One that a caller has on the device, such as the uint8 rows of an image.
     Value device_input(const std::string& name, const TensorSpec& spec);
     Value constant(ops::Array values, ElementType type = ElementType::Float);

@@ -71,7 +71,10 @@ class Reader:
         for port in inputs:
             shape = tuple(map(int, port.shape or ()))
             try:
-                value = self.graph.input(port.name, shape, element_type(port.dtype))
+                if port.dtype == np.uint8:
+                    value = self.graph.byte_input(port.name, shape)
+                else:
+                    value = self.graph.input(port.name, shape, element_type(port.dtype))
                 self._tensors[port.name] = Dynamic(value, shape, port.dtype)
             except InvalidInput as error:
                 raise InvalidInput(f"cannot run {file.name}: the input {port}: {error}") from error

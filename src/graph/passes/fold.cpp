@@ -13,30 +13,21 @@ using ops::Array;
 using ops::kBiasOperand;
 using MaybeArray = std::optional<Array>;
 
-/// `x * amount` or `x + amount`, with one amount or one for each position along an axis.
-struct Affine {
-    bool scales = false;
-    Array amounts;
-    std::size_t axis = 0;
-
-    bool is_scalar() const { return amounts.size() == 1; }
-
-    /// Applies it to the rows of an array.
-    Array on_rows(const Array& array) const {
-        return {array.shape(), [*this, array] {
-                    Array::Values values = array.values();
-                    const Array::Values& by = amounts.values();
-                    const std::size_t width = values.size() / array.shape().front();
-                    for (std::size_t row = 0; row < array.shape().front(); ++row) {
-                        const float amount = by[row % by.size()];
-                        for (float& value : std::span(values).subspan(row * width, width)) {
-                            value = scales ? value * amount : value + amount;
-                        }
+/// Applies a change to the rows of an array.
+Array on_rows(const Affine& change, const Array& array) {
+    return {array.shape(), [change, array] {
+                Array::Values values = array.values();
+                const Array::Values& by = change.amounts.values();
+                const std::size_t width = values.size() / array.shape().front();
+                for (std::size_t row = 0; row < array.shape().front(); ++row) {
+                    const float amount = by[row % by.size()];
+                    for (float& value : std::span(values).subspan(row * width, width)) {
+                        value = change.scales ? value * amount : value + amount;
                     }
-                    return values;
-                }};
-    }
-};
+                }
+                return values;
+            }};
+}
 
 MaybeArray constant_of(const Editor& graph, const MaybeValue& value) {
     return value ? graph[*value].constant : std::nullopt;
@@ -96,38 +87,12 @@ MaybeValue with_affine(Editor& graph, Value x, Affine change, int depth = 0) {
     weight = is_norm ? weight.reshaped({channels}) : weight;
     const MaybeArray bias = constant_of(graph, node->operands[kBiasOperand]);
     std::vector<MaybeValue> operands = node->operands;
-    operands[1] = graph.constant(change.scales ? change.on_rows(weight) : weight);
+    operands[1] = graph.constant(change.scales ? on_rows(change, weight) : weight);
     if (bias || is_norm || !change.scales) {
         operands[kBiasOperand] =
-            graph.constant(change.on_rows(bias.value_or(filled(channels, 0)).reshaped({channels})));
+            graph.constant(on_rows(change, bias.value_or(filled(channels, 0)).reshaped({channels})));
     }
     return graph.add(node->operation, operands, node->options);
-}
-
-/// What an add, sub, mul or div does to its operand `index`, if the other is a constant that varies along one axis.
-std::optional<Affine> affine_of(const Editor& graph, const Node& node, std::size_t index) {
-    const MaybeArray amounts = graph[node.operand(1 - index)].constant;
-    const Shape& shape = graph.shape(node.result());
-    const bool inverts = node.operation == "sub" || node.operation == "div";
-    if (!amounts || graph.shape(node.operand(index)) != shape || (inverts && index == 1)) {
-        return std::nullopt;
-    }
-    const Shape& own = amounts->shape();
-    const auto longest = std::ranges::max_element(own);
-    if (amounts->size() > 1 && *longest != amounts->size()) {
-        return std::nullopt;
-    }
-    const bool scales = node.operation == "mul" || node.operation == "div";
-    Array::Values values = amounts->values();
-    for (float& value : values) {
-        value = !inverts ? value : scales ? 1 / value : -value;
-    }
-    // A mask's infinities, or its lowest numbers, are no weights.
-    constexpr float kLargest = 1e18F;
-    if (!std::ranges::all_of(values, [](float value) { return std::abs(value) < kLargest; })) {
-        return std::nullopt;
-    }
-    return Affine{scales, {own, std::move(values)}, shape.size() - (own.end() - longest)};
 }
 
 void fold_constant(Editor& graph, const Node& node) {
@@ -253,9 +218,34 @@ void join_projections(Editor& graph, const Node& first_linear) {
 
 }  // namespace
 
+std::optional<Affine> affine_of(const Editor& graph, const Node& node, std::size_t index) {
+    const MaybeArray amounts = graph[node.operand(1 - index)].constant;
+    const Shape& shape = graph.shape(node.result());
+    const bool inverts = node.operation == "sub" || node.operation == "div";
+    if (!amounts || graph.shape(node.operand(index)) != shape || (inverts && index == 1)) {
+        return std::nullopt;
+    }
+    const Shape& own = amounts->shape();
+    const auto longest = std::ranges::max_element(own);
+    if (amounts->size() > 1 && *longest != amounts->size()) {
+        return std::nullopt;
+    }
+    const bool scales = node.operation == "mul" || node.operation == "div";
+    Array::Values values = amounts->values();
+    for (float& value : values) {
+        value = !inverts ? value : scales ? 1 / value : -value;
+    }
+    // A mask's infinities, or its lowest numbers, are no weights.
+    constexpr float kLargest = 1e18F;
+    if (!std::ranges::all_of(values, [](float value) { return std::abs(value) < kLargest; })) {
+        return std::nullopt;
+    }
+    return Affine{scales, {own, std::move(values)}, shape.size() - (own.end() - longest)};
+}
+
 void fold(Editor& graph, const Precisions& precisions) {
     graph.for_each_node([&](const Node& node) {
-        if (node.operation == "add" || node.operation == "sub" || node.operation == "mul" || node.operation == "div") {
+        if (is_arithmetic(node)) {
             fold_constant(graph, node);
         }
     });

@@ -159,6 +159,8 @@ void fuse_epilogue(Editor& graph, const Node& node, const Precisions& precisions
 void fuse(Editor& graph, const Precisions& precisions) {
     graph.for_each("layernorm", fuse_add_into_norm);
     graph.for_each("add", [&](Editor& /*graph*/, const Node& sum) { fuse_residual(graph, sum, precisions); });
+    graph.for_each("linear", join_parts);
+    graph.for_each("conv2d", join_parts);
     graph.for_each_node([&](const Node& node) {
         if (is_elementwise(&node)) {
             fuse_chain(graph, node);

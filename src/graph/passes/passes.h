@@ -12,10 +12,31 @@ void simplify(Editor& graph);
 void recognise(Editor& graph);
 /// Moves constant scales and shifts into weights, and joins the linears that give attention its Q, K and V.
 void fold(Editor& graph, const Precisions& precisions);
+/// Has the ingest normalise a uint8 image that only this convolution reads.
+void ingest_image(Editor& graph, const Node& conv, const Precisions& precisions);
 /// Chooses the functions and the gains that suit the precision, and which masks need levelling.
 void choose_arithmetic(Editor& graph, const Precisions& precisions);
 /// Gives sums and element-wise chains to the programs beside them.
 void fuse(Editor& graph, const Precisions& precisions);
+
+/// A step of `fuse`: has a linear or a 1x1 convolution read the parts of a concatenation and of a sum where they lie.
+void join_parts(Editor& graph, const Node& dense);
+
+/// `x * amount` or `x + amount`, with one amount or one for each position along an axis.
+struct Affine {
+    bool scales = false;
+    ops::Array amounts;
+    std::size_t axis = 0;
+
+    bool is_scalar() const { return amounts.size() == 1; }
+};
+
+inline bool is_arithmetic(const Node& node) {
+    return node.operation == "add" || node.operation == "sub" || node.operation == "mul" || node.operation == "div";
+}
+
+/// What such a node does to its operand `index`, if the other is a constant that varies along one axis.
+std::optional<Affine> affine_of(const Editor& graph, const Node& node, std::size_t index);
 
 inline bool has_option(const Node& node, std::string_view name) {
     const auto found = node.options.find(name);

@@ -109,7 +109,7 @@ std::vector<Operand> lower_convolution(Lowering& lowering, Operands operands, co
     geometry.group_faces = kGroupFaces;
     const bool is_linear = windows.are_pixels();
     const Dense dense{"conv2d",
-                      lowering.place(x, pixels),
+                      {{lowering.place(x, pixels)}},
                       is_linear ? std::nullopt : std::optional(windows),
                       filter.matrix(geometry, is_linear ? channels : geometry.k_tiles() * kTileSide),
                       convolved_shape(use).front(),

@@ -1,5 +1,6 @@
 #include "ops/ingest/image_rows.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace tilefuse::ops {
@@ -12,10 +13,13 @@ constexpr double kMostMean = 1e6;
 constexpr double kLeastDeviation = 1e-9;
 constexpr double kMostDeviation = 1e9;
 
+bool is_mean(double mean) { return std::abs(mean) <= kMostMean; }
+bool is_deviation(double deviation) { return deviation >= kLeastDeviation && deviation <= kMostDeviation; }
+
 ingest::Ramp ramp_of(const Checks& check, double mean, double deviation) {
-    check.that(std::abs(mean) <= kMostMean, "a mean must lie within {:g} of 0, but is {}", kMostMean, mean);
-    check.that(deviation >= kLeastDeviation && deviation <= kMostDeviation,
-               "a standard deviation must be from {:g} to {:g}, but is {}", kLeastDeviation, kMostDeviation, deviation);
+    check.that(is_mean(mean), "a mean must lie within {:g} of 0, but is {}", kMostMean, mean);
+    check.that(is_deviation(deviation), "a standard deviation must be from {:g} to {:g}, but is {}", kLeastDeviation,
+               kMostDeviation, deviation);
     constexpr int kTopBit = 61;
     const int exponent = std::ilogb((std::abs(mean) + ingest::kLevels) / deviation) - kTopBit;
     const std::int64_t step = std::llround(std::ldexp(1 / deviation, -exponent));
@@ -36,6 +40,11 @@ std::uint32_t checked_image_width(const Checks& check, const TensorSpec& rows) {
                "the image must have rows of 3 bytes a pixel, but its shape is {}", rows.shape);
     check.that(rows.page_grid()[1] == 1, "each row of the image must be one page, but it is {}", rows);
     return rows.columns() / kRgbChannels;
+}
+
+bool is_possible(const Normalisation& normalisation) {
+    return std::ranges::all_of(normalisation.mean, is_mean) &&
+           std::ranges::all_of(normalisation.deviation, is_deviation);
 }
 
 ingest::Ramps ramps_of(const Checks& check, const Normalisation& normalisation) {

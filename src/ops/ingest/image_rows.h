@@ -10,6 +10,8 @@ namespace tilefuse::ops {
 /// Checks that a tensor holds RGB rows, one a page, and returns their width in pixels.
 std::uint32_t checked_image_width(const Checks& check, const TensorSpec& rows);
 
+/// Whether `ramps_of` takes it.
+bool is_possible(const Normalisation& normalisation);
 contract::ingest::Ramps ramps_of(const Checks& check, const Normalisation& normalisation);
 
 /// To and from the options `mean` and `std`.

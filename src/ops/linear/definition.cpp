@@ -25,21 +25,27 @@ std::vector<Operand> lower_linear(Lowering& lowering, Operands x, const Use& use
     Array weight = weight_of(lowering, *x[1], use);
     const Arrangement arrangement = lowering.rows_along(input, input.rank() - 1);
     balance(lowering, use.check(), input, arrangement, weight);
-    const Dense dense{"linear", lowering.place(input, arrangement), std::nullopt,
-                      weight,   linear_shape(use).front(),          arrangement};
+    const Dense dense{
+        "linear", {{lowering.place(input, arrangement)}}, std::nullopt, weight, linear_shape(use).front(), arrangement};
     return {add_dense(lowering, dense, x, use)};
 }
 
 Stored upload_weight(Lowering& lowering, const Array& weight, const std::optional<Array>& bias, Precision precision,
-                     float gain) {
+                     float gain, const PartSpecs& parts) {
     const std::uint32_t outputs = weight.shape().front();
     const std::uint32_t inputs = weight.shape().back();
+    WeightOptions options{precision};
+    std::vector<PreparedWeight::Features> features;
+    for (const PartSpec& part : parts) {
+        features.push_back({features.empty() ? 0 : features.back().first + features.back().count, part.width});
+        options.part_widths.push_back(part.width);
+    }
     return lowering.upload(
-        weight_spec(precision, round_up(inputs, kTileSide), outputs, bias.has_value()), [=](Backend& backend) {
+        weight_spec(precision, k_tiles_of(parts) * kTileSide, outputs, bias.has_value()), [=](Backend& backend) {
             Array::Values values = weight.values();
             std::ranges::for_each(values, [&](float& value) { value *= gain; });
             const HostWeight host{values, outputs, inputs, bias ? std::span(bias->values()) : std::span<const float>()};
-            return PreparedWeight(backend, host, {precision}).tiles_for({{0, inputs}});
+            return PreparedWeight(backend, host, options).tiles_for(features);
         });
 }
 
@@ -70,7 +76,19 @@ void check_dense(const Use& use, const Shape& output, std::uint32_t outputs, std
 
 Operand add_dense(Lowering& lowering, const Dense& dense, Operands operands, const Use& use) {
     const DataFormat format = lowering.arithmetic().activations;
-    use.check().tiled("the input", dense.input.spec, {DataFormat::Float16_b, format});
+    PartSpecs parts;
+    std::vector<Stored> inputs;
+    for (const auto& [x, skip] : dense.parts) {
+        parts.push_back({.x = x.spec, .width = dense.windows ? dense.weight.shape().back() : x.spec.columns()});
+        inputs.push_back(x);
+        if (skip) {
+            parts.back().skip = inputs.emplace_back(*skip).spec;
+        }
+    }
+    for (const Stored& input : inputs) {
+        use.check().tiled("the input", input.spec, {DataFormat::Float16_b, format});
+    }
+    const bool has_skips = inputs.size() > parts.size();
     // An input that keeps all its bits is a network's first layer or an eager call, which is not worth Bfp8_b weights.
     const bool has_gain = use.has("left_gain");
     const Precision wanted = lowering.arithmetic().weights;
@@ -79,39 +97,40 @@ Operand add_dense(Lowering& lowering, const Dense& dense, Operands operands, con
     const auto bias =
         operands[kBiasOperand] ? std::optional(weight_of(lowering, *operands[kBiasOperand], use)) : std::nullopt;
     const float gain = has_gain && !scheme.is_split() ? static_cast<float>(use.number("left_gain")) : 1;
-    std::vector<Stored> inputs{dense.input, upload_weight(lowering, dense.weight, bias, precision, gain)};
+    std::vector<Stored> right{upload_weight(lowering, dense.weight, bias, precision, gain, parts)};
     if (operands[kResidualOperand]) {
-        inputs.push_back(lowering.place(*operands[kResidualOperand], dense.arrangement));
-        use.check().tiled("the residual", inputs.back().spec, {DataFormat::Float16_b});
+        right.push_back(lowering.place(*operands[kResidualOperand], dense.arrangement));
+        use.check().tiled("the residual", right.back().spec, {DataFormat::Float16_b});
     }
 
     Route route{.product = {.name = dense.name,
-                            .parts = {{.x = dense.input.spec, .width = dense.weight.shape().back()}},
+                            .parts = parts,
                             .windows = dense.windows,
-                            .term_format = dense.input.spec.format,
-                            .right = inputs[1].spec,
+                            .term_format = parts.front().x.format,
+                            .right = right.front().spec,
                             .right_terms = scheme.weight_terms,
                             .has_bias = bias.has_value(),
                             .fidelity = scheme.fidelity.value_or(has_gain ? MathFidelity::HiFi2 : MathFidelity::HiFi3),
                             .epilogue = compile_epilogue(use.find<Formula>("epilogue"), format),
                             .output = lowering.activation(dense.arrangement.stored_shape(dense.output))}};
-    if (scheme.is_split()) {
+    if (scheme.is_split() || has_skips) {
         route = route_terms(route.product, precision, lowering.target());
     }
     if (const std::optional<SplitProblem> building = route.building) {
         const auto planner = [=](const Sequence::Specs& specs, const Sequence::Specs& outputs, const Target& target) {
             SplitProblem placed = *building;
-            placed.parts.front().x = specs.front();
+            place_parts(placed.parts, specs);
             placed.memory = outputs.front().memory;
             return cached_plan(plan_split_operand, placed, target);
         };
-        inputs.front() = lowering.add_step({dense.input}, {route.product.parts.front().x}, planner).front();
+        inputs.assign(parts.size(), lowering.add_step(inputs, {route.product.parts.front().x}, planner).front());
     }
+    inputs.insert(inputs.end(), right.begin(), right.end());
     return lowering.result(add_matmul(lowering, route.product, std::move(inputs)), dense.output, dense.arrangement);
 }
 
 std::vector<Definition> define_linear() {
-    return {{{"linear", "", with_dense_parameters({})}, linear_shape, lower_linear}};
+    return {{{"linear", "", with_dense_parameters({})}, linear_shape, lower_linear}, define_linear_of_parts()};
 }
 
 }  // namespace tilefuse::ops

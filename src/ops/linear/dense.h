@@ -6,8 +6,14 @@
 namespace tilefuse::ops {
 
 struct Dense {
+    /// Some of the input's columns, and what is added to them.
+    struct Part {
+        Stored x;
+        std::optional<Stored> skip = std::nullopt;
+    };
+
     std::string name;
-    Stored input;
+    std::vector<Part> parts;  ///< one, if there are windows
     std::optional<Windows> windows;
     Array weight;  ///< `[outputs, K]`
     Shape output;  ///< the logical shape, and its arrangement
@@ -27,5 +33,8 @@ inline constexpr std::size_t kResidualOperand = 3;
 void check_dense(const Use& use, const Shape& output, std::uint32_t outputs, std::uint64_t inputs);
 
 Operand add_dense(Lowering& lowering, const Dense& dense, Operands operands, const Use& use);
+
+/// A linear with no input. After the residual come its parts, each followed by its skip or by nothing.
+Definition define_linear_of_parts();
 
 }  // namespace tilefuse::ops

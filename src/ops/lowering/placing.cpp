@@ -174,7 +174,7 @@ Stored Lowering::place(const Operand& x, const Arrangement& arrangement) {
 }
 
 Stored Lowering::place_anew(const Operand& x, const Shape& shape) {
-    const TensorSpec spec{shape, format_of(x)};
+    const TensorSpec spec{shape, format_of(x), format_of(x) == DataFormat::UInt8 ? Layout::RowMajor : Layout::Tile};
     if (const std::optional<Array> values = values_of(x)) {
         return upload(spec, *values);
     }

@@ -125,10 +125,7 @@ Planned plan_matmul(const MatmulProblem& problem, const Target& target) {
 Stored add_matmul(Lowering& lowering, const MatmulProblem& problem, std::vector<Stored> inputs) {
     const auto planner = [=](const Sequence::Specs& specs, const Sequence::Specs& outputs, const Target& target) {
         MatmulProblem placed = problem;
-        auto spec = specs.begin();
-        for (PartSpec& part : placed.parts) {
-            part.x = *spec++;
-        }
+        auto spec = specs.begin() + place_parts(placed.parts, specs);
         placed.right = *spec++;
         placed.residual = spec != specs.end() ? std::optional(*spec) : std::nullopt;
         placed.output = outputs.front();

@@ -40,7 +40,7 @@ struct MatmulProblem {
 /// The plan's inputs are those of the parts, the right operand, and any residual.
 Planned plan_matmul(const MatmulProblem& problem, const Target& target);
 
-/// The step of a problem whose parts have no skips. `inputs` are the plan's, and replace the problem's own specs.
+/// The step of a problem. `inputs` are the plan's, and replace the problem's own specs.
 Stored add_matmul(Lowering& lowering, const MatmulProblem& problem, std::vector<Stored> inputs);
 
 }  // namespace tilefuse::ops

@@ -15,6 +15,7 @@ constexpr std::uint32_t tile_buffer(std::uint32_t processor) { return kProcessor
 
 struct Constants {
     std::uint32_t processor;
+    std::uint32_t is_fp32;
 };
 
 struct Args {

@@ -16,6 +16,7 @@ constexpr double kTileCycles = 18'000;
 struct PatchProblem {
     TensorSpec rows;
     PatchOptions options;
+    DataFormat format;
     bool operator==(const PatchProblem&) const = default;
 };
 
@@ -32,11 +33,12 @@ Shape patches_shape(const Checks& check, const TensorSpec& image, const PatchOpt
 
 Planned plan_image_to_patches(const PatchProblem& problem, const Target& target) {
     const Checks check("image_to_patches");
-    const auto& [image, options] = problem;
+    const auto& [image, options, format] = problem;
     const Board& board = target.board;
     const std::uint32_t size = options.patch_size;
-    const TensorSpec output{patches_shape(check, image, options), DataFormat::Float16_b, Layout::Tile,
+    const TensorSpec output{patches_shape(check, image, options), format, Layout::Tile,
                             output_memory(options.memory, image)};
+    check.format("the output", output, {DataFormat::Float16_b, DataFormat::Float32});
     output.validate(board);
     const patches::Args args{.grid_width = board.grid.x,
                              .cores = std::min(board.core_count(), ceil_div(output.page_count(), patches::kProcessors)),
@@ -59,7 +61,7 @@ Planned plan_image_to_patches(const PatchProblem& problem, const Target& target)
         builder.tiles(patches::tile_buffer(processor), output.format, 1);
         builder.data_movement("patches/kernels/cut.cpp", processor == 0 ? kReaderConfig : kWriterConfig)
             .tensors({patches::kRows, patches::kOutput})
-            .constants(patches::Constants{processor})
+            .constants(patches::Constants{processor, format == DataFormat::Float32 ? 1U : 0U})
             .common_args(args);
     }
     return std::move(builder).finish(kTileCycles * ceil_div(args.tiles, patches::kProcessors * args.cores));
@@ -74,13 +76,15 @@ std::vector<Shape> infer_patches(const Use& use) {
 }
 
 std::vector<Operand> lower_patches(Lowering& lowering, Operands x, const Use& use) {
-    return lowering.add_plain_step(
-        lowering.place(*x[0]), {{infer_patches(use).front()}},
-        [options = patch_options(use)](const TensorSpec& rows, const MemoryConfig& memory, const Target& target) {
-            PatchProblem problem{rows, options};
-            problem.options.memory = memory;
-            return cached_plan(plan_image_to_patches, problem, target);
-        });
+    const Operand bytes = lowering.storage_of(*x[0]) ? *x[0] : lowering.in_format(*x[0], DataFormat::UInt8);
+    const DataFormat format = use.find<DataFormat>("dtype").value_or(DataFormat::Float16_b);
+    return lowering.add_plain_step(lowering.place(bytes), {{infer_patches(use).front(), format}},
+                                   [options = patch_options(use), format](
+                                       const TensorSpec& rows, const MemoryConfig& memory, const Target& target) {
+                                       PatchProblem problem{rows, options, format};
+                                       problem.options.memory = memory;
+                                       return cached_plan(plan_image_to_patches, problem, target);
+                                   });
 }
 
 }  // namespace
@@ -91,15 +95,21 @@ std::vector<Definition> define_patches() {
           "Row-major uint8 `[H, W*3]` or `[B, H, W*3]` to tiled bf16 `[B, leading_rows + patches, patch_size**2 * 3]`. "
           "Patches go row by row, and so do the pixels of each, with R, G and B together. Pixels past the last whole "
           "patch are left out. The leading rows, such as one for a class token, are zero. `mean` and `std` are as for "
-          "`expand_image`.",
+          "`expand_image`, and `dtype` may be float32.",
           {{"rows"},
            {"patch_size", Kind::Integer},
            {"mean", Kind::Numbers, 0},
            {"std", Kind::Numbers, 1},
-           {"leading_rows", Kind::Integer, 0, Access::Keyword}},
+           {"leading_rows", Kind::Integer, 0, Access::Keyword},
+           {"dtype", Kind::Format, kOptional, Access::Keyword}},
           {{"ragged",
             {{45, 180}},
             {{"patch_size", 14}, {"mean", 120}, {"std", 58}, {"leading_rows", 1}},
+            {},
+            DataFormat::UInt8},
+           {"fp32",
+            {{20, 66}},
+            {{"patch_size", 2}, {"std", 255}, {"dtype", DataFormat::Float32}},
             {},
             DataFormat::UInt8}}},
          infer_patches,

@@ -103,6 +103,15 @@ void check_whole_skip(const Checks& check, const std::vector<InputPart>& parts, 
     check.shape("skip", skip.spec(), with_width(parts.front().x.shape(), width));
 }
 
+std::ptrdiff_t place_parts(PartSpecs& parts, const std::vector<TensorSpec>& specs) {
+    auto spec = specs.begin();
+    for (PartSpec& part : parts) {
+        part.x = *spec++;
+        part.skip = part.skip ? std::optional(*spec++) : std::nullopt;
+    }
+    return spec - specs.begin();
+}
+
 std::uint32_t row_tiles_of(const PartSpecs& parts) { return parts.front().x.page_grid()[0]; }
 
 std::uint32_t k_tiles_of(const PartSpecs& parts) {

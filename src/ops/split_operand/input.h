@@ -43,6 +43,9 @@ bool starts_on_tiles(const std::vector<InputPart>& parts);
 /// Checks that the skip has the shape of the parts joined.
 void check_whole_skip(const Checks& check, const std::vector<InputPart>& parts, const Tensor& skip);
 
+/// Gives the parts and their skips the first of `specs`, in order. Returns how many those are.
+std::ptrdiff_t place_parts(PartSpecs& parts, const std::vector<TensorSpec>& specs);
+
 std::uint32_t row_tiles_of(const PartSpecs& parts);
 std::uint32_t k_tiles_of(const PartSpecs& parts);
 /// Bytes that one row of tiles takes in the parts and their skips.

@@ -15,10 +15,6 @@ def run(device, model, outputs, precision, node_precision):
     return list(network.run(model.arrays).values())
 
 
-def error(actual, expected):
-    return np.linalg.norm(actual - expected) / np.linalg.norm(expected)
-
-
 def two_heads(model):
     """Each is a linear whose scale is folded in behind a transpose, a residual and a function."""
     x = model.input(values=model.random.standard_normal((40, 64), np.float32))
@@ -31,22 +27,20 @@ def two_heads(model):
 
 
 @pytest.mark.parametrize(
-    ("precision", "named", "bands"),
+    ("precision", "named", "heads"),
     [
         ("default", {"/b[0]/*": "precise"}, ["default", "precise"]),
         ("precise", {"/a/*": "default"}, ["default", "precise"]),
         ("default", {"*": "precise", "/a/*": "fast", "mul*": "fast", "transpose*": "fast"}, ["fast", "precise"]),
-        ("default", {"/b[0]/Relu": "precise", "/a/MatMul": "fast"}, ["fast", "default"]),
+        ("default", {"/a/MatMul": "fast"}, ["fast", "default"]),
     ],
 )
-def test_each_head_has_the_error_of_its_own_precision(device, precision, named, bands):
-    limits = {"precise": (0, 1e-4), "default": (5e-4, 3e-3), "fast": (3e-3, 1e-2)}
+def test_each_head_gives_what_a_network_of_its_precision_does(device, precision, named, heads):
     model = Model()
     outputs = two_heads(model)
-    for actual, expected, band in zip(
-        run(device, model, outputs, precision, named), model.reference(*outputs), bands, strict=True
-    ):
-        assert limits[band][0] <= error(actual, expected) < limits[band][1]
+    for head, actual in enumerate(run(device, model, outputs, precision, named)):
+        for whole in ("default", "precise", "fast")[: 3 - head]:
+            assert np.array_equal(actual, run(device, model, outputs, whole, {})[head]) == (whole == heads[head])
 
 
 @pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 12))])

@@ -1,5 +1,7 @@
 // Makes this processor's tiles of patches: reads the runs of bytes that a tile needs, looks up their values, and writes
 // the tile. Whatever is not a patch's value is zero.
+#include <type_traits>
+
 #include "ops/ingest/kernels/levels.h"
 #include "ops/patches/contract.h"
 
@@ -7,9 +9,10 @@ using namespace tilefuse::kernel;
 namespace patches = tilefuse::contract::patches;
 
 constexpr uint32_t kProcessor = constants<patches::Constants>().processor;
-constexpr uint32_t kTileBytes = kTileElements * sizeof(uint16_t);
+using Element = std::conditional_t<constants<patches::Constants>().is_fp32 != 0, uint32_t, uint16_t>;
+constexpr uint32_t kTileBytes = kTileElements * sizeof(Element);
 
-static Levels<uint16_t> levels;
+static Levels<Element> levels;
 
 /// The same bytes of one line of several patches that lie side by side, so that one read brings them all.
 struct Run {
@@ -60,17 +63,17 @@ inline void look_up(const Run& run, uint32_t line_bytes, uint32_t tile_address) 
         const auto table_of = [&](uint32_t place) {
             return levels.of[(run.bytes.first + skipped + place) % ingest::kRgb];
         };
-        const uint16_t* const first = table_of(0);
-        const uint16_t* const second = table_of(1);
-        const uint16_t* const third = table_of(2);
+        const Element* const first = table_of(0);
+        const Element* const second = table_of(1);
+        const Element* const third = table_of(2);
         const uint32_t rest = count % ingest::kRgb;
         uint32_t row_bytes = first_byte + skipped;
         for (uint32_t row = run.tile_rows.first; row < run.tile_rows.end(); ++row, row_bytes += line_bytes) {
             const volatile tt_l1_ptr uint8_t* byte = l1_pointer<uint8_t>(row_bytes);
-            volatile tt_l1_ptr uint16_t* value = l1_pointer<uint16_t>(tile_address) + tile_element_index(row, column);
+            volatile tt_l1_ptr Element* value = l1_pointer<Element>(tile_address) + tile_element_index(row, column);
             for (const auto* end = byte + count - rest; byte != end; byte += ingest::kRgb, value += ingest::kRgb) {
                 const uint32_t pixel[ingest::kRgb] = {byte[0], byte[1], byte[2]};
-                const uint16_t values[ingest::kRgb] = {first[pixel[0]], second[pixel[1]], third[pixel[2]]};
+                const Element values[ingest::kRgb] = {first[pixel[0]], second[pixel[1]], third[pixel[2]]};
                 value[0] = values[0];
                 value[1] = values[1];
                 value[2] = values[2];
