@@ -179,6 +179,7 @@ void naming_nodes(const std::vector<std::string>& origins, const std::function<v
 LoweredGraph lower(Editor& graph, const CompileOptions& options, const ops::Target& target) {
     const Precisions precisions(graph, options);
     graph.prune();
+    tabulate(graph);
     simplify(graph);
     recognise(graph);
     fold(graph, precisions);

@@ -6,6 +6,7 @@
 /// Each entry NAME is a function `std::vector<Definition> define_NAME()` in the folder of that name.
 #define TILEFUSE_OPERATIONS(FOLDER) \
     FOLDER(attention)               \
+    FOLDER(blend)                   \
     FOLDER(conv)                    \
     FOLDER(conv_transpose)          \
     FOLDER(elementwise)             \

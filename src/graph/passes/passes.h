@@ -6,6 +6,8 @@
 
 namespace tilefuse::graph {
 
+/// Turns samples at a constant grid into tables, and leaves out those that a constant mask keeps from their sum.
+void tabulate(Editor& graph);
 /// Removes nodes that change nothing or repeat another.
 void simplify(Editor& graph);
 /// Finds GELU, SiLU, LayerNorm, attention, linears and padded convolutions in the pieces that exporters write.

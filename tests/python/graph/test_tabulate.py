@@ -1,0 +1,61 @@
+"""Samples at a constant grid become tables, and a constant mask thins out the sum that they go into."""
+
+import numpy as np
+import pytest
+from onnx_models import Model
+
+TOLERANCES = {"default": 6e-3, "precise": 1.8e-7}
+
+
+@pytest.mark.parametrize("precision", TOLERANCES)
+@pytest.mark.parametrize(
+    ("shape", "padding", "aligned"),
+    [
+        ((2, 40, 9, 11), "zeros", 0),
+        ((1, 1, 1, 7), "zeros", 1),
+        ((3, 5, 6, 1), "border", 0),
+        ((1, 40, 9, 11), "border", 1),
+    ],
+)
+def test_a_constant_grid_becomes_one_table(device, shape, padding, aligned, precision):
+    model = Model()
+    grid = model.random.uniform(-1.4, 1.4, (shape[0], 5, 7, 2)).astype(np.float32)
+    grid[0, 0, :4] = [[-1, 1], [1, -1], [0, 0], [1e6, -1e6]]
+    y = model.GridSample(model.input(*shape), grid, padding_mode=padding, align_corners=aligned)
+    assert model.check(device, y, precision=precision, tolerance=TOLERANCES[precision]) == ["blend"]
+
+
+def test_single_taps_keep_their_weights(device):
+    model = Model()
+    y = model.GridSample(model.input(1, 8, 1, 1), model.random.uniform(-1, 1, (1, 5, 7, 2)).astype(np.float32))
+    model.check(device, y, tolerance=TOLERANCES["default"])
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 20))])
+def test_a_masked_sum_over_cameras_samples_only_what_they_see(device, seed):
+    model, random = Model(seed=seed), np.random.default_rng(seed)
+    batches, cameras, channels = random.integers(1, 3), random.integers(2, 5), random.choice([1, 8, 40])
+    images, cells = batches * cameras, (random.integers(3, 9), random.integers(3, 9))
+    grid = random.uniform(-1.2, 1.2, (images, *cells, 2)).astype(np.float32)
+    mask = (random.random((images, 1, *cells)) < 0.3) * random.integers(1, 3, (images, 1, *cells))
+    gate = model.Sigmoid(model.ReduceSum(model.GridSample(model.input(images, 3, 4, 5), grid), [1]))
+    weights = model.Mul(mask.astype(np.float32), gate)
+    terms = model.Mul(model.GridSample(model.input(images, channels, 6, 7), grid), weights)
+    sums = [
+        model.ReduceSum(model.Reshape(x, [batches, cameras, -1, *cells]), [1], keepdims=seed % 2)
+        for x in (terms, weights)
+    ]
+    precision = "precise" if seed % 3 == 2 else "default"
+    names = model.check(device, *sums, precision=precision, tolerance=TOLERANCES[precision])
+    # Each image is sampled once, and only the gate's channels are summed by a reduction.
+    assert (names.count("blend"), names.count("sum")) == (4, 1)
+
+
+@pytest.mark.parametrize("case", ["dense mask", "another factor", "over channels"])
+def test_other_sums_of_samples_are_still_right(device, case):
+    model = Model()
+    mask = model.random.random((3, 1, 5, 7)) < (0.9 if case == "dense mask" else 0.3)
+    x = model.GridSample(model.input(3, 8, 6, 7), model.random.uniform(-1, 1, (3, 5, 7, 2)).astype(np.float32))
+    x = model.Mul(x, model.input(3, 8, 5, 7)) if case == "another factor" else x
+    y = model.ReduceSum(model.Mul(x, mask.astype(np.float32)), [1 if case == "over channels" else 0])
+    assert model.check(device, y, tolerance=TOLERANCES["default"]).count("blend") == 1
