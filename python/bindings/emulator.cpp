@@ -79,6 +79,7 @@ void bind_emulator(nb::module_& module) {
         .def(
             "precompile", [](Emulator& self, const std::vector<Program>& programs) { self.precompile(programs); },
             "programs"_a, ReleaseGil())
+        .def_prop_ro("skips_tile_arithmetic", &Emulator::skips_tile_arithmetic)
         .def("close", &Emulator::close)
         .def("attach", &Emulator::attach, "observer"_a, ReleaseGil())
         .def("detach", &Emulator::detach, "observer"_a, ReleaseGil());

@@ -59,6 +59,7 @@ public:
     }
 
     const Board& board() const override { return hardware_.options.board; }
+    bool skips_tile_arithmetic() const override { return hardware_.options.skip_tile_arithmetic; }
 
     Tensor allocate(const TensorSpec& spec) override {
         const auto lock = enter();

@@ -44,6 +44,9 @@ public:
     /// Compiles the kernels of these programs on all threads, so that their launches find them in the cache.
     virtual void precompile(std::span<const Program> programs) = 0;
 
+    /// If so, the results of its launches mean nothing.
+    virtual bool skips_tile_arithmetic() const = 0;
+
     /// From now on, whatever would use the board's memory throws InvalidInput. Tensors may still be freed.
     virtual void close() = 0;
 
