@@ -71,7 +71,10 @@ class Comparison:
 
     def watch(self, name: str, values: NDArray[np.float32]) -> None:
         if name in self._reference:
-            self._errors[name] = errors_of(values, self._reference[name])[0]
+            reference = self._reference[name]
+            # An axis whose length varies is at its capacity.
+            real = values if values.size == reference.size else values[tuple(map(slice, reference.shape))]
+            self._errors[name] = errors_of(real, reference)[0]
 
     def finish(self, outputs: Mapping[str, NDArray[Any]]) -> None:
         self.outputs = [

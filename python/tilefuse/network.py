@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 
 from tilefuse import _core, interop
 from tilefuse.errors import InvalidInput
+from tilefuse.onnx_reader.capacity import Capacity, dimension_sizes, padded, sized_ports, split_capacity
 from tilefuse.onnx_reader.model_file import ModelFile
 from tilefuse.onnx_reader.node_names import by_node
-from tilefuse.onnx_reader.ports import Port, check_names, fix_shapes, fixed_arrays, input_ports
-from tilefuse.onnx_reader.reader import Reader
+from tilefuse.onnx_reader.ports import Port, check_names, fixed_arrays, input_ports
+from tilefuse.onnx_reader.reader import read
 from tilefuse.session import Session
 from tilefuse.text import printable
 
@@ -40,23 +41,26 @@ class Network:
         truncation_gain: bool = True,
         *,
         fixed: Mapping[str, Any] | None = None,
+        capacity: Capacity | None = None,
         node_precision: Mapping[str, str] | None = None,
     ) -> None:
         show = progress or (lambda stage, done, total: None)
         ports = input_ports(file.proto)
         constants = fixed_arrays(ports, fixed or {})
         self._fixed_names = list(constants)
-        #: Those that a run takes. Each has a `name`, a `shape` and a `dtype`.
-        self.inputs: list[Port] = fix_shapes(ports, shapes, constants)
+        of_dimensions, of_tensors = split_capacity(file.proto, ports, capacity or {})
+        #: Those that a run takes. Each has a `name`, a `dtype` and a `shape`, which is the largest if it is `varying`.
+        self.inputs: list[Port] = sized_ports(ports, shapes, constants, of_dimensions)
         show("Reading the model", 0, None)
-        reader = Reader(file, self.inputs, constants)
+        reader = read(file, self.inputs, constants, of_tensors)
         self.outputs: list[Port] = reader.outputs
         #: For each tensor that depends on an input: the node that makes it, and the tensors that the node reads.
         self.lineage = reader.lineage
         #: The host's time for the last run, without `watch`.
         self.forward_seconds = 0.0
-        self._fixed_outputs = reader.fixed_outputs
-        if len(self._fixed_outputs) == len(self.outputs):
+        self._readout = reader.readout
+        self._sizes = dict.fromkeys(reader.dimensions, 1)
+        if len(self._readout.fixed) == len(self.outputs):
             raise InvalidInput(f"cannot run {file.name}: none of its outputs depends on an input")
         precisions = by_node(node_precision or {}, {node for node, _ in self.lineage.values()})
         self.backend = open_backend()
@@ -98,7 +102,7 @@ class Network:
     ) -> dict[str, NDArray[Any]]:
         """Each output under its ONNX name, with the shape and dtype that the file declares.
 
-        `watch(name, values)` gets each of the `watched` tensors as soon as it is made.
+        `watch(name, values)` gets each of the `watched` tensors as soon as it is made, padded to any capacity.
         """
         watching_seconds = 0.0
 
@@ -124,20 +128,20 @@ class Network:
         check_names(self.inputs, inputs)
         if missing := [str(port) for port in self.inputs if port.name not in inputs]:
             raise InvalidInput(f"the input {', '.join(missing)} is missing")
-        self._network.write_inputs([np.asarray(port.checked(inputs[port.name]), np.float32) for port in self.inputs])
+        arrays = {port.name: port.checked(inputs[port.name]) for port in self.inputs}
+        sizes = dimension_sizes(self.inputs, {name: array.shape for name, array in arrays.items()})
+        values = [padded(port, arrays[port.name]) for port in self.inputs]
+        self._network.write_inputs(values + [np.array(sizes[name], np.float32) for name in self._sizes])
+        self._sizes.update(sizes)
 
     def launch(self) -> None:
         """The second. It moves nothing between the host and the device, so ttnn can capture it as a trace."""
         self._network.launch()
 
     def read_outputs(self) -> dict[str, NDArray[Any]]:
-        """The third."""
-        computed = iter(self._network.read_outputs())
-        fixed = self._fixed_outputs
-        return {
-            port.name: (fixed[port.name] if port.name in fixed else next(computed)).astype(port.dtype)
-            for port in self.outputs
-        }
+        """The third. It raises InvalidInput if the device has found an index or a length out of range."""
+        is_computed = not (isinstance(self.backend, _core.Emulator) and self.backend.skips_tile_arithmetic)
+        return self._readout.outputs(self._network.read_outputs(), self._sizes, is_computed=is_computed)
 
 
 def compile(
@@ -147,6 +151,7 @@ def compile(
     device: Any = None,
     *,
     fixed: Mapping[str, Any] | None = None,
+    capacity: Capacity | None = None,
     node_precision: Mapping[str, str] | None = None,
     progress: Progress | None = None,
     truncation_gain: bool = True,
@@ -159,6 +164,7 @@ def compile(
         precision: "default", "precise" or "fast".
         device: of either ttnn. By default a new emulated board.
         fixed: by input name, values that never change. All that depends on them alone is computed now.
+        capacity: by the name of an open dimension, the most that it may be; or by an input's, its largest shape.
         node_precision: by name, the nodes that have another precision. A `*` in a name stands for any text.
         truncation_gain: raises weights by the 0.28% that the matrix unit takes from a bf16 activation on average.
     """
@@ -171,5 +177,6 @@ def compile(
         progress,
         truncation_gain,
         fixed=fixed,
+        capacity=capacity,
         node_precision=node_precision,
     )

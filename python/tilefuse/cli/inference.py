@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilefuse import _core
-from tilefuse.cli.input_files import read_inputs
+from tilefuse.cli.input_files import read_capacity, read_inputs
 from tilefuse.cli.model_options import describe_backend, open_backend, refuse_overwriting
 from tilefuse.cli.progress import Progress
 from tilefuse.cli.status import Status
@@ -25,7 +25,7 @@ from tilefuse.files import replacing
 from tilefuse.network import Network
 from tilefuse.onnx_reader.model_file import ModelFile
 from tilefuse.onnx_reader.ports import fix_shapes, input_ports, shape_text
-from tilefuse.onnx_reader.reader import Reader
+from tilefuse.onnx_reader.reader import read
 from tilefuse.session import Session
 from tilefuse.text import printable
 from tilefuse.vision.image_input import axes_of
@@ -44,7 +44,7 @@ def infer(arguments: argparse.Namespace, session: Session) -> Status:
         try:
             given = read_inputs(arguments, input_ports(file.proto))
         except InvalidInput:
-            if not arguments.fixed:
+            if not (arguments.fixed or arguments.capacity):
                 _refuse_unsupported(file)
             raise
         refuse_overwriting(arguments, [*given.paths, *file.weight_files])
@@ -55,6 +55,7 @@ def infer(arguments: argparse.Namespace, session: Session) -> Status:
             lambda: stack.enter_context(open_backend(arguments.backend, session)),
             progress.show,
             fixed=given.fixed,
+            capacity=read_capacity(arguments.capacity, input_ports(file.proto)),
             node_precision=dict(arguments.node_precision),
         )
         stack.callback(network.close)  # its tensors must go before their device does
@@ -97,7 +98,7 @@ def _refuse_unsupported(file: ModelFile) -> None:
         ports = fix_shapes(input_ports(file.proto), {})
     except InvalidInput:
         return
-    Reader(file, ports, {})
+    read(file, ports, {}, {})
 
 
 def _grids_of(network: Network) -> dict[str, Grid]:

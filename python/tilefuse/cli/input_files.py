@@ -1,4 +1,4 @@
-"""The files of `--input` and `--fixed` and the sizes of `--shape`, as the arrays that a model takes."""
+"""The files of `--input` and `--fixed` and the sizes of `--shape` and `--capacity`, as a model takes them."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def read_inputs(arguments: argparse.Namespace, ports: Sequence[Port]) -> GivenIn
     if both := [printable(name) for name in fixed if name in changing]:
         raise InvalidInput(f"--input and --fixed are both given for {', '.join(both)}")
     paths = {name: Path(text) for name, text in (changing | fixed).items()}
-    shapes = {name: _parse_shape(text) for name, text in _by_name("--shape", arguments.shape, ports).items()}
+    shapes = {name: _parse_shape("--shape", text) for name, text in _by_name("--shape", arguments.shape, ports).items()}
     given = GivenInputs(list(paths.values()), dict(shapes))
     if (missing := [str(port) for port in ports if port.name not in paths]) and not arguments.skip_arithmetic:
         raise InvalidInput(f"the input {', '.join(missing)} is missing: give it with --input")
@@ -57,6 +57,21 @@ def read_inputs(arguments: argparse.Namespace, ports: Sequence[Port]) -> GivenIn
     if (arguments.mean or arguments.std) and not given.notes:
         raise InvalidInput("--mean and --std apply to images, and no input is one")
     return given
+
+
+def read_capacity(entries: Sequence[str], ports: Sequence[Port]) -> dict[str, int | Sequence[int]]:
+    capacity: dict[str, int | Sequence[int]] = {}
+    for entry in entries:
+        name, _, text = entry.rpartition("=")
+        if not name and len(ports) != 1:
+            raise InvalidInput(
+                f"--capacity {printable(entry)} needs NAME= before it: the model has {', '.join(map(str, ports))}"
+            )
+        if (name := name or ports[0].name) in capacity:
+            raise InvalidInput(f"--capacity is given twice for {printable(name)}")
+        sizes = _parse_shape("--capacity", text)
+        capacity[name] = sizes[0] if len(sizes) == 1 else sizes
+    return capacity
 
 
 def _by_name(option: str, entries: Sequence[str], ports: Sequence[Port]) -> dict[str, str]:
@@ -79,10 +94,10 @@ def _by_name(option: str, entries: Sequence[str], ports: Sequence[Port]) -> dict
     return found
 
 
-def _parse_shape(text: str) -> tuple[int, ...]:
+def _parse_shape(option: str, text: str) -> tuple[int, ...]:
     sizes = re.split(r"\s*[xX,\N{MULTIPLICATION SIGN}]\s*", text.strip().strip("[]()"))
     if not all(re.fullmatch(r"[0-9]{1,20}", size) for size in sizes):
-        raise InvalidInput(f"--shape needs sizes such as {shape_text((1, 3, 224, 224))}, not {text!r}")
+        raise InvalidInput(f"{option} needs sizes such as {shape_text((1, 3, 224, 224))}, not {text!r}")
     return tuple(map(int, sizes))
 
 

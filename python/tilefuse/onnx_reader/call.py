@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from tilefuse import _core
 from tilefuse.errors import InvalidInput
+from tilefuse.onnx_reader.context import Check, Context, element_type
+from tilefuse.onnx_reader.lengths import Extent
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,10 @@ class Dynamic:
     dtype: np.dtype[Any]
     #: What it is a broadcast of, if an Expand has made it.
     unexpanded: Dynamic | None = None
+    #: If the length of an axis varies: the extent of each. `shape` then has the capacities.
+    extents: tuple[Extent, ...] | None = None
+    #: If it is a shape, or a part of one, that varies: its elements, as far as they can be followed.
+    elements: tuple[Extent | None, ...] | None = None
 
     @property
     def ndim(self) -> int:
@@ -31,6 +37,10 @@ class Dynamic:
 
 
 Operand: TypeAlias = Dynamic | NDArray[Any]
+
+
+def extents_of(x: Operand) -> tuple[Extent, ...]:
+    return x.extents or x.shape if isinstance(x, Dynamic) else x.shape
 
 
 class NotConstant(InvalidInput):
@@ -45,28 +55,27 @@ _DTYPES: dict[_core.ElementType, np.dtype[Any]] = {
 }
 
 
-def element_type(dtype: np.dtype[Any]) -> _core.ElementType:
-    if dtype.kind in "iub":
-        return _core.ElementType.Bool if dtype.kind == "b" else _core.ElementType.Integer
-    if dtype.name not in ("float16", "bfloat16", "float32", "float64"):
-        raise InvalidInput(f"tensors of {dtype.name} are not supported")
-    return _core.ElementType.Float
-
-
 class Call:
-    def __init__(
-        self,
-        graph: _core.Graph,
-        node: onnx.NodeProto,
-        origin: str,
-        opset: int,
-        operands: Sequence[Operand | None],
-        to_value: Callable[[NDArray[Any]], _core.Value],
-    ) -> None:
-        self.graph, self.node, self.origin, self.opset = graph, node, origin, opset
-        self.operands = operands
-        self._to_value = to_value
+    def __init__(self, context: Context, node: onnx.NodeProto, origin: str, operands: Sequence[Operand | None]) -> None:
+        self.context, self.graph, self.opset = context, context.graph, context.opset
+        self.node, self.origin, self.operands = node, origin, operands
         self._attributes = attributes_of(node)
+
+    def translated(self, replaced: Mapping[int, Operand] | None = None) -> list[Operand]:
+        """The node's results, with other operands in some places."""
+        operands = [(replaced or {}).get(index, x) for index, x in enumerate(self.operands)]
+        results = OPERATORS[self.node.op_type].translate(Call(self.context, self.node, self.origin, operands))
+        return results if isinstance(results, list) else [results]
+
+    def require(self, scalar: Operand, least: float, most: float, problem: str) -> None:
+        """A run fails if the device finds the scalar outside that range. `{}` in `problem` stands for its value."""
+        self.context.checks.append(Check(self.value_of(scalar), least, most, self.origin, problem))
+
+    def result_dtype(self) -> np.dtype[Any]:
+        """Of a cast, or of a node that keeps its data's type."""
+        if self.node.op_type == "Cast":
+            return np.dtype(onnx.helper.tensor_dtype_to_np_dtype(self.attribute("to")))
+        return self[1 if self.node.op_type == "Where" else 0].dtype
 
     def __getitem__(self, index: int) -> Operand:
         if (operand := self.optional(index)) is None:
@@ -133,7 +142,7 @@ class Call:
     def value_of(self, operand: Operand | float) -> _core.Value:
         if isinstance(operand, Dynamic):
             return operand.value
-        return self._to_value(operand if isinstance(operand, np.ndarray) else np.array(operand, np.float32))
+        return self.context.value_of(operand if isinstance(operand, np.ndarray) else np.array(operand, np.float32))
 
     def _dynamic(self, value: _core.Value, integer_dtype: np.dtype[Any]) -> Dynamic:
         dtype = _DTYPES.get(self.graph.type(value), integer_dtype)

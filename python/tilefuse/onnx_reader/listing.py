@@ -16,7 +16,8 @@ _OPENING = f"""\
 
 Opsets from {OLDEST_OPSET} to the newest that the installed `onnx` knows are read. A node that depends on no input's \
 values may have
-any operator, and so {", ".join(reader.READ_AT_LOAD)} are read too. Shapes, axes and pads must be constant."""
+any operator, and so {", ".join(reader.READ_AT_LOAD)} are read too. Shapes, axes and pads must be constant,
+or follow from [sizes that vary](networks.md#sizes-that-vary)."""
 
 
 def _conditions(operator: Operator) -> str:

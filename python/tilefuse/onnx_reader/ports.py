@@ -31,6 +31,8 @@ class Port:
     dtype: np.dtype[Any]
     #: Whether it holds integers that are used as such, and not only cast to floats.
     is_exact: bool = False
+    #: The axes whose sizes may be anything from 1 to the shape's, each with its dimension's name.
+    varying: tuple[tuple[int, str], ...] = ()
 
     @classmethod
     def declared(cls, value: onnx.ValueInfoProto) -> Port:
@@ -44,12 +46,15 @@ class Port:
         return cls(value.name, shape if tensor.HasField("shape") else None, dtype)
 
     def __str__(self) -> str:
-        return f"{printable(self.name)} ({shape_text(self.shape)})"
+        return f"{printable(self.name)} ({'up to ' * bool(self.varying)}{shape_text(self.shape)})"
 
     def accepts(self, shape: Sequence[int]) -> bool:
         return self.shape is None or (
             len(shape) == len(self.shape)
-            and all(isinstance(own, str) or own == given for own, given in zip(self.shape, shape, strict=True))
+            and all(
+                isinstance(own, str) or (1 if axis in dict(self.varying) else own) <= given <= own
+                for axis, (own, given) in enumerate(zip(self.shape, shape, strict=True))
+            )
         )
 
     def checked(self, values: Any, *, is_fixed: bool = False) -> NDArray[Any]:
@@ -62,7 +67,10 @@ class Port:
         except (TypeError, ValueError) as error:
             raise InvalidInput(f"the input {self} is no array: {error}") from error
         if not self.accepts(array.shape):
-            raise InvalidInput(f"the input {self} was given an array of shape {shape_text(array.shape)}")
+            limit = f"; {' and '.join(name for _, name in self.varying)} may be from 1 to the capacity" * bool(
+                self.varying
+            )
+            raise InvalidInput(f"the input {self} was given an array of shape {shape_text(array.shape)}{limit}")
         if array.dtype.kind not in "fiub" and array.dtype.name != "bfloat16":
             raise InvalidInput(f"the input {self} must hold real numbers, but holds {array.dtype}")
         with np.errstate(all="ignore"):

@@ -6,8 +6,10 @@ A node that cannot be read does not end the walk, so that one error can list the
 from __future__ import annotations
 
 import collections
+import dataclasses
 import enum
 import heapq
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,7 +17,6 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 
-from tilefuse import _core
 from tilefuse.errors import InvalidInput
 from tilefuse.onnx_reader import (  # noqa: F401 (they register operators)
     attention,
@@ -26,17 +27,20 @@ from tilefuse.onnx_reader import (  # noqa: F401 (they register operators)
     layout,
     reductions,
     resize,
+    shape_values,
+    varying,
 )
-from tilefuse.onnx_reader.call import OPERATORS, Call, Dynamic, NotConstant, Operand, attributes_of, element_type
+from tilefuse.onnx_reader.call import OPERATORS, Call, Dynamic, NotConstant, Operand, attributes_of
+from tilefuse.onnx_reader.context import Context, element_type
+from tilefuse.onnx_reader.lengths import BetterCapacity, Count, Extent, Length
 from tilefuse.onnx_reader.model_file import MAX_WEIGHTS, ModelFile
 from tilefuse.onnx_reader.ports import Port, shape_text
+from tilefuse.onnx_reader.readout import Readout
 from tilefuse.text import printable
 
 READ_AT_LOAD = ("Constant", "ConstantOfShape", "If", "Range", "Shape", "Size")
 #: Their results differ from run to run, or they may never end.
 _NEVER_CONSTANT = ("Random", "Bernoulli", "Multinomial", "Loop", "Scan")
-#: Larger constants are copied for each node that reads them, so that they need not stay on the host.
-_MOST_SHARED_ELEMENTS = 2**20
 
 
 class _Unknown(enum.Enum):
@@ -53,31 +57,46 @@ class Refusal(InvalidInput):
     inputs_to_fix: frozenset[str] = frozenset()
 
 
+def read(
+    file: ModelFile, inputs: Sequence[Port], fixed: Mapping[str, NDArray[Any]], capacities: Mapping[str, int]
+) -> Reader:
+    """`capacities` are those of integer tensors that are lengths. The inputs' shapes have those of open dimensions."""
+    settled = {printable(name): capacity for name, capacity in capacities.items()}
+    while True:
+        try:
+            reader = Reader(file, inputs, fixed, settled)
+            break
+        except BetterCapacity as better:
+            settled[better.name] = better.capacity
+    if unused := [name for name in settled if name not in reader.counts]:
+        raise InvalidInput(
+            f"{', '.join(unused)} can have no capacity: it is no single integer that depends on an input"
+        )
+    return reader
+
+
 class Reader:
-    def __init__(self, file: ModelFile, inputs: Sequence[Port], fixed: Mapping[str, NDArray[Any]]) -> None:
-        self.graph = _core.Graph()
-        self.outputs: list[Port] = []
-        #: The outputs that depend on no input's values. The others are the graph's, in order.
-        self.fixed_outputs: dict[str, NDArray[Any]] = {}
+    """The graph's inputs are the model's, and then the sizes of the `dimensions`."""
+
+    def __init__(
+        self, file: ModelFile, inputs: Sequence[Port], fixed: Mapping[str, NDArray[Any]], capacities: Mapping[str, int]
+    ) -> None:
+        self._context = Context(file.opset, capacities)
+        self.graph = self._context.graph
+        #: By name, the inputs' dimensions that vary, and the computed integers that may be lengths.
+        self.dimensions: dict[str, Count] = {}
+        self.counts: dict[str, Count] = {}
+        self.readout = Readout()
+        self.outputs = self.readout.ports
         #: For each tensor that depends on an input, in order: the node that makes it, and the tensors that it reads.
         self.lineage: dict[str, tuple[str, list[str]]] = {}
         self._file = file
         self._tensors: dict[str, Operand | onnx.TensorProto | _Unknown] = dict(fixed)
         self._problems: dict[str, list[str]] = collections.defaultdict(list)
-        self._values: dict[int, tuple[NDArray[Any], _core.Value]] = {}
         self._computed_elements = 0
         self._not_constant: list[str] = []
 
-        for port in inputs:
-            shape = tuple(map(int, port.shape or ()))
-            try:
-                if port.dtype == np.uint8:
-                    value = self.graph.byte_input(port.name, shape)
-                else:
-                    value = self.graph.input(port.name, shape, element_type(port.dtype))
-                self._tensors[port.name] = Dynamic(value, shape, port.dtype)
-            except InvalidInput as error:
-                raise InvalidInput(f"cannot run {file.name}: the input {port}: {error}") from error
+        self._add_inputs(inputs)
         self._read(file.proto.graph)
         for output in file.proto.graph.output:
             self._add_output(Port.declared(output))
@@ -85,6 +104,30 @@ class Reader:
             refusal = Refusal(f"cannot run {file.name}: " + "; ".join(listed))
             refusal.inputs_to_fix = frozenset(self._behind(self._not_constant) & {port.name for port in inputs})
             raise refusal
+        self.readout.add_scalars(self.graph, self._context.checks)
+
+    def _add_inputs(self, inputs: Sequence[Port]) -> None:
+        tensors = []
+        for port in inputs:
+            shape = tuple(map(int, port.shape or ()))
+            try:
+                if port.dtype == np.uint8:
+                    value = self.graph.byte_input(port.name, shape)
+                else:
+                    value = self.graph.input(port.name, shape, element_type(port.dtype))
+                tensors.append(Dynamic(value, shape, port.dtype))
+            except InvalidInput as error:
+                raise InvalidInput(f"cannot run {self._file.name}: the input {port}: {error}") from error
+        for port, x in zip(inputs, tensors, strict=True):
+            extents = list[Extent](x.shape)
+            for axis, name in port.varying:
+                if name not in self.dimensions:
+                    dtype = np.dtype(np.int64)
+                    value = self.graph.input(f"the size of {name}", (), element_type(dtype))
+                    self.dimensions[name] = Count(name, Dynamic(value, (), dtype), x.shape[axis], least=1)
+                extents[axis] = Length(self.dimensions[name])
+            varied = dataclasses.replace(x, extents=tuple(extents) if port.varying else None)
+            self._tensors[port.name] = self._counting(port.name, varied, "")
 
     def _behind(self, names: list[str]) -> set[str]:
         """With all that their values depend on."""
@@ -114,7 +157,7 @@ class Reader:
             for name in _reads(node):
                 uses[name] -= 1
                 if uses[name] == 0 and name in own and isinstance(self._tensors.get(name), np.ndarray):
-                    self._values.pop(id(self._tensors.pop(name)), None)
+                    self._context.forget(self._tensors.pop(name))
 
     def _tensor(self, name: str) -> Operand | _Unknown:
         if name not in self._tensors:
@@ -133,18 +176,21 @@ class Reader:
         known = [operand for operand in operands if not isinstance(operand, _Unknown)]
         is_known = len(known) == len(operands)
         is_dynamic = any(isinstance(each, Dynamic) or each is _Unknown.DYNAMIC for each in operands)
+        call = Call(self._context, node, origin, known)
         results: Sequence[Operand | _Unknown]
         if node.op_type in ("Shape", "Size"):
-            results = [_measure(node, known[0]) if is_known and known[0] is not None else _Unknown.CONSTANT]
+            results = [shape_values.measure(call) if is_known else _Unknown.CONSTANT]
         elif node.op_type == "If" and not is_dynamic:
             results = self._branch(node, known[0]) if is_known else [_Unknown.DYNAMIC] * len(node.output)
         elif not is_dynamic and not node.op_type.startswith(_NEVER_CONSTANT):
             results = self._compute(node, known) if is_known else [_Unknown.CONSTANT] * len(node.output)
+        elif node.op_type in varying.RULES and node.op_type in READ_AT_LOAD and is_known and varying.is_involved(call):
+            results = varying.translate(call)
         elif node.op_type in READ_AT_LOAD:
             raise NotConstant("its inputs", *node.input)
         else:
             _check_support(node, wanted)
-            results = self._translate(node, origin, known) if is_known else [_Unknown.DYNAMIC] * len(node.output)
+            results = self._translate(call) if is_known else [_Unknown.DYNAMIC] * len(node.output)
         for name, result in zip(node.output, results, strict=False):
             self._tensors[name] = result
             if isinstance(result, Dynamic):
@@ -168,20 +214,30 @@ class Reader:
             raise InvalidInput(f"the model's constants pass the limit of {2 * MAX_WEIGHTS:,} computed elements")
         return [results.get(name, np.zeros(0)) for name in node.output]
 
-    def _translate(self, node: onnx.NodeProto, origin: str, operands: Sequence[Operand | None]) -> list[Operand]:
+    def _translate(self, call: Call) -> list[Operand]:
+        followed = shape_values.follow(call) or []
+        known = [x for x in (shape_values.as_constant(call, elements) for elements in followed) if x is not None]
+        if followed and len(known) == len(followed):
+            return list(known)
         with np.errstate(all="ignore"):
-            call = Call(self.graph, node, origin, self._file.opset, operands, self._value_of)
-            results = OPERATORS[node.op_type].translate(call)
-        return results if isinstance(results, list) else [results]
+            results = varying.translate(call) if varying.is_involved(call) else call.translated()
+            results[0] = indexing.with_unexpanded(call, results[0], varying.is_elementwise(call.node.op_type))
+        if followed:
+            results = list(map(shape_values.with_elements, results, followed))
+        # The largest of some indices, or the number of some truths, may be a length of up to as many as there are.
+        is_count = call.node.op_type in ("ReduceMax", "ReduceSum")
+        room = math.prod(call[0].shape) if is_count else None
+        return [self._counting(name, x, call.origin, room) for name, x in zip(call.node.output, results, strict=False)]
 
-    def _value_of(self, array: NDArray[Any]) -> _core.Value:
-        """One value for each of the model's constants, however many nodes read it."""
-        if id(array) in self._values:
-            return self._values[id(array)][1]
-        value = self.graph.constant(np.asarray(array, np.float32, order="C"), element_type(array.dtype))
-        if array.size <= _MOST_SHARED_ELEMENTS:
-            self._values[id(array)] = (array, value)
-        return value
+    def _counting(self, name: str, x: Operand, origin: str, room: int | None = None) -> Operand:
+        """An integer that may be the length of an axis, if it has a capacity or `room`."""
+        capacity = self._context.capacities.get(printable(name))
+        is_number = isinstance(x, Dynamic) and x.dtype.kind in "iu" and math.prod(x.shape) == 1
+        if not isinstance(x, Dynamic) or not is_number or (capacity is None and room is None):
+            return x
+        scalar = Dynamic(self.graph.add("reshape", [x.value], {"shape": []}, origin)[0], (), x.dtype)
+        count = self.counts[printable(name)] = Count(printable(name), scalar, capacity, guess=room or capacity)
+        return dataclasses.replace(x, elements=(Length(count),))
 
     def _refuse(self, node: onnx.NodeProto, origin: str, problem: str) -> None:
         """Notes the problem, and goes on with the shapes that the standard gives the node's outputs."""
@@ -192,7 +248,7 @@ class Reader:
             operand = self._tensors.get(name)
             if isinstance(operand, np.ndarray):
                 types[name], arrays[name] = constants.type_of(operand.dtype, operand.shape), operand
-            elif isinstance(operand, Dynamic):
+            elif isinstance(operand, Dynamic) and not operand.extents:
                 types[name] = constants.type_of(operand.dtype, operand.shape)
             else:
                 return
@@ -214,11 +270,7 @@ class Reader:
                 raise InvalidInput(
                     f"it is declared as {shape_text(port.shape)}, but comes out as {shape_text(tensor.shape)}"
                 )
-            self.outputs.append(Port(port.name, tensor.shape, port.dtype))
-            if isinstance(tensor, np.ndarray):
-                self.fixed_outputs[port.name] = tensor
-            else:
-                self.graph.output(port.name, tensor.value)
+            self.readout.add(self.graph, port, tensor)
         except InvalidInput as error:
             self._problems[f"output: {error}"].append(printable(port.name))
 
@@ -254,12 +306,6 @@ def _needed_nodes(graph: onnx.GraphProto) -> list[tuple[int, onnx.NodeProto]]:
     if len(order) < len(awaited):
         raise InvalidInput("the model's nodes form a cycle")
     return [(index, nodes[index]) for index in order]
-
-
-def _measure(node: onnx.NodeProto, x: Operand) -> NDArray[np.int64]:
-    attributes = attributes_of(node)
-    shape = np.array(x.shape[attributes.get("start", 0) : attributes.get("end")], np.int64)
-    return shape if node.op_type == "Shape" else np.asarray(shape.prod())
 
 
 def _check_support(node: onnx.NodeProto, wanted: Sequence[str]) -> None:

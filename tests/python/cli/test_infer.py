@@ -136,3 +136,24 @@ def test_a_fixed_input_may_be_a_filter(tilefuse, tmp_path, monkeypatch):
     status, _, error = tilefuse(*given, "--input", "w=w.npy")
     assert status == 2
     assert "--input and --fixed are both given for w" in error
+
+
+def test_a_capacity_and_an_index_out_of_range(tilefuse, refusal, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    model = Model()
+    at = model.input(values=np.array([3, -9, 8]), name="at", declared=["n"])
+    y = model.Gather(model.gaussian(9, 40), at, name="/table/Gather")
+    onnx.save(model.proto(y), "m.onnx")
+    np.save("at.npy", model.arrays[at])
+    np.save("wrong.npy", [3, 9])
+    for capacity in ("n=50", "at=50", "50"):
+        assert (
+            tilefuse("infer", "m.onnx", "--input", "at.npy", "--capacity", capacity, "--compare", "--out", "o.npz")[0]
+            == 0
+        )
+        np.testing.assert_array_equal(np.load("o.npz")[y], model.reference(y)[0])
+    assert tilefuse("infer", "m.onnx", "--capacity", "n=50", "--skip-arithmetic")[0] == 0
+    assert "capacity is 1 to 2" in refusal("infer", "m.onnx", "--input", "at.npy", "--capacity", "n=2")
+    status, output, errors = tilefuse("infer", "m.onnx", "--input", "wrong.npy", "--out", "wrong.npz")
+    assert (status, output, (tmp_path / "wrong.npz").exists()) == (2, "", False)
+    assert "node /table/Gather: an index is outside" in errors

@@ -92,21 +92,29 @@ def test_gather_of_elements_and_at_several_coordinates(device):
     model.check(device, elements, rows, model.GatherND(x, [[2, -1], [0, 7]]), tolerance=0)
 
 
-def test_an_index_outside_its_axis_gives_zeros(device):
+@pytest.mark.parametrize("operator", ["Gather", "GatherND", "GatherElements", "ScatterND", "ScatterElements"])
+def test_an_index_outside_its_axis_is_reported(device, operator):
     model = Model()
-    x = model.input(5, 4, 40)
-    rows = model.Gather(x, model.input(values=np.array([4, 5, -5, -6, 2**24, -(2**24)])))
-    cells = model.GatherND(x, model.input(values=np.array([[4, 3], [0, 4], [1, -5], [5, 0]])))
-    results, values = tilefuse.compile(model.proto(rows, cells), device=device).run(model.arrays), model.arrays[x]
-    np.testing.assert_array_equal(results[rows], [values[4], 0 * values[0], values[0], *np.zeros((3, 4, 40))])
-    np.testing.assert_array_equal(results[cells], [values[4, 3], *np.zeros((3, 40))])
+    x, at = model.input(5, 5, 40), integers(model, -5, 5, *((70, 2) if operator.endswith("ND") else (70, 1, 1)))
+    chosen = model.Expand(at, [70, 5, 40]) if operator == "ScatterElements" else at
+    updates = {"ScatterND": [model.input(70, 40)], "ScatterElements": [model.input(70, 5, 40)]}.get(operator, [])
+    y = getattr(model, operator)(x, model.Neg(model.Neg(chosen)), *updates, name="/cells/node")
+    network = tilefuse.compile(model.proto(y), device=device)
+    for place, index in enumerate([5, -6, 2**24, -(2**24)]):
+        wrong = model.arrays[at].copy()
+        wrong.flat[-place] = index
+        with pytest.raises(InvalidInput, match=r"node /cells/node: an index is outside the 5 (x 5 )?positions"):
+            network.run(model.arrays | {at: wrong})
+    np.testing.assert_array_equal(network.run(model.arrays)[y], model.reference(y)[0])
 
 
 def test_embedding(upload, download, ttnn):
     weight = rounded(np.random.default_rng(0).standard_normal((300, 40)))
-    indices = upload(np.float32([[299, 0, 257], [np.nan, np.inf, 3e38]]), ttnn.float32, pad_value=np.nan)
+    indices = upload(
+        np.float32([[299, -300, 257], [np.nan, np.inf, 3e38], [300, -301, -(2**24)]]), ttnn.float32, pad_value=np.nan
+    )
     actual = download(ops.embedding(indices, upload(weight, ttnn.bfloat16)))
-    np.testing.assert_array_equal(actual, [weight[[299, 0, 257]], np.zeros((3, 40))])
+    np.testing.assert_array_equal(actual, [weight[[299, 0, 257]], *np.zeros((2, 3, 40))])
 
 
 @pytest.mark.parametrize("seed", SEEDS)

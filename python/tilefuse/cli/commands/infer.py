@@ -48,6 +48,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--shape", metavar="NAME=1x3x224x224", action="append", default=[], help="for an input with open dimensions"
     )
     parser.add_argument(
+        "--capacity",
+        metavar="NAME=160000",
+        action="append",
+        default=[],
+        help="compile for every size of an open dimension up to this one; or give an input's name and largest shape",
+    )
+    parser.add_argument(
         "--mean", metavar="R,G,B", type=_per_channel, help="taken from an image's pixels, 0 to 1 (default: ImageNet's)"
     )
     parser.add_argument(
