@@ -40,33 +40,60 @@ def _pooling(pool: Callable[..., torch.Tensor]) -> Callable[..., torch.Tensor]:
     return lambda x, kernel_shape, strides, pads=(0,): pool(x, kernel_shape, strides, pads[0])
 
 
-_PLAIN = "Abs Add Atan Cos Div Erf Exp Floor MatMul Mul Neg Pow Relu Sigmoid Sin Sqrt Sub Tanh Where"
+def _filled(shape: torch.Tensor, value: onnx.TensorProto | None = None) -> torch.Tensor:
+    return torch.full(shape.tolist(), 0.0 if value is None else onnx.numpy_helper.to_array(value).item())
+
+
+def _scatter_elements(x: torch.Tensor, index: torch.Tensor, updates: torch.Tensor, reduction: str) -> torch.Tensor:
+    return x.scatter_reduce(0, index, updates, {"add": "sum", "max": "amax"}[reduction])
+
+
+def _scatter_nd(x: torch.Tensor, index: torch.Tensor, updates: torch.Tensor) -> torch.Tensor:
+    """By NumPy, where the last of several updates wins."""
+    result = x.float().numpy().copy()
+    result[tuple(index.numpy().T)] = updates.float().numpy()
+    return torch.from_numpy(result).to(x.dtype)
+
+
+_PLAIN = "Abs Add Atan Cos Erf Exp Floor MatMul Mul Neg Pow Relu Sigmoid Sin Sqrt Sub Tanh Where"
 OPERATORS: dict[str, Callable[..., Any]] = {name: getattr(torch, name.lower()) for name in _PLAIN.split()} | {
     "And": operator.and_,
     "ArgMax": lambda x, axis, keepdims: x.argmax(axis, bool(keepdims)),
     "AveragePool": _pooling(functional.avg_pool2d),
+    "BatchNormalization": lambda x, weight, bias, mean, variance: functional.batch_norm(
+        x, mean, variance, weight, bias
+    ),
     "Cast": lambda x, to: x.to(torch.from_numpy(np.zeros(0, onnx.helper.tensor_dtype_to_np_dtype(to))).dtype),
     "Clip": torch.clamp,
     "Concat": lambda *parts, axis: torch.cat(parts, axis),
+    "ConstantOfShape": _filled,
     "Conv": lambda x, weight, bias, kernel_shape, strides, pads, group=1: functional.conv2d(
         x, weight, bias, strides, pads[:2], groups=group
     ),
     "CumSum": lambda x, axis: x.cumsum(int(axis)),
+    "Div": lambda a, b: torch.div(a, b, rounding_mode=None if a.is_floating_point() else "trunc"),
+    "Expand": lambda x, shape: x * x.new_ones(shape.tolist()),
     "Flatten": lambda x: x.flatten(1),
+    "Gather": lambda x, index, axis=0: x[(slice(None),) * axis + (index,)],
     "GatherElements": lambda x, index, axis: x.gather(axis, index),
     "Gemm": lambda x, weight, bias, **_: functional.linear(x, weight, bias),
     "GlobalAveragePool": lambda x: x.mean((2, 3), keepdim=True),
     "Greater": operator.gt,
     "GridSample": _grid_sample,
+    "HardSwish": functional.hardswish,
     "Identity": lambda x: x,
     "Less": operator.lt,
     "LessOrEqual": operator.le,
     "MaxPool": _pooling(functional.max_pool2d),
+    "ReduceL2": lambda x, axes: torch.linalg.vector_norm(x, dim=axes.tolist(), keepdim=True),
     "ReduceMax": _reduction(torch.amax),
     "ReduceMean": _reduction(torch.mean),
     "ReduceSum": _reduction(torch.sum),
     "Reshape": lambda x, shape: x.reshape(shape.tolist()),
     "Resize": _resize,
+    "ScatterElements": _scatter_elements,
+    "ScatterND": _scatter_nd,
+    "Shape": lambda x: torch.tensor(x.shape),
     "Slice": _slice,
     "Softmax": lambda x, axis: x.softmax(axis),
     "Squeeze": lambda x, axes: x.squeeze(axes.tolist()),

@@ -63,10 +63,12 @@ def reference(path: Path) -> dict[str, np.ndarray]:
 
 
 def run(path: Path, options: dict[str, Any], arguments: argparse.Namespace, computes: bool) -> tuple[Any, str, int]:
-    """The outputs, what it took, and the number of findings. A run that does not compute is timed."""
+    """The outputs, what it took, and the number of findings. A run that does not give them is timed."""
     inputs = dict(np.load(path.with_suffix(".inputs.npz")))
     with Session(threads=arguments.threads) as session:
-        session.emulator_options["skip_tile_arithmetic"] = not computes
+        # The time of a gather or a scatter depends on its indices.
+        has_indices = any(values.dtype.kind == "i" for values in inputs.values())
+        session.emulator_options["skip_tile_arithmetic"] = not computes and not has_indices
         if arguments.check and computes:
             session.add(Checking())
         started = time.perf_counter()

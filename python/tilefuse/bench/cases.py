@@ -28,6 +28,8 @@ class Workload:
     #: Upstream's figure for a network of that size, measured on a card.
     published_microseconds: float | None = None
     reference_name: str = "NumPy"
+    #: Whether timing it needs the arithmetic.
+    needs_values: bool = False
 
 
 @dataclass(frozen=True)

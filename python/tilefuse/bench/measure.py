@@ -50,6 +50,9 @@ class ComparisonResult:
 def model_workload(make: Callable[[ttnn.MeshDevice], Workload]) -> WorkloadResult:
     device = timing_device()
     workload = make(device)
+    if workload.needs_values:
+        device = ttnn.MeshDevice(Session.current().open_emulator())
+        workload = make(device)
     with timed(device) as timeline:
         workload.run()
     times = timeline.microseconds, workload.published_microseconds

@@ -19,6 +19,8 @@ class Layout:
     inputs: dict[str, Array]
     #: Further arguments of `tilefuse.compile`.
     options: dict[str, Any] = field(default_factory=dict)
+    #: Whether its time depends on indices that the device computes, so that timing it cannot skip the arithmetic.
+    needs_values: bool = False
 
     def reference(self, threads: int = 0) -> dict[str, Array]:
         """ONNX Runtime's outputs."""
@@ -28,4 +30,10 @@ class Layout:
     def workload(self, device: Any, precision: str = "default") -> Workload:
         compiled = network.compile(self.model, precision=precision, device=device, **self.options)
         inputs = {port.name: self.inputs[port.name] for port in compiled.inputs}
-        return Workload(self.description, lambda: compiled.run(inputs), self.reference, reference_name="ONNX Runtime")
+        return Workload(
+            self.description,
+            lambda: compiled.run(inputs),
+            self.reference,
+            reference_name="ONNX Runtime",
+            needs_values=self.needs_values,
+        )
