@@ -47,9 +47,9 @@ def test_casts_between_layers(device):
     model.check(device, model.Conv(back, model.filter(8, 20, 3, 3)))
 
 
-def test_an_image_of_bytes_needs_no_program_to_become_floats(device):
+def test_an_image_of_integers_needs_no_program_to_become_floats(device):
     model = Model()
-    x = model.Cast(model.Transpose(integers(model, 0, 256, 1, 9, 11, 3, dtype=np.uint8), perm=[0, 3, 1, 2]), to=FLOAT)
+    x = model.Cast(model.Transpose(integers(model, 0, 256, 1, 9, 11, 3, dtype=np.int32), perm=[0, 3, 1, 2]), to=FLOAT)
     assert model.check(device, model.Conv(x, model.filter(8, 3, 3, 3))) == ["conv2d"]
 
 

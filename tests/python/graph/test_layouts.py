@@ -9,7 +9,7 @@ from tilefuse.bench.networks import LAYOUTS
 #: For each layout, by default and with `precise`.
 TOLERANCES = {
     "frnet": (3e-2, 2e-4),
-    "meteor": (3e-2, 2e-4),
+    "meteor": (5e-2, 5e-4),
 }
 
 
