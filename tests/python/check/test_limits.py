@@ -5,7 +5,7 @@ import resource
 import pytest
 
 SCRIPT = """
-import resource, sys
+import sys
 import numpy as np
 import tilefuse
 from tilefuse import ttnn
@@ -31,7 +31,9 @@ program = ttnn.ProgramDescriptor(
 try:
     ttnn.generic_op([tensor, tensor], program)
 except tilefuse.KernelFault as fault:
-    print(fault.finding.kind, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024, file=sys.stderr)
+    # getrusage would count the peak of the process that started this one too.
+    kilobytes = open("/proc/self/status").read().partition("VmHWM:")[2].split()[0]
+    print(fault.finding.kind, int(kilobytes) * 1024, file=sys.stderr)
 """
 SEMAPHORE = "get_noc_addr(1, 2, get_semaphore(0))"
 LOOPS = {

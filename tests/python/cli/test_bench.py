@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 from tilefuse.bench import catalogue, linear_cases, measure, report
-from tilefuse.cli.commands.bench import WORKLOAD_NAMES
+from tilefuse.bench.networks.builder import Builder
+from tilefuse.bench.networks.layout import Layout
+from tilefuse.cli.commands.bench import NETWORK_NAMES, WORKLOAD_NAMES
 
 
 @pytest.fixture
@@ -23,6 +25,8 @@ def bench(tilefuse, tmp_path):
 
 def test_every_workload_can_be_named(refusal):
     assert sorted(WORKLOAD_NAMES) == sorted(catalogue.WORKLOADS)
+    assert sorted(NETWORK_NAMES) == sorted(f"{name}-whole" for name in catalogue.LAYOUTS)
+    assert "--precision is only for" in refusal("bench", "frnet", "--precision", "fast")
     assert "invalid choice: 'resnet'" in refusal("bench", "resnet")
 
 
@@ -52,6 +56,20 @@ def test_a_workload_prints_its_error_and_modelled_time(bench, monkeypatch, name,
     assert result["relative_rms_error"] <= tolerance
     assert f"error against NumPy: {result['relative_rms_error']:.2e}" in output
     assert f"modelled on a p150: {result['modelled_microseconds'] / 1000:.3f} ms" in output
+
+
+def test_a_whole_network_is_held_to_onnx_runtime_at_the_precision_asked_for(bench, monkeypatch):
+    def layout(small):
+        b = Builder()
+        y = b.linear(b.input(40, 64), 32)
+        return Layout("one linear", b.finish({"scores": y, "classes": b.ArgMax(y, axis=1)}), b.arrays)
+
+    monkeypatch.setitem(catalogue.LAYOUTS, "frnet", layout)
+    for options, least, most in (([], 1e-3, 6e-3), (["--precision", "precise"], 0, 1e-4)):
+        output, written = bench("frnet-whole", *options)
+        error = written["workloads"]["frnet-whole"]["relative_rms_error"]
+        assert least < error < most
+        assert f"error against ONNX Runtime: {error:.2e}" in output
 
 
 @pytest.mark.parametrize("has_ports", [True, False])

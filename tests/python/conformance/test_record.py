@@ -76,7 +76,7 @@ def test_an_edit_during_a_rung_has_not_passed(climb, path):
 
 @pytest.mark.parametrize(("rung", "module"), [("c", jit), ("d", execution)])
 def test_only_the_kernels_of_cases_that_ran_are_recorded(path, monkeypatch, capsys, rung, module):
-    ran, refused = (next(name for name in CASES if word in name) for word in ("softmax", "layernorm"))
+    ran, refused = (next(name for name in CASES if name.startswith(word)) for word in ("softmax", "layernorm"))
     emulator = _core.Emulator.create()
     device = stand_in_device(emulator)
     vars(device)["num_program_cache_entries"] = lambda: 0
