@@ -124,7 +124,7 @@ std::vector<Definition> define_lookup() {
           "The positions `input` along the axis `dim` of `weight`. They are whole numbers in a float tensor, and may "
           "count from the end. One outside the axis gives zeros.",
           {{"input"}, {"weight"}, {"dim", Kind::Integer, 0, Access::Keyword}},
-          {{"bf16", {{2, 50}, {3, 70}}, {}, 1e-6}}},
+          {{"bf16", {{2, 50}, {3, 70}}, {}, 1e-6}, {"packed", {{50, 32}, {3, 200}}, {}, 1e-6}}},
          embedded_shape,
          lower_embedding,
          {},

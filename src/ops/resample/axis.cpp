@@ -82,6 +82,12 @@ Operand as_table(Lowering& lowering, const Operand& values) {
     const auto count = static_cast<std::uint32_t>(element_count(values.shape()));
     const std::uint32_t rows = ceil_div(count, kTileSide);
     Operand exact = converted(lowering, values, DataFormat::Float32).reshaped({count});
+    // The start of a table is one, as nothing reads past the count.
+    if (const std::optional<Stored> stored = lowering.storage_of(exact);
+        stored && stored->spec.shape == Shape{rows, kTileSide} &&
+        exact.view.axes_as({count}) == std::vector{Offsets(count, 0, 1)}) {
+        return lowering.result(*stored);
+    }
     exact = count % kTileSide != 0 ? lowering.with_margin(exact, 0, rows * kTileSide) : exact;
     return lowering.result(lowering.place(exact.reshaped({rows, kTileSide})));
 }

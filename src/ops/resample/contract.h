@@ -8,6 +8,7 @@
 //
 // The table may also be made on the device, as fp32 tensors of positions and weights with a matrix of 32 columns for
 // each tap. Its rows may then lie anywhere in the source, so they are read one by one, and not as whole tiles.
+// The source may then be packed, as pack_rows/contract.h has it.
 #pragma once
 
 #include "ops/common/contract.h"
@@ -53,6 +54,7 @@ struct Constants {
     std::uint32_t has_device_table;
     std::uint32_t group_tiles;
     std::uint32_t processor;
+    std::uint32_t is_packed;
 
     constexpr std::uint32_t chunk_taps() const { return has_weights != 0 ? 2 : 1; }
     /// Of the source's cache, for each tile of a group. Rows that are read one by one only stop over there.

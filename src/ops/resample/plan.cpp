@@ -5,6 +5,7 @@
 #include "ops/common/candidates.h"
 #include "ops/common/checks.h"
 #include "ops/common/cost.h"
+#include "ops/pack_rows/plan.h"
 
 namespace tilefuse::ops {
 namespace {
@@ -21,6 +22,7 @@ struct ResampleProblem {
     std::uint32_t source_positions = 0;
     std::uint32_t source_length = 0;
     std::uint32_t inner = 0;
+    bool is_packed = false;
 
     bool operator==(const ResampleProblem&) const = default;
 };
@@ -58,7 +60,7 @@ Planned plan_resampling(const ResampleProblem& problem, const Target& target) {
     const std::uint32_t widest = output.format == DataFormat::Float32 && has_weights ? 2 : 4;
     std::vector<Constants> candidates;
     for (std::uint32_t tiles = 1; tiles <= widest; tiles *= 2) {
-        candidates.push_back({flag(has_weights), has_device_table, tiles, 0});
+        candidates.push_back({flag(has_weights), has_device_table, tiles, 0, flag(problem.is_packed)});
     }
     Args args{.grid_width = board.grid.x,
               .rows = (output.batches() - 1) * round_up(output.rows(), kTileSide) + output.rows(),
@@ -114,12 +116,16 @@ Stored upload_table(Lowering& lowering, const Resampling& resampling) {
 
 Stored add_resampling(Lowering& lowering, const Stored& source, const Shape& shape, const Resampling& resampling) {
     Checks(resampling.name).tiled("the input", source.spec, {DataFormat::Float16_b, DataFormat::Float32});
+    const double reads = static_cast<double>(element_count(shape)) / source.spec.columns() * resampling.taps;
+    const std::optional<Stored> packed =
+        resampling.tables.empty() ? std::nullopt : add_packed_rows(lowering, source, reads);
     const ResampleProblem problem{.name = resampling.name,
                                   .taps = resampling.taps,
                                   .positions = resampling.positions,
                                   .source_positions = resampling.source_positions,
                                   .source_length = resampling.source_length,
-                                  .inner = resampling.inner};
+                                  .inner = resampling.inner,
+                                  .is_packed = packed.has_value()};
     const auto planner = [=](const Sequence::Specs& specs, const Sequence::Specs& outputs, const Target& target) {
         ResampleProblem placed = problem;
         placed.inputs = specs;
@@ -130,7 +136,7 @@ Stored add_resampling(Lowering& lowering, const Stored& source, const Shape& sha
     if (inputs.empty()) {
         inputs.push_back(upload_table(lowering, resampling));
     }
-    inputs.insert(inputs.begin(), source);
+    inputs.insert(inputs.begin(), packed.value_or(source));
     return lowering.add_step(std::move(inputs), {{shape, source.spec.format}}, planner).front();
 }
 

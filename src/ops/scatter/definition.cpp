@@ -2,6 +2,7 @@
 #include "ops/lowering/definition.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "ops/elementwise/plan.h"
 #include "ops/resample/axis.h"
@@ -9,8 +10,6 @@
 
 namespace tilefuse::ops {
 namespace {
-
-using contract::scatter::kMostRows;
 
 std::uint32_t updated_axis(const Use& use) { return use.axis(use.integer("dim"), use.shape(0).size()); }
 
@@ -26,20 +25,23 @@ std::vector<Shape> updated_shape(const Use& use) {
     fold_of(use);
     Shape source = use.shape(0);
     std::uint32_t& extent = source[updated_axis(use)];
-    use.check().that(extent <= kMostRows, "the axis may have {} elements, but has {}", kMostRows, extent);
+    use.check().that(extent <= kMostPositions, "the axis may have {} elements, but has {}", kMostPositions, extent);
     use.check().that(use.shape(1).size() == 1, "the index must have one axis, but has shape {}", use.shape(1));
     extent = use.shape(1).front();
     use.check().that(use.shape(2) == source, "the source must have shape {}, but has {}", source, use.shape(2));
     return same_shape(use);
 }
 
-/// In the form that the kernels compare as bits.
-Stored place_indices(Lowering& lowering, const Use& use, const Operand& indices, double extent) {
-    const Lowering::Making exact(lowering, DataFormat::Float32);
-    const Formula whole = term(Function::Truncate, {operand(0)});
-    const Formula wrap = term(Function::MultiplyScalar, {term(Function::Less, {whole, number(0)})}, extent);
-    const Formula shifted = term(Function::AddScalar, {term(Function::Add, {whole, wrap})}, kMostRows);
-    return lowering.place(add_elementwise(lowering, use.check(), shifted, {as_table(lowering, indices)}));
+/// The value of a constant whose elements all have the same bits.
+std::optional<float> uniform_value(const Lowering& lowering, const Operand& x) {
+    const std::optional<Array> array = lowering.values_of(x);
+    if (!array) {
+        return std::nullopt;
+    }
+    const auto& values = array->values();
+    const auto bits_of = [](float value) { return std::bit_cast<std::uint32_t>(value); };
+    const bool is_uniform = std::ranges::adjacent_find(values, std::not_equal_to(), bits_of) == values.end();
+    return is_uniform ? std::optional(values.front()) : std::nullopt;
 }
 
 std::vector<Operand> lower_update(Lowering& lowering, Operands x, const Use& use) {
@@ -51,10 +53,12 @@ std::vector<Operand> lower_update(Lowering& lowering, Operands x, const Use& use
         use.check().tiled("each operand", stored.spec, {DataFormat::Float16_b, DataFormat::Float32});
         return stored;
     };
-    const Stored matrix = place(*x[0]);
-    const Stored indices = place_indices(lowering, use, *x[1], x[0]->shape()[axis]);
-    return {lowering.result(add_scatter(lowering, matrix, indices, place(*x[2]), fold_of(use)), x[0]->shape(),
-                            arrangement)};
+    const std::optional<float> uniform = uniform_value(lowering, *x[0]);
+    using Matrix = std::variant<Stored, float>;
+    const Matrix matrix = uniform ? Matrix(*uniform) : Matrix(place(*x[0]));
+    const Stored table = lowering.place(as_table(lowering, *x[1]));
+    return {lowering.result(add_scatter(lowering, matrix, x[0]->shape()[axis], table, place(*x[2]), fold_of(use)),
+                            x[0]->shape(), arrangement)};
 }
 
 }  // namespace
@@ -67,6 +71,7 @@ std::vector<Definition> define_scatter() {
           "is sum, prod, amax, amin, or copy, with which the last one wins. An index outside the axis is ignored.",
           {{"input"}, {"dim", Kind::Integer}, {"index"}, {"source"}, {"reduce", Kind::Text}},
           {{"copy", shapes, {{"dim", 0}, {"reduce", "copy"}}},
+           {"packed", {{1200, 250}, {1200}, {1200, 250}}, {{"dim", 0}, {"reduce", "copy"}}},
            {"amax", shapes, {{"dim", 0}, {"reduce", "amax"}}},
            {"fp32-sum", shapes, {{"dim", 0}, {"reduce", "sum"}}, 1e-6, DataFormat::Float32}}},
          updated_shape,

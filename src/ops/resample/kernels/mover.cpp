@@ -1,7 +1,7 @@
 // Puts the taps of this processor's units together, and writes their results. See contract.h.
-#include "ops/device/read_rows.h"
 #include "ops/device/tile_cache.h"
 #include "ops/device/write_block.h"
+#include "ops/pack_rows/kernels/packed_rows.h"
 #include "ops/resample/kernels/table.h"
 
 using namespace tilefuse::kernel;
@@ -173,15 +173,20 @@ private:
                 clear(run->to, run->bytes, face_count());
             }
         }
-        start_reading_rows<kTileBytes>(tensor<kSourceSlot>(), face_count(), get_write_ptr(own(kSourceCache)),
-                                       [&](const auto& visit) {
-                                           for (const Run* run = runs_; run != end_; ++run) {
-                                               for (uint32_t done = 0; run->page != Entry::kZeros && done < run->bytes;
-                                                    done += Layout::kFaceRowBytes) {
-                                                   visit(run->page, run->from + done, run->to + done);
-                                               }
-                                           }
-                                       });
+        const auto for_each_row = [&](const auto& visit) {
+            for (const Run* run = runs_; run != end_; ++run) {
+                for (uint32_t done = 0; run->page != Entry::kZeros && done < run->bytes;
+                     done += Layout::kFaceRowBytes) {
+                    visit(run->page, run->from + done, run->to + done);
+                }
+            }
+        };
+        const uint32_t spare = get_write_ptr(own(kSourceCache));
+        if constexpr (kConstants.is_packed != 0) {
+            start_reading_packed_rows<kTileBytes, kTileBytes>(tensor<kSourceSlot>(), face_count(), spare, for_each_row);
+        } else {
+            start_reading_rows<kTileBytes>(tensor<kSourceSlot>(), face_count(), spare, for_each_row);
+        }
     }
 
     [[gnu::noinline]] void copy_runs() {

@@ -4,6 +4,7 @@
 #include "ops/device/padding.h"
 #include "ops/device/tile_cache.h"
 #include "ops/resample/contract.h"
+#include "ops/resample/kernels/position.h"
 
 namespace tilefuse::kernel {
 
@@ -39,6 +40,7 @@ private:
     static constexpr uint32_t kSlots = contract::resample::kTableSlots;
     static constexpr uint32_t kPositions = contract::resample::kPagePositions;
     static constexpr uint32_t kTapBytes = kPositions * sizeof(Entry);
+    static_assert(kNoPosition == Entry::kZeros);
     using Floats = TileLayout<sizeof(float) * kTileElements>;
 
     template <uint32_t Slot>
@@ -58,18 +60,6 @@ private:
                 fetch_row<contract::resample::kWeightSlot>(page, row % kTileSide, address + kTapBytes / 2);
             }
         }
-    }
-
-    /// From the bits of an fp32 number, which is cut towards zero and counts from the end if it is negative.
-    static uint32_t position_of(uint32_t bits, uint32_t length) {
-        constexpr uint32_t kLeadingBit = 1U << 31;
-        const int32_t exponent = static_cast<int32_t>(bits >> 23 & 0xFF) - 127;
-        if (exponent < 0 || exponent > 24) {
-            return exponent < 0 ? 0 : Entry::kZeros;
-        }
-        const uint32_t magnitude = (bits << 8 | kLeadingBit) >> (31 - exponent);
-        const uint32_t position = (bits & kLeadingBit) != 0 ? length - magnitude : magnitude;
-        return position < length ? position : Entry::kZeros;
     }
 
     static void make_entries(uint32_t length, uint32_t address) {

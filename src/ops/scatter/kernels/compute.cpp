@@ -8,7 +8,7 @@ using namespace tilefuse::contract::scatter;
 
 namespace {
 
-static_assert(2 * kGroupTiles <= kDestTiles);
+static_assert(2 * kBlockTiles <= kDestTiles);
 
 /// The unpack thread reads the word, and tells the other two.
 bool has_more(uint32_t processor) {
@@ -23,18 +23,18 @@ void fold(uint32_t processor, uint32_t tiles) {
     const auto own = [&](Buffer buffer) { return Tiles(buffer_of(buffer, processor)).like(buffer); };
     const Section dest;
     const auto take_block = [&](uint32_t first_slot) {
-        cb_wait_front(own(kBlocks).id(), kGroupTiles);
+        cb_wait_front(own(kBlocks).id(), kBlockTiles);
         dest.load(own(kBlocks), {0, tiles}, first_slot);
-        cb_pop_front(own(kBlocks).id(), kGroupTiles);
+        cb_pop_front(own(kBlocks).id(), kBlockTiles);
     };
     take_block(0);
     while (has_more(processor)) {
-        take_block(kGroupTiles);
+        take_block(kBlockTiles);
         for (uint32_t tile = 0; tile < tiles; ++tile) {
-            dest[tile].set<constants<Constants>().fold>(dest[tile], dest[kGroupTiles + tile]);
+            dest[tile].set<constants<Constants>().fold>(dest[tile], dest[kBlockTiles + tile]);
         }
     }
-    dest.finish({0, tiles}, own(kResults), kGroupTiles);
+    dest.finish({0, tiles}, own(kResults), kBlockTiles);
 }
 
 }  // namespace
@@ -47,6 +47,6 @@ void kernel_main() {
     // Processor 1 has as many units as processor 0, or one less.
     for (uint32_t turn = 0; turn < units[0].count + units[1].count; ++turn) {
         const uint32_t processor = turn % kProcessors;
-        fold(processor, args.columns_of(units[processor].first + turn / kProcessors).count);
+        fold(processor, divide_up(args.columns_of(units[processor].first + turn / kProcessors).count, 2));
     }
 }
