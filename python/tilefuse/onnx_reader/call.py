@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,6 +14,16 @@ from tilefuse import _core
 from tilefuse.errors import InvalidInput
 from tilefuse.onnx_reader.context import Check, Context, element_type
 from tilefuse.onnx_reader.lengths import Extent
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One use of `Call.op`."""
+
+    call: Call
+    name: str
+    operands: tuple[Operand | float | None, ...]
+    options: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,8 @@ class Dynamic:
     extents: tuple[Extent, ...] | None = None
     #: If it is a shape, or a part of one, that varies: its elements, as far as they can be followed.
     elements: tuple[Extent | None, ...] | None = None
+    #: How it was made, if it holds no floats.
+    recipe: Recipe | None = field(default=None, compare=False, repr=False)
 
     @property
     def ndim(self) -> int:
@@ -122,12 +134,13 @@ class Call:
         value = self.graph.add(name, values, lists, self.origin)[0]
         typed = [each.dtype for each in operands if isinstance(each, Dynamic | np.ndarray) and each.dtype.kind in "iu"]
         # Positions are int64, and are the first operand of what looks them up.
-        return self._dynamic(value, typed[-1] if typed and not name.startswith("arg") else np.dtype(np.int64))
+        result = self._dynamic(value, typed[-1] if typed and not name.startswith("arg") else np.dtype(np.int64))
+        return replace(result, recipe=Recipe(self, name, operands, options)) if result.dtype.kind in "iub" else result
 
     def cast(self, x: Operand, dtype: np.dtype[Any]) -> Operand:
         value, wanted = self.value_of(x), element_type(dtype)
         if self.graph.type(value) == wanted:
-            return self._dynamic(self.op("reshape", x, shape=x.shape).value, dtype)
+            return replace(self.op("reshape", x, shape=x.shape), dtype=_DTYPES.get(wanted, dtype))
         if wanted == _core.ElementType.Bool:
             return self.op("gt", self.op("abs", x), 0)
         convert = self.graph.as_float if wanted == _core.ElementType.Float else self.graph.as_integer

@@ -45,8 +45,10 @@ class Context:
         self.checks: list[Check] = []
         #: Of the counts for which they are settled.
         self.capacities = dict(capacities)
+        #: By the name of a tensor, the operator that has made it.
+        self.makers: dict[str, str] = {}
         self._values: dict[Hashable, tuple[NDArray[Any], _core.Value]] = {}
-        self._countings: dict[tuple[int, int], NDArray[np.int64]] = {}
+        self._countings: dict[tuple[int, ...], NDArray[np.int64]] = {}
 
     def value_of(self, array: NDArray[Any]) -> _core.Value:
         """One value for each constant and each number, so that the graph can tell which nodes compute the same."""
@@ -61,6 +63,6 @@ class Context:
     def forget(self, array: object) -> None:
         self._values.pop(id(array), None)
 
-    def counting(self, size: int, axes_after: int) -> NDArray[np.int64]:
-        """The positions along an axis, to be broadcast."""
-        return self._countings.setdefault((size, axes_after), np.arange(size).reshape([size] + [1] * axes_after))
+    def counting(self, *shape: int) -> NDArray[np.int64]:
+        """The elements' numbers, as one constant."""
+        return self._countings.setdefault(shape, np.arange(np.prod(shape)).reshape(shape))

@@ -13,6 +13,7 @@ from tilefuse.onnx_reader.call import ANY, Call, Dynamic, Operand, Results, exte
 from tilefuse.onnx_reader.layout import MOST_LISTED
 from tilefuse.onnx_reader.lengths import Extent, Length
 from tilefuse.onnx_reader.padding import capacity_of, masked, on_device, refusal, same, with_extents
+from tilefuse.onnx_reader.tables import LEAST_LENGTH, Tables
 
 HEADING = "Indexing"
 
@@ -55,7 +56,7 @@ def _positions(call: Call, coordinates: Sequence[Operand], axes: Sequence[Extent
     It gives a position outside them all, as padding does, and the kernels touch no memory there.
     """
     sizes = [capacity_of(call, each) for each in axes]
-    total, fixed, terms = math.prod(sizes), np.zeros((), np.int64), []
+    total, fixed, varying = math.prod(sizes), np.zeros((), np.int64), []
     for axis, (coordinate, extent, size) in enumerate(zip(coordinates, axes, sizes, strict=True)):
         step = math.prod(sizes[axis + 1 :])
         if (
@@ -64,17 +65,29 @@ def _positions(call: Call, coordinates: Sequence[Operand], axes: Sequence[Extent
         ):
             raise InvalidInput(f"an axis of {size} elements has no index {wrong[0]}")
         if isinstance(coordinate, Dynamic) or isinstance(extent, Length):
-            terms.append(_inside(call, coordinate, extent, step, total))
+            varying.append((coordinate, extent, step))
         else:
             fixed = fixed + coordinate.astype(np.int64) % size * step
+    if not varying:
+        return np.asarray(fixed)
+    shape = [capacity_of(call, each) for each in own]
+    length = math.prod(shape)
+    is_list = length == max(shape, default=0) >= LEAST_LENGTH and all(math.prod(x.shape) == length for x, *_ in varying)
+    tables = Tables(call, length) if is_list else None
     positions: Operand = np.asarray(fixed)
-    for term in terms:
+    if tables:
+        positions = tables.of(positions) if fixed.size > 1 else fixed.reshape(())
+    for coordinate, extent, step in varying:
+        term = _inside(call, tables.of(coordinate) if tables else coordinate, extent, step, total)
         positions = call.op("add", term, positions)
-    if terms:
+    if tables:
+        is_real = call.op("lt", call.context.counting(*tables.shape), on_device(call, own[shape.index(length)]))
+        positions = call.op("where", is_real, positions, _NOWHERE)
+    else:
         positions = masked(call, with_extents(call, positions, own), range(len(own)), _NOWHERE)
-        problem = f"an index is outside the {' x '.join(map(str, axes))} positions that it chooses among"
-        call.require(call.op("amax", positions), 0, total - 1, problem)
-    return positions
+    problem = f"an index is outside the {' x '.join(map(str, axes))} positions that it chooses among"
+    call.require(call.op("amax", positions), 0, total - 1, problem)
+    return call.reshape(tables.as_list(positions), shape) if tables else positions
 
 
 def _take(call: Call, x: Operand, axis: int, positions: Operand) -> Operand:

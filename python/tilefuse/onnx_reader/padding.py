@@ -94,7 +94,7 @@ def masked(call: Call, x: Operand, axes: Iterable[int], fill: float) -> Operand:
     extents, result = extents_of(x), x
     for axis in axes:
         if isinstance(length := extents[axis], Length):
-            positions = call.context.counting(x.shape[axis], x.ndim - 1 - axis % x.ndim)
+            positions = call.context.counting(x.shape[axis], *[1] * (x.ndim - 1 - axis % x.ndim))
             result = call.op("where", call.op("lt", positions, on_device(call, length)), result, fill)
             result = dataclasses.replace(call.cast(result, x.dtype), extents=extents)  # type: ignore[type-var]
     return result

@@ -195,7 +195,8 @@ class Reader:
             self._tensors[name] = result
             if isinstance(result, Dynamic):
                 self.graph.label(result.value, printable(name))
-                self.lineage[name] = (origin, list(node.input))
+                self._context.makers[name] = node.op_type
+                self.lineage[name] = (origin, _reads(node))
 
     def _branch(self, node: onnx.NodeProto, condition: Operand | None) -> list[Operand | _Unknown]:
         branch = attributes_of(node)["then_branch" if np.asarray(condition).item() else "else_branch"]

@@ -91,7 +91,11 @@ def _capacities(call: Call, extents: Iterable[Extent]) -> Operand:
 
 def _elementwise(call: Call) -> list[Operand]:
     operands = call.operands[: 1 if call.node.op_type == "CastLike" else None]
-    return _giving(call, broadcast(call, *(extents_of(x) for x in operands if x is not None)))
+    extents = broadcast(call, *(extents_of(x) for x in operands if x is not None))
+    # The checker would report the NaN of 0 / 0 in the padding. A norm's root is left alone, so that it is recognised.
+    if call.node.op_type == "Div" and call.context.makers.get(call.node.input[1]) != "Sqrt":
+        return _giving(call, extents, {1: masked(call, call[1], range(call[1].ndim), 1)})
+    return _giving(call, extents)
 
 
 # Layout.

@@ -39,6 +39,14 @@ Operand reduce_axes(Lowering& lowering, const Operand& x, const Axes& axes, Fold
     const Arrangement own = lowering.arrangement_of(x);
     Axes order = own.order;
     const auto columns = order.begin() + own.first_column;
+    const auto is_long = [&](std::uint32_t axis) { return is_reduced(axis) && x.shape()[axis] > 1; };
+    // Rows first and then columns need no rearranging, but a sum in bf16 would be rounded between them.
+    if (std::any_of(order.begin(), columns, is_long) && std::any_of(columns, order.end(), is_long) &&
+        (fold.function != Function::Add || lowering.format_of(x) == DataFormat::Float32)) {
+        Axes down;
+        std::copy_if(order.begin(), columns, std::back_inserter(down), is_reduced);
+        return reduce_axes(lowering, reduce_axes(lowering, x, down, {fold.name, fold.function}), axes, fold);
+    }
     fold.goes_down = std::none_of(columns, order.end(), is_reduced);
     std::stable_partition(order.begin(), fold.goes_down ? columns : order.end(), std::not_fn(is_reduced));
 

@@ -17,7 +17,7 @@ def rows(m, n, *shape, name="n"):
     """Real rows are below -1, and the padding's zeros become NaN."""
     values = np.random.default_rng([n, len(m.inputs)]).uniform(-4, -1, (n, *shape))
     x = m.input(values=rounded(values), declared=[name, *shape])
-    return m.Mul(x, m.Div(x, x))
+    return m.Add(x, m.Mul(m.Log(m.Neg(x)), 0.0))
 
 
 def indices(m, n, end, *shape, name="n"):

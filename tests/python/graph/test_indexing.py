@@ -84,6 +84,40 @@ def test_gather_at_computed_indices(device):
     model.check(device, model.Gather(model.input(1800, 150), indices), tolerance=0)
 
 
+@pytest.mark.parametrize("count", [2048, pytest.param(1500, marks=pytest.mark.slow)])
+def test_long_lists_of_indices_are_computed_as_tables(device, count):
+    model = Model(opset=18)
+    cells = model.Div(integers(model, -40, 80, count, 3), np.array(2))
+    row, column = (model.Slice(cells, [at], [at + 1], [1]) for at in (2, 0))
+    shifted = model.Where(
+        model.Less(column, np.array(0)), model.random.integers(0, 9, (count, 1)), model.Sub(column, np.array(1))
+    )
+    y = model.GatherND(model.input(40, 40, 8), model.Concat(row, shifted, axis=-1))
+    model.check(device, y, tolerance=0)
+    network = tilefuse.compile(model.proto(y), device=device)
+    assert {node.name for node in model.nodes} == {node for nodes in network.nodes for node in nodes}
+    for program in network.programs():
+        if program.name.startswith("elementwise"):
+            assert all(cores.end.x < 2 for cores in program.kernels[0].core_ranges), "it takes more than two tiles"
+    model.arrays["x0"][-1, 2] = 80
+    with pytest.raises(InvalidInput, match="an index is outside the 40 x 40 positions"):
+        network.run(model.arrays)
+
+
+@pytest.mark.parametrize(
+    ("precision", "width"),
+    [("default", 250), *(pytest.param(*case, marks=pytest.mark.slow) for case in [("default", 200), ("precise", 250)])],
+)
+def test_many_rows_are_packed_before_they_are_read(device, precision, width):
+    model = Model(opset=18)
+    rows = model.Gather(model.input(3, 30, width), integers(model, -30, 30, 1500), axis=1)
+    indices, updates = integers(model, -700, 700, 4500, 1), model.Reshape(rows, [-1, width])
+    most = model.ScatterND(np.full((700, width), -0.5, np.float32), indices, updates, reduction="max")
+    least = model.ScatterND(model.input(700, width), indices, updates, reduction="min")
+    programs = model.check(device, rows, most, least, tolerance=0, precision=precision)
+    assert (programs.count("sort_indices"), programs.count("pack_rows")) == (1, 2)
+
+
 def test_gather_of_elements_and_at_several_coordinates(device):
     model = Model()
     x = model.input(3, 20, 9, 40)
