@@ -47,7 +47,10 @@ class Length:
         return self.factor * count + self.offset
 
     def bounds(self) -> tuple[float, float]:
-        most = math.inf if self.count.capacity is None else self.at(self.count.capacity)
+        """Those that hold in every run which does not fail. A count is checked once it is the length of an axis."""
+        most = (
+            math.inf if self.count.capacity is None or self.count.least == -math.inf else self.at(self.count.capacity)
+        )
         return self.factor * self.count.least + self.offset, most
 
     def plus(self, amount: int) -> Length:

@@ -92,6 +92,7 @@ def with_extents(call: Call, x: Operand, extents: Sequence[Extent]) -> Operand:
 def masked(call: Call, x: Operand, axes: Iterable[int], fill: float) -> Operand:
     """With `fill` in its padding along those axes."""
     extents, result = extents_of(x), x
+    fill = float(fill > 0) if x.dtype.kind == "b" else fill
     for axis in axes:
         if isinstance(length := extents[axis], Length):
             positions = call.context.counting(x.shape[axis], *[1] * (x.ndim - 1 - axis % x.ndim))

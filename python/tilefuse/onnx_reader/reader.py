@@ -233,7 +233,7 @@ class Reader:
     def _counting(self, name: str, x: Operand, origin: str, room: int | None = None) -> Operand:
         """An integer that may be the length of an axis, if it has a capacity or `room`."""
         capacity = self._context.capacities.get(printable(name))
-        is_number = isinstance(x, Dynamic) and x.dtype.kind in "iu" and math.prod(x.shape) == 1
+        is_number = x.dtype.kind in "iu" and x.dtype.itemsize >= 4 and math.prod(x.shape) == 1
         if not isinstance(x, Dynamic) or not is_number or (capacity is None and room is None):
             return x
         scalar = Dynamic(self.graph.add("reshape", [x.value], {"shape": []}, origin)[0], (), x.dtype)

@@ -1,7 +1,7 @@
 """Lists of integers as tables of 32 columns, in which they fill their tiles.
 
-A list, or a column of coordinates, takes a tile for every 32 integers. So the arithmetic that has made a list of indices
-is done again on tables, from where it starts. The graph then drops what nothing else needs.
+A list, or a column of coordinates, takes a tile for every 32 integers. So the arithmetic that has made a list of
+indices is done again on tables, from where it starts. The graph then drops what nothing else needs.
 """
 
 from __future__ import annotations
@@ -33,7 +33,7 @@ class Tables:
         """One column of x, seen as a matrix with a row for each element of the list."""
         if (id(x), column) not in self._made:
             recipe = x.recipe if isinstance(x, Dynamic) and depth < _MOST_DEPTH else None
-            table = recipe and self._again(recipe, x, column, depth + 1)
+            table = self._again(recipe, x, column, depth + 1) if recipe else None
             self._made[id(x), column] = x, self._rearranged(x, column) if table is None else table
         return self._made[id(x), column][1]
 

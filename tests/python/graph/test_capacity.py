@@ -35,6 +35,7 @@ def reductions(m, n):
     names = ["Max", "Min", "Mean", "L2", "LogSumExp"]
     results = [getattr(m, f"Reduce{name}")(x, [0], keepdims=at % 2) for at, name in enumerate(names)]
     positions = [m.ArgMax(x, axis=0), m.ArgMin(x, axis=0, select_last_index=1)]
+    positions += [m.ReduceMax(m.Greater(x, -1.02), [0]), m.ReduceMin(m.Less(x, -1.02), [0])]
     others = [m.ReduceSum(x), m.ReduceMax(x, [1], keepdims=0), m.GlobalAveragePool(m.Transpose(x, perm=[1, 2, 0]))]
     return results + others + [m.Cast(each, to=FLOAT) for each in positions]
 
@@ -70,7 +71,12 @@ def images(m, n):
         m.MaxPool(x, kernel_shape=[2, 2]), None, None, m.Concat(size_of(m, x), [8, 5, 7], axis=0), mode="linear"
     )
     line = m.Unsqueeze(m.Transpose(rows(m, n, 8)), [0])
-    return [m.Flatten(m.GlobalMaxPool(x)), m.Conv(line, m.filter(4, 8, 5), pads=[2, 2])]
+    grid = m.Reshape(m.Add(rows(m, n, 2), 2.5), [1, -1, 1, 2])
+    return [
+        m.Flatten(m.GlobalMaxPool(x)),
+        m.GridSample(m.gaussian(1, 8, 4, 4), grid),
+        m.Conv(line, m.filter(4, 8, 5), pads=[2, 2]),
+    ]
 
 
 def indexed(m, n):
@@ -89,7 +95,7 @@ def indexed(m, n):
 
 def built(build, n):
     """The same model for every n."""
-    model = Model(opset=18)
+    model = Model(opset=20)
     return model, build(model, n)
 
 
