@@ -38,11 +38,11 @@ def _linear(shape: tuple[int, int, int], precision: str, activation: str | None,
     return ops.linear(x, inputs.weight(outputs, inner, precision), activation=activation)
 
 
-def _scatter(reduce: str, spread: int, inputs: Inputs) -> Any:
+def _scatter(reduce: str, spread: int, inputs: Inputs, width: int = 64, updates: int = 10_000) -> Any:
     """`spread` is the deviation of the rows that the updates go to."""
-    rows, updates = 6 * BOARD_ROWS, 10_000
+    rows = 6 * BOARD_ROWS
     index = ops.floor(ops.mul(ops.abs(inputs.gaussian([updates], FP32)), spread))
-    return ops.index_reduce(inputs.gaussian([rows, 64]), 0, index, inputs.gaussian([updates, 64]), reduce)
+    return ops.index_reduce(inputs.gaussian([rows, width]), 0, index, inputs.gaussian([updates, width]), reduce)
 
 
 def _precise_attention(mask_rows: int, inputs: Inputs) -> Any:
@@ -86,7 +86,8 @@ def our_workloads() -> dict[str, Workload]:
         "resize-long": lambda inputs: ops.interpolate(inputs.gaussian([1, 8, 100, 150]), (230, 310), mode="bilinear"),
         "scatter-long": partial(_scatter, "sum", 600),
         "scatter-crowded": partial(_scatter, "sum", 20),
-        "scatter-long-copy": partial(_scatter, "copy", 600),
+        "scatter-long-copy": partial(_scatter, "copy", 600, updates=40_000),
+        "scatter-packed": partial(_scatter, "amax", 600, width=250, updates=2000),
         "reduction-long": lambda inputs: ops.sum(inputs.gaussian([6 * BOARD_ROWS, 500]), -1),
         "residual-long": partial(run_network, _residual),
         "depthwise-long": partial(run_network, _depthwise),

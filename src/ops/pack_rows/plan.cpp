@@ -20,8 +20,10 @@ struct PackingProblem {
 
 Planned plan_packing(const PackingProblem& problem, const Target& target) {
     const Board& board = target.board;
-    const auto [tile_rows, row_tiles] = problem.input.page_grid();
-    packing::Args args{.grid_width = board.grid.x, .tile_rows = tile_rows, .row_tiles = row_tiles};
+    packing::Args args{.grid_width = board.grid.x,
+                       .tile_rows = problem.input.page_grid()[0],
+                       .rows = problem.input.rows(),
+                       .columns = problem.input.columns()};
     args.cores = std::min(board.core_count(), args.units());
 
     PlanBuilder plan("pack_rows", target, first_cores(args.cores, board.grid));

@@ -147,6 +147,9 @@ void kernel_main() {
         const uint32_t block = reserve_block();
         if (args.has_matrix == 0) {
             start_filling(block, unit, uniform_address());
+        } else if (!kReplaces && unit.columns.count % 2 != 0) {
+            // Compute folds whole tiles.
+            start_clearing(block + unit.columns.count * kHalfBytes, kHalfBytes);
         }
         for (uint32_t tile = 0; args.has_matrix != 0 && tile < unit.columns.count; ++tile) {
             noc_async_read(unit.address_in(tensor<kMatrixSlot>(), args, tile), block + tile * kHalfBytes, kHalfBytes);
