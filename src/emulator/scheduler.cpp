@@ -141,7 +141,8 @@ void Scheduler::print_lines() {
             if (printed_bytes_ > kMostPrintedBytes) {
                 break;
             }
-            if ((printed_bytes_ += line.size() + 1) > kMostPrintedBytes) {
+            printed_bytes_ += line.size() + 1;
+            if (printed_bytes_ > kMostPrintedBytes) {
                 line = fmt::format("(the launch has printed {} MiB; the rest is left out)", kMostPrintedBytes >> 20);
             }
             if (hardware_.options.print) {
