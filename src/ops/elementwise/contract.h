@@ -15,6 +15,8 @@ enum Buffer : std::uint32_t { kOutput, kZeros, kFirstOperand };
 /// Bits that say how an operand is broadcast within a matrix.
 constexpr std::uint32_t kOneRow = 1;
 constexpr std::uint32_t kOneColumn = 2;
+/// In their place: each of its tiles has to be transposed.
+constexpr std::uint32_t kTurned = 4;
 
 struct ReaderConstants {
     std::uint32_t operands;
@@ -40,12 +42,13 @@ struct Args {
 struct Pages {
     std::uint32_t repeats;   ///< of the output's matrices that meet the same one
     std::uint32_t matrices;  ///< after which they start again
+    std::uint32_t first;
     std::uint32_t matrix_stride;
     std::uint32_t row_stride;
     std::uint32_t column_stride;
 
     constexpr std::uint32_t page(std::uint32_t matrix, std::uint32_t row, std::uint32_t column) const {
-        return (matrices > 1 ? matrix / repeats % matrices * matrix_stride : 0) + row * row_stride +
+        return first + (matrices > 1 ? matrix / repeats % matrices * matrix_stride : 0) + row * row_stride +
                column * column_stride;
     }
 };

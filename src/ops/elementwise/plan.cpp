@@ -11,12 +11,22 @@ namespace {
 
 namespace blocks = contract::elementwise;
 
+/// How an operand lies in the tensor that it is read from.
+struct Reading {
+    Shape shape;
+    TileMap tiles;
+    /// How many consecutive matrices of the output meet the same one of its own.
+    std::uint32_t repeats = 1;
+
+    bool operator==(const Reading&) const = default;
+};
+
 struct ElementwiseProblem {
-    std::vector<TensorSpec> operands;
-    /// For each: how many consecutive matrices of the output meet the same one of its own.
-    std::vector<std::uint32_t> repeats;
+    std::string name;
+    std::vector<TensorSpec> operands = {};
+    std::vector<Reading> readings = {};
     TensorSpec output;
-    CompiledFormula formula;
+    CompiledFormula formula = {};
 
     bool operator==(const ElementwiseProblem&) const = default;
 };
@@ -32,17 +42,20 @@ Planned plan_elementwise(const ElementwiseProblem& problem, const Target& target
                             .row_tiles = output.page_grid()[1]};
     blocks::ComputeConstants constants{problem.formula.routine, flag(output.format == DataFormat::Float32)};
 
-    PlanBuilder plan("elementwise", target, first_cores(args.cores, board.grid));
+    PlanBuilder plan(problem.name, target, first_cores(args.cores, board.grid));
     std::vector<std::uint32_t> slots;
     std::vector<blocks::Pages> pages;
     double moving = cost::write(output, board);
     for (const TensorSpec& spec : problem.operands) {
         const std::uint32_t index = constants.operands++;
-        const bool has_one_row = spec.rows() != output.rows();
-        const bool has_one_column = spec.columns() != output.columns();
-        constants.spreads[index] = (has_one_row ? blocks::kOneRow : 0) | (has_one_column ? blocks::kOneColumn : 0);
-        pages.push_back({problem.repeats[index], spec.batches(), spec.page_count() / spec.batches(),
-                         has_one_row ? 0 : spec.page_grid()[1], flag(!has_one_column)});
+        const auto& [shape, map, repeats] = problem.readings[index];
+        const TensorSpec own{shape};
+        const bool has_one_row = own.rows() != output.rows();
+        const bool has_one_column = own.columns() != output.columns();
+        constants.spreads[index] = (has_one_row ? blocks::kOneRow : 0) | (has_one_column ? blocks::kOneColumn : 0) |
+                                   (map.is_turned ? blocks::kTurned : 0);
+        pages.push_back({repeats, own.batches(), map.first, map.matrix_stride, has_one_row ? 0 : map.row_stride,
+                         has_one_column ? 0 : map.column_stride});
         plan.input(slots.emplace_back(blocks::kFirstOperandSlot + index), spec);
         plan.exact_tiles(blocks::kFirstOperand + index, spec.format, 2 * blocks::kBlockTiles);
         moving += cost::read(spec.memory, static_cast<double>(tiles) * spec.page_bytes(), board);
@@ -89,36 +102,70 @@ std::pair<Shape, std::uint32_t> spread_shape(Shape own, const Shape& shape, cons
     return {own, repeats};
 }
 
+/// That of the first operand on the device that is as large as the result, unless a later one's is much denser.
+Arrangement choose_arrangement(const Lowering& lowering, const std::vector<Operand>& operands, const Shape& shape) {
+    std::optional<Arrangement> best;
+    for (const bool is_stored : {true, false}) {
+        for (const Operand& x : operands) {
+            if (element_count(x.shape()) == element_count(shape) && lowering.storage_of(x).has_value() == is_stored) {
+                const Arrangement own = lowering.arrangement_of(x.reshaped(shape));
+                best = !best || (is_stored && is_much_denser(own, *best, shape)) ? own : *best;
+            }
+        }
+    }
+    return best.value_or(Arrangement::natural(static_cast<std::uint32_t>(shape.size())));
+}
+
+/// A slice or a transpose is read where it lies, if its tiles are whole there. A broadcast cannot be turned as well.
+std::pair<Stored, Reading> read_operand(Lowering& lowering, const Operand& x, const Shape& shape,
+                                        const Arrangement& arrangement) {
+    const auto [spread, repeats] = spread_shape(x.shape(), shape, arrangement);
+    const Operand wide = lowering.expand(x, spread);
+    const Shape own = arrangement.stored_shape(spread);
+    // Putting its axes in order would copy a view that is no sum over them.
+    const bool has_axes = lowering.storage_of(wide) && wide.view.axes_as(spread);
+    const auto tiles = has_axes ? find_tiles(lowering, lowering.permute(wide, arrangement.order), own) : std::nullopt;
+    if (tiles && (!tiles->is_turned || spread == shape)) {
+        return {*lowering.storage_of(wide), {own, *tiles, repeats}};
+    }
+    const Stored placed = lowering.place(wide, arrangement);
+    return {placed, {own, TileMap::of(placed.spec), repeats}};
+}
+
+Stored add_formula(Lowering& lowering, const Checks& check, const Formula& formula, std::vector<Stored> inputs,
+                   ElementwiseProblem problem) {
+    const std::optional<CompiledFormula> compiled = compile(formula, /*is_epilogue=*/false, problem.output.format);
+    check.that(compiled.has_value(), "the formula is too large for DEST");
+    problem.formula = *compiled;
+    const auto planner = [=](const Sequence::Specs& specs, const Sequence::Specs& outputs, const Target& target) {
+        return cached_plan(plan_elementwise, {problem.name, specs, problem.readings, outputs.front(), problem.formula},
+                           target);
+    };
+    return lowering.add_step(std::move(inputs), {problem.output}, planner).front();
+}
+
 }  // namespace
 
 Operand add_elementwise(Lowering& lowering, const Checks& check, const Formula& formula,
-                        const std::vector<Operand>& operands) {
+                        const std::vector<Operand>& operands, const std::string& name) {
     Shape shape;
     for (const Operand& x : operands) {
         shape = broadcast(check, shape, x.shape());
     }
-    const Operand& largest = *std::ranges::max_element(operands, {}, [&](const Operand& x) {
-        return std::pair(element_count(x.shape()), lowering.storage_of(x).has_value());
-    });
-    const bool is_whole = element_count(largest.shape()) == element_count(shape);
-    const Arrangement arrangement = is_whole ? lowering.arrangement_of(largest.reshaped(shape))
-                                             : Arrangement::natural(static_cast<std::uint32_t>(shape.size()));
-
+    const Arrangement arrangement = choose_arrangement(lowering, operands, shape);
+    ElementwiseProblem problem{.name = name, .output = lowering.activation(arrangement.stored_shape(shape))};
     std::vector<Stored> inputs;
-    std::vector<std::uint32_t> repeats;
     for (const Operand& x : operands) {
-        const auto [own, count] = spread_shape(x.shape(), shape, arrangement);
-        inputs.push_back(lowering.place(lowering.expand(x, own), arrangement));
-        repeats.push_back(count);
+        std::tie(inputs.emplace_back(), problem.readings.emplace_back()) =
+            read_operand(lowering, x, shape, arrangement);
         check.tiled("each operand", inputs.back().spec, {DataFormat::Float16_b, DataFormat::Float32});
     }
-    const TensorSpec output = lowering.activation(arrangement.stored_shape(shape));
-    const std::optional<CompiledFormula> compiled = compile(formula, /*is_epilogue=*/false, output.format);
-    check.that(compiled.has_value(), "the formula is too large for DEST");
-    const auto planner = [=](const Sequence::Specs& specs, const Sequence::Specs& outputs, const Target& target) {
-        return cached_plan(plan_elementwise, {specs, repeats, outputs.front(), *compiled}, target);
-    };
-    return lowering.result(lowering.add_step(std::move(inputs), {output}, planner).front(), shape, arrangement);
+    return lowering.result(add_formula(lowering, check, formula, std::move(inputs), problem), shape, arrangement);
+}
+
+Stored add_tile_copy(Lowering& lowering, const Stored& source, const TileMap& tiles, const Shape& shape) {
+    return add_formula(lowering, Checks("rearrange"), operand(0), {source},
+                       {.name = "rearrange", .readings = {{shape, tiles}}, .output = {shape, source.spec.format}});
 }
 
 Operand converted(Lowering& lowering, const Operand& x, DataFormat format) {

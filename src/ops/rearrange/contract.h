@@ -4,6 +4,8 @@
 // one for its columns. An element's row and column in the source are the sums of its two entries; a column past the end
 // carries into the next row. The reader puts each tile together from blocks that are whole in both tensors. If the
 // output's rows are the source's columns, it builds the tile's transpose, and compute turns that over.
+//
+// A unit of work is a band of one tile's rows. That is all of them, unless the tiles are too few to share evenly.
 #pragma once
 
 #include "ops/common/contract.h"
@@ -43,12 +45,16 @@ struct Constants {
 struct Args {
     std::uint32_t grid_width;
     std::uint32_t cores;
+    std::uint32_t bands;  ///< in a tile; a power of two
     std::uint32_t tile_rows;
     std::uint32_t row_tiles;
     std::uint32_t cache_slots;
     std::uint32_t fill_word;
 
-    constexpr std::uint32_t tiles() const { return tile_rows * row_tiles; }
+    constexpr std::uint32_t units() const { return tile_rows * row_tiles * bands; }
+    constexpr Span band_of(std::uint32_t unit) const {
+        return {(unit & (bands - 1)) * (kPageEntries / bands), kPageEntries / bands};
+    }
 };
 
 struct Source {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "ops/rearrange/contract.h"
+#include "ops/rearrange/tile_map.h"
 
 namespace tilefuse::ops {
 namespace {
@@ -169,11 +170,13 @@ Operand join(Lowering& lowering, std::vector<Operand> parts, std::uint32_t dim) 
     for (const Operand& part : parts) {
         shape[dim] += part.shape()[dim];
     }
-    const Arrangement arrangement = lowering.arrangement_like(
-        std::ranges::max(
-            parts, {},
-            [&](const Operand& part) { return std::pair(lowering.storage_of(part).has_value(), part.shape()[dim]); }),
-        shape);
+    const Operand largest = std::ranges::max(parts, {}, [&](const Operand& part) {
+        return std::pair(lowering.storage_of(part).has_value(), part.shape()[dim]);
+    });
+    // A plain arrangement has one axis for its columns, which may be too short to fill them.
+    const Arrangement plain = lowering.arrangement_like(largest, shape);
+    const Arrangement own = lowering.arrangement_of(largest);
+    const Arrangement arrangement = is_much_denser(own, plain, shape) ? own : plain;
     std::uint32_t first = 0;
     for (Operand& part : parts) {
         // One that is not on the device yet goes there in the order of the result.
@@ -224,7 +227,9 @@ std::vector<Definition> define_rearrange() {
              "The input with its axes in the order `dims`.",
              {{"input"}, {"dims", Kind::Integers}},
              {{"bf16", {{2, 40, 70}}, {{"dims", {0, 2, 1}}}},
-              {"fp32", {{2, 40, 70}}, {{"dims", {2, 0, 1}}}, {}, kFp32}}},
+              {"fp32", {{2, 40, 70}}, {{"dims", {0, 2, 1}}}, {}, kFp32},
+              {"across-matrices", {{2, 40, 70}}, {{"dims", {2, 0, 1}}}},
+              {"fp32-across-matrices", {{2, 40, 70}}, {{"dims", {2, 0, 1}}}, {}, kFp32}}},
             permuted_shape,
             [](Lowering& lowering, Operands x, const Use& use) { return lowering.permute(*x[0], order_of(use)); }),
         layout_operation(

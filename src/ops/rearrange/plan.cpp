@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "ops/common/builder.h"
 #include "ops/common/checks.h"
 #include "ops/common/cost.h"
+#include "ops/elementwise/plan.h"
 #include "ops/rearrange/contract.h"
 #include "ops/resample/plan.h"
 
@@ -89,14 +91,24 @@ struct RearrangeProblem {
     bool operator==(const RearrangeProblem&) const = default;
 };
 
-Planned plan_rearrangement(const RearrangeProblem& problem, const Target& target) {
+/// Of the core that has the most units.
+double cycles_with(std::uint32_t bands, const RearrangeProblem& problem, const Board& board) {
     constexpr double kBlockCycles = 200;
+    constexpr double kUnitCycles = 2 * cost::kRoundTrip + 600;
+    const double units = static_cast<double>(problem.output.page_count()) * bands;
+    return std::ceil(units / board.core_count()) * (kUnitCycles + kBlockCycles * problem.blocks / units);
+}
+
+Planned plan_rearrangement(const RearrangeProblem& problem, const Target& target) {
     const Board& board = target.board;
     const DataFormat format = problem.output.format;
     const auto [tile_rows, row_tiles] = problem.output.page_grid();
     const std::uint32_t free_bytes = target.l1_bytes - std::min(l1_bytes_of(problem.output, board), target.l1_bytes);
+    const std::uint32_t bands = std::ranges::min({1U, 2U, 4U, 8U, 16U, 32U}, {},
+                                                 [&](std::uint32_t each) { return cycles_with(each, problem, board); });
     const Args args{.grid_width = board.grid.x,
-                    .cores = std::min(board.core_count(), problem.output.page_count()),
+                    .cores = std::min(board.core_count(), problem.output.page_count() * bands),
+                    .bands = bands,
                     .tile_rows = tile_rows,
                     .row_tiles = row_tiles,
                     .cache_slots = std::clamp(free_bytes / 2 / tile_bytes(format), 1U, contract::kMostCacheSlots),
@@ -123,7 +135,7 @@ Planned plan_rearrangement(const RearrangeProblem& problem, const Target& target
         plan.tiles(kTurned, format, 2);
         plan.compute("rearrange/kernels/compute.cpp", {.fp32_dest_acc_en = true}).common_args(args);
     }
-    return std::move(plan).finish((2 * cost::kRoundTrip * args.tiles() + kBlockCycles * problem.blocks) / args.cores);
+    return std::move(plan).finish(cycles_with(bands, problem, board));
 }
 
 }  // namespace
@@ -137,11 +149,18 @@ Stored add_rearrangement(Lowering& lowering, const std::vector<Selection>& selec
     const TensorSpec output{shape, selections.front().source.spec.format};
     output.validate(lowering.target().board);
     std::vector<Stored> inputs;
-    std::vector<std::pair<Table, Table>> tables;
-    for (const auto& [source, rows, columns] : selections) {
+    for (const Selection& selection : selections) {
+        const Stored& source = selection.source;
         check.tiled("the input", source.spec, {DataFormat::Float16_b, DataFormat::Float32});
         check.format("each input", source.spec, {output.format});
         inputs.push_back(source);
+    }
+    if (const auto tiles = inputs.size() == 1 ? find_tiles(selections.front(), shape) : std::nullopt;
+        tiles && tiles->is_turned) {
+        return add_tile_copy(lowering, inputs.front(), *tiles, shape);
+    }
+    std::vector<std::pair<Table, Table>> tables;
+    for (const auto& [source, rows, columns] : selections) {
         // Either may be negative. Once the columns start at 0, the rows are those of real elements.
         const std::int64_t shift = least_present(columns);
         const std::uint32_t width = source.spec.columns();

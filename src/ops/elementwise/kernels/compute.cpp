@@ -24,6 +24,8 @@ void load(DestTile slot, uint32_t index) {
                                                             : BroadcastType::SCALAR;
     if constexpr (kSpread == 0) {
         slot.load({kBuffer, index});
+    } else if constexpr (kSpread == kTurned) {
+        slot.load_transposed({kBuffer, index});
     } else if constexpr (kBuffer.kind() == TileKind::ExactFp32) {
         slot.load_spread<kFrom>({kBuffer, index});
     } else {

@@ -61,25 +61,47 @@ void for_each_block(const Source& source, uint32_t row, uint32_t column, Span ro
     }
 }
 
-/// Calls `visit(source, block)` for all of the tile whose entries are at `address`.
+/// Calls `visit(source, block)` for one band of the tile whose entries are at `address`.
 template <class Visit>
-void for_each_block(uint32_t address, const Visit& visit) {
+void for_each_block(uint32_t address, Span band, const Visit& visit) {
+    const Span all_rows = kConstants.transposes ? Span{0, kTileSide} : band;
+    const Span all_columns = kConstants.transposes ? band : Span{0, kTileSide};
     for (uint32_t index = 0; index < kConstants.sources; ++index, address += 2 * kPageBytes) {
         const auto source = common_item<Args, Source>(index);
         const volatile tt_l1_ptr Entry* down = l1_pointer<Entry>(address);
         const volatile tt_l1_ptr Entry* across = down + kPageEntries;
-        for (Span columns{0, 0}; columns.end() < kTileSide;) {
-            columns = {columns.end(), across[columns.end()].run};
+        for (Span columns{all_columns.first, 0}; columns.end() < all_columns.end();) {
+            columns = {columns.end(), least(across[columns.end()].run, all_columns.end() - columns.end())};
             const uint32_t row = across[columns.first].row;
             const uint32_t column = across[columns.first].column;
-            for (Span rows{0, 0}; row != Entry::kAbsent && rows.end() < kTileSide;) {
-                rows = {rows.end(), down[rows.end()].run};
+            for (Span rows{all_rows.first, 0}; row != Entry::kAbsent && rows.end() < all_rows.end();) {
+                rows = {rows.end(), least(down[rows.end()].run, all_rows.end() - rows.end())};
                 if (const uint32_t more = down[rows.first].row; more != Entry::kAbsent) {
                     for_each_block(source, row + more, column + down[rows.first].column, rows, columns,
                                    [&](const Block& block) { visit(index, block); });
                 }
             }
         }
+    }
+}
+
+/// They are `Step` apart on both sides. Several loads go before their stores, which hides the time that a load takes.
+template <uint32_t Step>
+[[gnu::always_inline]] inline void copy_elements(uint32_t from, uint32_t to, uint32_t count) {
+    const auto* source = l1_pointer<Element>(from);
+    auto* target = l1_pointer<Element>(to);
+    for (; count >= 4; count -= 4, source += 4 * Step, target += 4 * Step) {
+        const Element first = source[0];
+        const Element second = source[Step];
+        const Element third = source[2 * Step];
+        const Element fourth = source[3 * Step];
+        target[0] = first;
+        target[Step] = second;
+        target[2 * Step] = third;
+        target[3 * Step] = fourth;
+    }
+    for (; count > 0; --count, source += Step, target += Step) {
+        *target = *source;
     }
 }
 
@@ -91,13 +113,17 @@ void copy(uint32_t from, uint32_t to, uint32_t rows, uint32_t columns) {
         noc_async_read(get_noc_addr(from), to, rows * bytes);
         return;
     }
-    for (; rows > 0; --rows, from += Layout::kFaceRowBytes, to += Layout::kFaceRowBytes) {
-        if ((from | to | bytes) % kLineBytes == 0) {
+    if ((from | to | bytes) % kLineBytes == 0) {
+        for (; rows > 0; --rows, from += Layout::kFaceRowBytes, to += Layout::kFaceRowBytes) {
             noc_async_read(get_noc_addr(from), to, bytes);
-            continue;
         }
-        for (uint32_t index = 0; index < columns; ++index) {
-            l1_pointer<Element>(to)[index] = l1_pointer<Element>(from)[index];
+    } else if (rows > columns) {
+        for (; columns > 0; --columns, from += sizeof(Element), to += sizeof(Element)) {
+            copy_elements<kFaceSide>(from, to, rows);
+        }
+    } else {
+        for (; rows > 0; --rows, from += Layout::kFaceRowBytes, to += Layout::kFaceRowBytes) {
+            copy_elements<1>(from, to, columns);
         }
     }
 }
@@ -123,21 +149,22 @@ void kernel_main() {
     TileCache cache(get_write_ptr(kCache), kTileBytes, args.cache_slots);
     const auto key_of = [](uint32_t source, const Block& block) { return block.page * kConstants.sources + source; };
 
-    const Span tiles = share_of(args.tiles(), args.cores, core_index(args.grid_width));
-    for (uint32_t tile = tiles.first; tile < tiles.end(); ++tile) {
-        start_reading_entries(args, tile, entries);
+    const Span units = share_of(args.units(), args.cores, core_index(args.grid_width));
+    for (uint32_t unit = units.first; unit < units.end(); ++unit) {
+        const Span band = args.band_of(unit);
+        start_reading_entries(args, unit / args.bands, entries);
         cb_reserve_back(kBuilt, 1);
         const uint32_t built = get_write_ptr(kBuilt);
         for (uint32_t done = 0; done < kTileBytes; done += Layout::kFaceBytes) {
             noc_async_read(get_noc_addr(fill), built + done, Layout::kFaceBytes);
         }
         cache.settle();
-        for_each_block(entries, [&](uint32_t source, const Block& block) {
+        for_each_block(entries, band, [&](uint32_t source, const Block& block) {
             const uint32_t key = key_of(source, block);
             cache.prefetch(key, key % args.cache_slots,
                            [&](uint32_t address) { start_reading_tile(source, block.page, address); });
         });
-        for_each_block(entries, [&](uint32_t source, const Block& block) {
+        for_each_block(entries, band, [&](uint32_t source, const Block& block) {
             const uint32_t key = key_of(source, block);
             const uint32_t page = cache.find(
                 key, key % args.cache_slots, [&](uint32_t address) { start_reading_tile(source, block.page, address); },
