@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "ops/lowering/lowering.h"
-#include "ops/rearrange/plan.h"
+#include "ops/rearrange/tile_map.h"
 
 namespace tilefuse::ops {
 namespace {
@@ -77,7 +77,8 @@ Arrangement Lowering::arrangement_of(const Operand& x) const {
     for (std::size_t place = 0; place < order.size(); ++place) {
         ordered.view.factors[place] = (*axes)[order[place]];
     }
-    if (!find_columns(ordered, arrangement.stored_shape(shape))) {
+    const auto tiles = find_tiles(*this, ordered, arrangement.stored_shape(shape));
+    if ((!tiles || tiles->is_turned) && !find_columns(ordered, arrangement.stored_shape(shape))) {
         // It has to be copied anyway, so it gets a plain arrangement.
         arrangement.first_column = std::max(x.rank(), 1U) - 1;
         arrangement.first_row = first_row_for(shape, arrangement);
@@ -114,8 +115,9 @@ Arrangement Lowering::rows_along(const Operand& x, std::uint32_t axis) const {
     std::erase(arrangement.order, axis);
     arrangement.order.push_back(axis);
     arrangement.first_column = x.rank() - 1;
-    // Where only axes of extent 1 have moved, the matrices stay what they are.
-    for (arrangement.first_row = arrangement.first_column + 1; arrangement.first_row-- > 0;) {
+    // Where only axes of extent 1 have moved, the matrices stay what they are, unless they are many and nearly empty.
+    const bool is_sparse = TensorSpec{own_shape}.batches() >= kTileSide && TensorSpec{own_shape}.rows() < kFaceSide / 2;
+    for (arrangement.first_row = arrangement.first_column + 1; !is_sparse && arrangement.first_row-- > 0;) {
         const TensorSpec spec{arrangement.stored_shape(x.shape())};
         if (spec.rows() == TensorSpec{own_shape}.rows() && spec.columns() == TensorSpec{own_shape}.columns()) {
             return own.order == arrangement.order && own.first_column == arrangement.first_column ? own : arrangement;
