@@ -32,6 +32,19 @@ std::vector<Shape> reduced_shape(const Use& use) {
     return {shape};
 }
 
+/// A few whole matrices are combined element by element. As rows they would leave most of each tile empty.
+Operand reduce_matrices(Lowering& lowering, const Operand& x, std::uint32_t axis, const Fold& fold) {
+    std::vector<Operand> slices;
+    Formula formula = operand(0);
+    for (std::uint32_t index = 0; index < x.shape()[axis]; ++index) {
+        slices.push_back(lowering.narrow(x, axis, index, 1));
+        formula = index > 0 ? term(fold.function, {formula, operand(index)}) : formula;
+    }
+    formula = fold.scale != 1 ? term(Function::MultiplyScalar, {formula}, fold.scale) : formula;
+    const Lowering::Making making(lowering, lowering.format_of(x));
+    return add_elementwise(lowering, Checks(fold.name), formula, slices, fold.name);
+}
+
 /// The reduced axes stay, with one element. The others keep the order in which they lie, if that leaves the reduced
 /// ones together as the rows or the columns.
 Operand reduce_axes(Lowering& lowering, const Operand& x, const Axes& axes, Fold fold) {
@@ -62,6 +75,10 @@ Operand reduce_axes(Lowering& lowering, const Operand& x, const Axes& axes, Fold
     }
     if (extents[1] == 1) {
         return x;
+    }
+    if (axes.size() == 1 && extents[1] <= kMostOperands && place_of(own, axes.front()) < own.first_row &&
+        lowering.storage_of(x)) {
+        return reduce_matrices(lowering, x, axes.front(), fold);
     }
     if (!fold.goes_down) {
         const TensorSpec stored{own.stored_shape(x.shape())};
