@@ -1,6 +1,8 @@
 // Convolution: the matmul engine on an image's windows, or a weighted pooling if each channel stands alone.
 #include <algorithm>
+#include <numeric>
 
+#include "ops/common/cost.h"
 #include "ops/conv/filter.h"
 #include "ops/linear/balance.h"
 #include "ops/linear/dense.h"
@@ -72,14 +74,41 @@ Axis fold_axis(Lowering& lowering, Operand& x, std::uint32_t dim, const Axis& ax
 }
 
 void fold_into_channels(Lowering& lowering, Operand& x, contract::windows::Geometry& geometry, Filter& filter) {
+    // The axis along which the image's elements are neighbours goes innermost, so that they are copied in runs.
+    const std::uint32_t innermost = lowering.storage_of(x) ? lowering.arrangement_of(x).order.back() : 1;
     geometry.down = fold_axis(lowering, x, 2, geometry.down, filter.down);
     geometry.across = fold_axis(lowering, x, 3, geometry.across, filter.across);
     const std::uint32_t channels = x.shape()[1];
     const auto [height, width] = std::pair(geometry.down.input, geometry.across.input);
     const Operand cut =
         x.reshaped({geometry.images, channels, height, filter.down.pixels, width, filter.across.pixels});
-    x = lowering.permute(cut, {0, 3, 5, 1, 2, 4})
+    const Axes inner = innermost == 3 ? Axes{1, 3, 5} : innermost == 2 ? Axes{1, 5, 3} : Axes{3, 5, 1};
+    Shape steps(cut.rank(), 1);
+    steps[inner[1]] = cut.shape()[inner[2]];
+    steps[inner[0]] = cut.shape()[inner[1]] * steps[inner[1]];
+    std::tie(filter.channel_step, filter.down.step, filter.across.step) = std::tie(steps[1], steps[3], steps[5]);
+    x = lowering.permute(cut, {0, inner[0], inner[1], inner[2], 2, 4})
             .reshaped({geometry.images, filter.down.pixels * filter.across.pixels * channels, height, width});
+}
+
+/// A bundle is the fewest groups whose inputs and outputs both fill whole tiles. Each is a product of its own, so only
+/// the zeros within it are multiplied. Leaves the windows as they are if that cannot be done or saves nothing.
+void bundle_groups(Windows& windows, const Filter& filter) {
+    const std::uint32_t inputs = filter.weight.shape()[1];
+    const std::uint32_t outputs = filter.weight.shape()[0];
+    const std::uint32_t groups = kTileSide / std::gcd(kTileSide, std::gcd(inputs, outputs / filter.groups));
+    if (filter.groups % groups != 0 || filter.groups == groups) {
+        return;
+    }
+    Windows bundled = windows;
+    bundled.bundles = filter.groups / groups;
+    for (std::uint32_t& faces = bundled.geometry.group_faces; groups * inputs / kFaceSide % faces != 0;) {
+        faces -= 2;
+    }
+    // A plain product of pixels copies nothing.
+    const double added = bundled.tile_cycles() - (windows.are_pixels() ? 0 : windows.tile_cycles());
+    const std::uint32_t skipped_tiles = (outputs - outputs / bundled.bundles) / kTileSide;
+    windows = added < skipped_tiles * cost::tile_product(MathFidelity::HiFi2) ? bundled : windows;
 }
 
 std::vector<Operand> lower_convolution(Lowering& lowering, Operands operands, const Use& use) {
@@ -107,11 +136,12 @@ std::vector<Operand> lower_convolution(Lowering& lowering, Operands operands, co
     geometry.tail_columns = channels % kFaceSide != 0 ? channels % kTileSide : 0;
     geometry.faces = ceil_div(channels, kFaceSide);
     geometry.group_faces = kGroupFaces;
-    const bool is_linear = windows.are_pixels();
+    bundle_groups(windows, filter);
+    const bool is_linear = windows.are_pixels() && windows.bundles == 1;
     const Dense dense{"conv2d",
                       {{lowering.place(x, pixels)}},
                       is_linear ? std::nullopt : std::optional(windows),
-                      filter.matrix(geometry, is_linear ? channels : geometry.k_tiles() * kTileSide),
+                      filter.matrix(geometry, is_linear ? channels : geometry.k_tiles() / windows.bundles * kTileSide),
                       convolved_shape(use).front(),
                       pixels};
     return {add_dense(lowering, dense, operands, use)};
@@ -134,6 +164,7 @@ std::vector<Definition> define_conv() {
             {{1, 160, 9, 11}, {70, 160, 3, 3}},
             {{"stride", 2}, {"padding", 2}, {"dilation", 2}, {"padding_mode", "replicate"}}},
            {"stem", {{1, 3, 21, 22}, {32, 3, 7, 7}, {32}}, {{"stride", 2}, {"padding", 3}}},
+           {"grouped", {{1, 512, 5, 7}, {512, 16, 3, 3}, {512}}, {{"padding", 1}, {"groups", 32}}},
            {"depthwise", {{1, 40, 9, 11}, {40, 1, 7, 5}, {40}}, {{"padding", 2}, {"groups", 40}}},
            {"fp32", {{1, 24, 9, 11}, {40, 24, 3, 3}, {40}}, {{"padding", 1}}, {}, DataFormat::Float32}}},
          convolved_shape,

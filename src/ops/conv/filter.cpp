@@ -16,7 +16,7 @@ Array Filter::matrix(const contract::windows::Geometry& geometry, std::uint32_t 
                         for (std::uint32_t x = across.lead; x < across.lead + shape[3]; ++x) {
                             const std::uint32_t tap = y / down.pixels * geometry.across.kernel + x / across.pixels;
                             const std::uint32_t folded =
-                                (y % down.pixels * across.pixels + x % across.pixels) * channels + channel;
+                                y % down.pixels * down.step + x % across.pixels * across.step + channel * channel_step;
                             const std::uint32_t group = folded / group_channels;
                             columns.push_back(group * geometry.taps() * group_channels +
                                               tap * geometry.faces_of(group) * kFaceSide + folded % group_channels);
@@ -29,7 +29,7 @@ Array Filter::matrix(const contract::windows::Geometry& geometry, std::uint32_t 
                 for (std::size_t output = 0; output < shape[0]; ++output) {
                     const std::size_t first = output / (shape[0] / groups) * each;
                     for (std::size_t index = 0; index < each; ++index) {
-                        result[output * width + columns[first + index]] = values[output * each + index];
+                        result[output * width + columns[first + index] % width] = values[output * each + index];
                     }
                 }
                 return result;

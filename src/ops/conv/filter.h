@@ -13,15 +13,17 @@ struct Filter {
     struct Fold {
         std::uint32_t pixels = 1;
         std::uint32_t lead = 0;  ///< of them in the first folded tap, before the window starts
+        std::uint32_t step = 0;  ///< from one to the next, among the folded channels
     };
 
     Array weight;  ///< `[outputs, C / groups, height, width]`
     std::uint32_t groups = 1;
     Fold down = {};
     Fold across = {};
+    std::uint32_t channel_step = 1;
 
-    /// `[outputs, width]`, with K in the order of the windows of the folded image, whose channels go by row of the
-    /// fold, by column, and by channel. It has zeros between groups.
+    /// `[outputs, width]`, with K in the order of the windows of the folded image. It has zeros between groups. A
+    /// `width` that is a part of K gives each output the part that holds its group.
     Array matrix(const contract::windows::Geometry& geometry, std::uint32_t width) const;
 };
 

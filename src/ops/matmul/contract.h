@@ -98,6 +98,9 @@ struct Args {
     Side rows;
     Side columns;
     std::uint32_t batches;  ///< products in the stack
+    /// Their results lie one below the other, or side by side as those of a grouped convolution do.
+    std::uint32_t output_batch_step;
+    std::uint32_t row_pages;  ///< of the output, and of a right operand that is not transposed
     std::uint32_t k_tiles;
     std::uint32_t k_tail;  ///< of the right operand's last tile, after which it has to be zeroed; or 0
     std::uint32_t k_block;

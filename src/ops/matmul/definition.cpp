@@ -1,3 +1,4 @@
+#include "ops/matmul/exact.h"
 #include "ops/matmul/plan.h"
 #include "ops/matmul/product.h"
 
@@ -33,9 +34,12 @@ std::vector<Shape> product_shape(const Use& use) {
 
 std::vector<Operand> lower_product(Lowering& lowering, Operands x, const Use& use) {
     const auto [left, right] = as_matrices(use);
-    return {
-        add_product(lowering, use.check(), x[0]->reshaped(left), x[1]->reshaped(right), use.find<Formula>("epilogue"))
-            .reshaped(product_shape(use).front())};
+    std::pair factors(x[0]->reshaped(left), x[1]->reshaped(right));
+    if (use.flag("precise")) {
+        factors = exact_factors(lowering, use.check(), factors.first, factors.second);
+    }
+    return {add_product(lowering, use.check(), factors.first, factors.second, use.find<Formula>("epilogue"))
+                .reshaped(product_shape(use).front())};
 }
 
 }  // namespace
@@ -81,7 +85,10 @@ std::vector<Definition> define_matmul() {
     return {
         {{"matmul",
           "The product of two tensors, as `matmul` of PyTorch.",
-          {{"input"}, {"other"}, {"epilogue", Kind::Formula, kOptional, Access::GraphOnly}},
+          {{"input"},
+           {"other"},
+           {"epilogue", Kind::Formula, kOptional, Access::GraphOnly},
+           {"precise", Kind::Flag, false, Access::GraphOnly}},
           {{"stack", {{12, 40, 70}, {12, 70, 50}}}, {"fp32", {{2, 100, 40}, {40, 100}}, {}, {}, DataFormat::Float32}}},
          product_shape,
          lower_product}};

@@ -10,18 +10,19 @@ namespace split = contract::split;
 namespace schedule = contract::matmul;
 
 Product product_of(const MatmulProblem& problem) {
+    const std::uint32_t bundles = problem.windows ? problem.windows->bundles : 1;
     const std::uint32_t batches = problem.right.batches();
     const auto [rows, columns] = problem.output.page_grid();
     Product product{.rows = rows / batches,
                     .k = k_tiles_of(problem.parts),
-                    .columns = columns,
+                    .columns = columns / bundles,
                     .left = {problem.term_format, problem.parts.front().x.memory, problem.left_terms},
                     .right = {problem.right.format, problem.right.memory, problem.right_terms},
                     .output = {problem.output.format, problem.output.memory},
                     .fidelity = problem.fidelity,
                     .has_bias = problem.has_bias,
                     .epilogue_cycles = problem.epilogue.tile_cycles,
-                    .batches = batches,
+                    .batches = batches * bundles,
                     .has_residual = problem.residual.has_value(),
                     .most_piece_tiles = problem.epilogue.routine.tiles(),
                     .window_cycles = problem.windows ? problem.windows->tile_cycles() : 0};
@@ -57,7 +58,10 @@ void declare_buffers(PlanBuilder& builder, const MatmulProblem& problem, const T
 void complete(schedule::Args& args, const MatmulProblem& problem) {
     const PartSpec& left = problem.parts.front();
     args.rows.batch_step = left.x.batches() > 1 ? args.rows.tiles : 0;
-    args.columns.batch_step = problem.right.page_count() / args.batches;
+    args.row_pages = problem.output.page_grid()[1];
+    const bool is_side_by_side = args.row_pages != args.columns.tiles;
+    args.columns.batch_step = is_side_by_side ? args.columns.tiles : problem.right.page_count() / args.batches;
+    args.output_batch_step = is_side_by_side ? args.columns.tiles : args.rows.tiles * args.row_pages;
     args.k_tail = problem.right_is == MatmulProblem::Right::Weight ? 0 : left.width % kTileSide;
 }
 

@@ -118,7 +118,9 @@ public:
             try_teams(size, team, {1 - team.across, 1 - team.down});
         }
         if (product_.batches > 1) {
-            const std::uint32_t cores = std::min(product_.batches, board_.core_count());
+            // Windows take so long to put together that cores also share the rows of one product.
+            const std::uint32_t shares = product_.batches * (product_.window_cycles > 0 ? product_.rows : 1);
+            const std::uint32_t cores = std::min(shares, board_.core_count());
             const std::uint32_t height = ceil_div(cores, board_.grid.x);
             try_teams({ceil_div(cores, height), height}, {0, 0}, {0, 0});
         }
@@ -170,7 +172,10 @@ private:
                     break;
                 }
             }
-            if (args.columns.panels == 1 && l1_bytes_of(with_buffers(args, product_), product_) <= l1_bytes_) {
+            const bool idles_cores =
+                !args.has_teams() && product_.window_cycles > 0 && args.panels() < args.width * args.height;
+            if (!idles_cores && args.columns.panels == 1 &&
+                l1_bytes_of(with_buffers(args, product_), product_) <= l1_bytes_) {
                 return;
             }
         }

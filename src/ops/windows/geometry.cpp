@@ -53,7 +53,7 @@ std::uint32_t Windows::size_cache(DataFormat format, std::uint32_t most_bytes) {
     const std::uint64_t most =
         std::min(most_bytes / (geometry.slot_tiles() * tile_bytes(format)), contract::kMostCacheSlots);
     auto slots = static_cast<std::uint32_t>(
-        std::clamp<std::uint64_t>(span * geometry.groups(), 1, std::max<std::uint64_t>(most, 1)));
+        std::clamp<std::uint64_t>(span * geometry.groups() / bundles, 1, std::max<std::uint64_t>(most, 1)));
     // Lines are often a power of two apart, and must not all meet in one slot.
     slots -= slots < span && slots % 2 == 0 ? 1 : 0;
     geometry.cache_slots = slots;
@@ -68,7 +68,9 @@ bool Windows::are_pixels() const {
     });
 }
 
-bool Windows::operator==(const Windows& other) const { return words_of(geometry) == words_of(other.geometry); }
+bool Windows::operator==(const Windows& other) const {
+    return words_of(geometry) == words_of(other.geometry) && bundles == other.bundles;
+}
 
 Borders borders_of(const Use& use) {
     if (use.numbers("padding").size() == 4) {

@@ -8,6 +8,8 @@ namespace tilefuse::ops {
 
 struct Windows {
     contract::windows::Geometry geometry{};
+    /// The equal parts of K, of whole groups of faces, that each meet only their own part of a convolution's outputs.
+    std::uint32_t bundles = 1;
 
     /// Rough cycles for a data-movement processor to put one tile together.
     double tile_cycles() const;

@@ -6,6 +6,7 @@ from formulas import BOARDS
 from onnx_models import Model, rounded
 
 import tilefuse
+from tilefuse.profiling import timed
 
 CHANNELS = [1, 2, 3, 8, 9, 16, 17, 31, 32, 33, 48, 64, 130, 160]
 SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 6))]
@@ -149,3 +150,32 @@ def test_max_pooling_with_a_stride_of_one(device, values):
     model.check(
         device, model.MaxPool(model.input(1, 32, 9, 9, values=values), kernel_shape=[3, 3], pads=[1] * 4), tolerance=0
     )
+
+
+@pytest.mark.parametrize(
+    ("groups", "inputs", "outputs", "size", "precision"),
+    [
+        (32, 16, 16, 3, "default"),
+        (3, 160, 96, 3, "default"),
+        (64, 1, 8, 2, "default"),
+        (8, 96, 64, 1, "default"),
+        (7, 24, 24, 3, "default"),
+        (4, 64, 96, 3, "precise"),
+    ],
+)
+def test_a_grouped_convolution(device, groups, inputs, outputs, size, precision):
+    model = Model()
+    y = model.conv(model.input(2, groups * inputs, 7, 9), groups * outputs, size, group=groups)
+    model.check(device, model.Relu(y), tolerance=8e-3 if precision == "default" else 1e-4, precision=precision)
+
+
+def test_a_grouped_convolution_skips_the_zeros_between_its_groups(device):
+    def microseconds(groups):
+        model = Model()
+        y = model.conv(model.input(1, 1024, 7, 7), 1024, 3, group=groups)
+        network = tilefuse.compile(model.proto(y), device=device)
+        with timed(network.backend) as timeline:
+            network.run(model.arrays)
+        return timeline.microseconds
+
+    assert microseconds(32) < microseconds(1) / 3

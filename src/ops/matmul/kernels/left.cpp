@@ -49,6 +49,7 @@ inline void clear_parts_padding(uint32_t address, Span rows, Span strip_k) {
 
 /// The operand's rows are those of its parts, side by side.
 struct PartsSource {
+    static void begin_at(uint32_t /*k*/) {}
     static void start(uint32_t address, Span rows, Span k) { start_parts(address, rows, k); }
     static void tidy(uint32_t address, Span rows, Span k) { clear_parts_padding(address, rows, k); }
     static void send_runs(Span rows, Span k) { read_runs<matmul::Args, kParts>(rows, k); }
@@ -58,22 +59,26 @@ struct PartsSource {
 template <uint32_t Slot = split::slot_of_part(0)>
 class WindowsSource {
 public:
+    /// In a stack, each product has its own range of the windows' K.
+    void begin_at(uint32_t k) { first_k_ = k; }
+
     void start(uint32_t address, Span rows, Span k) {
         constexpr uint32_t kTileBytes = get_tile_size(matmul::kLeft);
-        windows_.start(rows, k, {address, kTileBytes, rows.count * kTileBytes});
+        windows_.start(rows, {first_k_ + k.first, k.count}, {address, kTileBytes, rows.count * kTileBytes});
     }
     void tidy(uint32_t /*address*/, Span /*rows*/, Span /*k*/) { windows_.settle(); }
 
     void send_runs(Span rows, Span strip_k) {
         const auto part = common_item<matmul::Args, split::Part>(0);
         split::for_each_run(part, rows.count, strip_k, [&](Span k) {
-            windows_.start(rows, k, reserve_run(part.x, rows.count));
+            windows_.start(rows, {first_k_ + k.first, k.count}, reserve_run(part.x, rows.count));
             windows_.settle();
             cb_push_back(part.x.buffer, split::kRunTiles);
         });
     }
 
 private:
+    uint32_t first_k_ = 0;
     Windows<Slot, matmul::kWindowCache, matmul::kWindowFill> windows_{
         common_args_at<tilefuse::contract::windows::Geometry>(sizeof(matmul::Args) + sizeof(split::Part))};
 };
@@ -86,11 +91,13 @@ void kernel_main() {
     };
     if constexpr (kConstants.builds_terms) {
         matmul::for_each_step(args, get_absolute_logical_x(), get_absolute_logical_y(), [&](const matmul::Step& step) {
+            source.begin_at(step.batch * args.k_tiles);
             for_each_chunk(rows_of(step), args.rows.strip, [&](Span rows) { source.send_runs(rows, step.k); });
         });
     } else {
         Feed feed(args, args.rows, args.holds_left, matmul::kLeft, matmul::kLeftRoom, matmul::kLeftArrived);
         move_operand(args, feed, [&](const matmul::Step& step) {
+            source.begin_at(step.batch * args.k_tiles);
             feed.deliver(
                 step, rows_of(step), kTerms,
                 [&](uint32_t address, Span rows, Span k) {

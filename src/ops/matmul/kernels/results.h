@@ -9,10 +9,10 @@ namespace tilefuse::kernel {
 template <uint32_t Buffer, class Visit>
 inline void for_each_page(const matmul::Args& args, const matmul::Step& step, const matmul::Piece& piece,
                           uint32_t address, const Visit& visit) {
-    const uint32_t first_row = step.batch * args.rows.tiles + piece.rows.first;
-    for (uint32_t row = first_row; row < first_row + piece.rows.count; ++row) {
+    const uint32_t first_page = step.batch * args.output_batch_step;
+    for (uint32_t row = piece.rows.first; row < piece.rows.end(); ++row) {
         for (uint32_t column = piece.columns.first; column < piece.columns.end(); ++column) {
-            visit(row * args.columns.tiles + column, address);
+            visit(first_page + row * args.row_pages + column, address);
             address += get_tile_size(Buffer);
         }
     }

@@ -11,7 +11,7 @@ constexpr uint32_t kTileBytes = get_tile_size(matmul::kRight);
 inline uint32_t start_strip(const matmul::Args& args, const matmul::Step& step, uint32_t first_address, Span columns,
                             Span stage) {
     const auto right = tensor<matmul::kRightSlot>();
-    const uint32_t row_step = kConstants.is_transposed ? 1 : args.columns.tiles;
+    const uint32_t row_step = kConstants.is_transposed ? 1 : args.row_pages;
     const uint32_t column_step = kConstants.is_transposed ? args.k_tiles : 1;
     const uint32_t first_page = step.batch * args.columns.batch_step + columns.first * column_step;
     uint32_t address = first_address;
