@@ -187,6 +187,7 @@ LoweredGraph lower(Editor& graph, const CompileOptions& options, const ops::Targ
     choose_arithmetic(graph, precisions);
     fuse(graph, precisions);
     graph.prune();
+    choose_planes(graph);
     return GraphLowering(graph, precisions, options.precision, target).run();
 }
 

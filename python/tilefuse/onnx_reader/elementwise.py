@@ -13,8 +13,10 @@ from tilefuse.onnx_reader.call import ANY, Call, Operand, Results, translates
 
 HEADING = "Element-wise"
 
+#: The elements of a constant that stands for a node of the graph.
+_MOST_FIXED = 2**24
 _SAME_OPERANDS = {
-    **{name: name.lower() for name in ("Add", "Sub", "Mul", "Neg", "Abs", "Sign", "Floor", "Ceil", "Round", "Where")},
+    **{name: name.lower() for name in ("Add", "Sub", "Mul", "Neg", "Abs", "Sign", "Floor", "Ceil", "Round")},
     **{name: name.lower() for name in ("Tan", "Asin", "Acos", "Atan", "Sinh", "Cosh", "Asinh", "Acosh", "Atanh")},
     **{name: name.lower() for name in ("Reciprocal", "Sqrt", "Exp", "Log", "Sin", "Cos", "Erf", "IsNaN")},
     **{name: name.lower() for name in ("Relu", "Sigmoid", "Softplus", "Tanh", "HardSwish")},
@@ -42,6 +44,16 @@ def _wrapped(call: Call, x: Operand) -> Operand:
 def _same_operands(call: Call) -> Results:
     result = call.op(_SAME_OPERANDS[call.node.op_type], *call.operands)
     return _wrapped(call, result) if call.node.op_type in ("Add", "Sub", "Mul", "Neg", "Abs") else result
+
+
+@translates("Where")
+def _where(call: Call) -> Results:
+    """Between equal constants the condition chooses nothing, so all that follows from them is constant too."""
+    condition, x, y = call[0], call[1], call[2]
+    shape = np.broadcast_shapes(condition.shape, x.shape, y.shape)
+    if isinstance(x, np.ndarray) and isinstance(y, np.ndarray) and math.prod(shape) <= _MOST_FIXED and np.all(x == y):
+        return np.broadcast_to(x, shape).copy()
+    return call.op("where", condition, x, y)
 
 
 @translates("Div")

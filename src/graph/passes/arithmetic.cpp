@@ -54,9 +54,12 @@ void choose_arithmetic(Editor& graph, const Precisions& precisions) {
             choose_attention(graph, node, precision);
         }
         if (precision == Precision::Precise) {
+            if (node.operation == "matmul") {
+                node.options["precise"] = true;
+            }
             return;
         }
-        if ((node.operation == "linear" || node.operation == "conv2d") && !is_input(graph, node.operand(0))) {
+        if (has_weights(node) && !is_input(graph, node.operand(0))) {
             node.options["left_gain"] = precisions.gain(node);
         } else if (node.operation == "gelu" &&
                    graph.use_of(node).get<std::string>("approximate", "a word") != "table") {

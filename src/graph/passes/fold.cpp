@@ -13,14 +13,17 @@ using ops::Array;
 using ops::kBiasOperand;
 using MaybeArray = std::optional<Array>;
 
-/// Applies a change to the rows of an array.
-Array on_rows(const Affine& change, const Array& array) {
-    return {array.shape(), [change, array] {
+/// Applies a change to the rows of an array. With `groups`, to the outputs of a transposed convolution's weight.
+Array on_rows(const Affine& change, const Array& array, std::optional<std::uint32_t> groups = std::nullopt) {
+    return {array.shape(), [change, array, groups] {
                 Array::Values values = array.values();
                 const Array::Values& by = change.amounts.values();
-                const std::size_t width = values.size() / array.shape().front();
-                for (std::size_t row = 0; row < array.shape().front(); ++row) {
-                    const float amount = by[row % by.size()];
+                const std::size_t outputs = array.shape()[groups ? 1 : 0];
+                const std::size_t rows = outputs * (groups ? array.shape().front() : 1);
+                const std::size_t width = values.size() / rows;
+                for (std::size_t row = 0; row < rows; ++row) {
+                    const std::size_t group = row / (rows / groups.value_or(1));
+                    const float amount = by[(group * outputs + row % outputs) % by.size()];
                     for (float& value : std::span(values).subspan(row * width, width)) {
                         value = change.scales ? value * amount : value + amount;
                     }
@@ -77,8 +80,8 @@ MaybeValue with_affine(Editor& graph, Value x, Affine change, int depth = 0) {
         return changed ? MaybeValue(graph.add(node->operation, {changed}, node->options)) : std::nullopt;
     }
     const bool is_norm = node->operation == "layernorm" && rank > 0;
-    const std::size_t channel_axis = node->operation == "conv2d" ? 1 : rank - 1;
-    if (!(is_dense(*node) || is_norm) || !is_plain(graph, *node) ||
+    const std::size_t channel_axis = is_norm || node->operation == "linear" ? rank - 1 : 1;
+    if (!(has_weights(*node) || is_norm) || !is_plain(graph, *node) ||
         !(change.is_scalar() || change.axis == channel_axis)) {
         return std::nullopt;
     }
@@ -87,12 +90,16 @@ MaybeValue with_affine(Editor& graph, Value x, Affine change, int depth = 0) {
     weight = is_norm ? weight.reshaped({channels}) : weight;
     const MaybeArray bias = constant_of(graph, node->operands[kBiasOperand]);
     std::vector<MaybeValue> operands = node->operands;
-    operands[1] = graph.constant(change.scales ? on_rows(change, weight) : weight);
+    const auto groups =
+        node->operation == "conv_transpose2d" ? std::optional(graph.use_of(*node).count("groups")) : std::nullopt;
+    operands[1] = graph.constant(change.scales ? on_rows(change, weight, groups) : weight);
     if (bias || is_norm || !change.scales) {
         operands[kBiasOperand] =
             graph.constant(on_rows(change, bias.value_or(filled(channels, 0)).reshaped({channels})));
     }
-    return graph.add(node->operation, operands, node->options);
+    Node& changed = graph.add_node(node->operation, operands, node->options);
+    changed.origins = std::exchange(graph[x].producer->origins, {});
+    return changed.result();
 }
 
 void fold_constant(Editor& graph, const Node& node) {

@@ -13,11 +13,21 @@ bool adds_equal_shapes(const Editor& graph, const Node& sum) {
     return graph.shape(sum.operand(0)) == graph.shape(sum.operand(1));
 }
 
+bool is_elementwise(const Node* node) { return node != nullptr && ops::definition_of(node->operation).formula; }
+
+/// Whether a sum that only its norm reads is better off at the end of a chain that runs anyway.
+bool ends_a_chain(const Editor& graph, const Node& sum) {
+    return graph.has_one_user(sum.result()) && std::ranges::any_of(sum.operands, [&](MaybeValue x) {
+               const Node* before = graph[*x].producer;
+               return is_elementwise(before) && before->operands.size() > 1 && graph.has_one_user(*x);
+           });
+}
+
 void fuse_add_into_norm(Editor& graph, const Node& norm) {
     const Node* sum = graph.made_by(norm.operand(0), "add");
     const auto is_fixed = [&](const MaybeValue& value) { return !value || graph[*value].producer == nullptr; };
     if (sum == nullptr || !adds_equal_shapes(graph, *sum) || !is_fixed(norm.operands[1]) ||
-        !is_fixed(norm.operands[2])) {
+        !is_fixed(norm.operands[2]) || ends_a_chain(graph, *sum)) {
         return;
     }
     const Node& both = graph.add_node(
@@ -96,8 +106,6 @@ private:
     Formula inner_term_;
     bool overflows_ = false;
 };
-
-bool is_elementwise(const Node* node) { return node != nullptr && ops::definition_of(node->operation).formula; }
 
 /// Turns an element-wise node into a formula, or takes one more node into it. The new node then gets its own turn.
 void fuse_chain(Editor& graph, const Node& node) {

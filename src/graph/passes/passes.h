@@ -8,7 +8,7 @@ namespace tilefuse::graph {
 
 /// Turns samples at a constant grid into tables, and leaves out those that a constant mask keeps from their sum.
 void tabulate(Editor& graph);
-/// Removes nodes that change nothing or repeat another.
+/// Removes nodes that change nothing or repeat another, and broadcasts that an element-wise node does by itself.
 void simplify(Editor& graph);
 /// Finds GELU, SiLU, LayerNorm, attention, linears and padded convolutions in the pieces that exporters write.
 void recognise(Editor& graph);
@@ -20,6 +20,8 @@ void ingest_image(Editor& graph, const Node& conv, const Precisions& precisions)
 void choose_arithmetic(Editor& graph, const Precisions& precisions);
 /// Gives sums and element-wise chains to the programs beside them.
 void fuse(Editor& graph, const Precisions& precisions);
+/// Has a resize at the end of a network keep an image of a few channels as one plane for each.
+void choose_planes(Editor& graph);
 
 /// A step of `fuse`: has a linear or a 1x1 convolution read the parts of a concatenation and of a sum where they lie.
 void join_parts(Editor& graph, const Node& dense);
@@ -43,6 +45,11 @@ std::optional<Affine> affine_of(const Editor& graph, const Node& node, std::size
 inline bool has_option(const Node& node, std::string_view name) {
     const auto found = node.options.find(name);
     return found != node.options.end() && found->second.has_value();
+}
+
+/// Whether it multiplies by a weight on the host, and may add a bias.
+inline bool has_weights(const Node& node) {
+    return node.operation == "linear" || node.operation == "conv2d" || node.operation == "conv_transpose2d";
 }
 
 inline ops::Options with_option(ops::Options options, const std::string& name, ops::Option value) {

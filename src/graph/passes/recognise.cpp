@@ -221,6 +221,29 @@ MaybeValue as_linear(Editor& graph, const Node& node) {
     return graph.add("linear", {node.operand(0), weight});
 }
 
+/// A sum over a stack of a few tensors, which then need not be stacked.
+MaybeValue as_additions(Editor& graph, const Node& node) {
+    constexpr std::size_t kMostAddends = 8;
+    const Node* stack = graph.made_alone_by(node.operand(0), "cat");
+    const ops::Use use = graph.use_of(node);
+    if (stack == nullptr || stack->operands.size() > kMostAddends ||
+        graph[stack->result()].type != ElementType::Float || !use.has("dim") || use.numbers("dim").size() != 1) {
+        return std::nullopt;
+    }
+    const std::uint32_t axis = use.axis(use.integer("dim"), use.shape(0).size());
+    if (axis != use.axis(graph.use_of(*stack).integer("dim"), use.shape(0).size()) ||
+        use.shape(0)[axis] != stack->operands.size()) {
+        return std::nullopt;
+    }
+    MaybeValue sum;
+    for (const MaybeValue& part : stack->operands) {
+        const Node* view = graph.made_by(*part, "reshape");
+        const Value addend = reshaped(graph, view != nullptr ? view->operand(0) : *part, graph.shape(node.result()));
+        sum = sum ? graph.add("add", {sum, addend}) : addend;
+    }
+    return sum;
+}
+
 /// A pad of zeros or of the edge, before a convolution that has none or the same kind.
 MaybeValue with_own_padding(Editor& graph, const Node& node) {
     const Node* pad = graph.made_by(node.operand(0), "pad");
@@ -258,7 +281,8 @@ void recognise(Editor& graph) {
     graph.for_each_node([&](const Node& node) {
         for (const auto& [operation, rule] :
              {Rule{"mul", as_activation}, Rule{"div", as_activation}, Rule{"div", as_layernorm},
-              Rule{"matmul", as_attention}, Rule{"matmul", as_linear}, Rule{"conv2d", with_own_padding}}) {
+              Rule{"matmul", as_attention}, Rule{"matmul", as_linear}, Rule{"sum", as_additions},
+              Rule{"conv2d", with_own_padding}}) {
             if (const MaybeValue found =
                     node.is_live && node.operation == operation ? rule(graph, node) : std::nullopt) {
                 graph.replace(node.result(), *found);

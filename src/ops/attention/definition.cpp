@@ -32,6 +32,15 @@ std::pair<Stored, std::optional<std::uint32_t>> place_heads(Lowering& lowering, 
     return {lowering.place(x), std::nullopt};
 }
 
+/// The kernels broadcast a mask over batches, heads and queries, so a view that does so need not be written out.
+Operand without_repeats(Lowering& lowering, Operand mask) {
+    const auto axes = mask.view.axes_as(mask.shape());
+    for (std::uint32_t axis = 0; axes && axis + 1 < mask.rank(); ++axis) {
+        mask = (*axes)[axis].steps_by(0) ? lowering.narrow(mask, axis, 0, 1) : mask;
+    }
+    return mask;
+}
+
 std::vector<Operand> lower_attention(Lowering& lowering, Operands x, const Use& use) {
     const Shape& shape = use.shape(0);
     AttentionProblem problem{.heads = {{shape[1], shape[3]}},
@@ -43,7 +52,8 @@ std::vector<Operand> lower_attention(Lowering& lowering, Operands x, const Use& 
         std::tie(inputs.emplace_back(), problem.first_tiles.at(index)) = place_heads(lowering, *x[index]);
     }
     if (const std::optional<Operand>& mask = x[kMaskOperand]) {
-        const Operand wide = lowering.expand(*mask, broadcast(use.check(), mask->shape(), {use.shape(1)[2]}));
+        const Operand wide =
+            without_repeats(lowering, lowering.expand(*mask, broadcast(use.check(), mask->shape(), {use.shape(1)[2]})));
         inputs.push_back(use.flag("level_mask")
                              ? place_levelled(lowering, use.check(), wide, lowering.arithmetic().activations)
                              : lowering.place(wide));

@@ -139,6 +139,7 @@ std::vector<Operand> lower_transposed(Lowering& lowering, Operands x, const Use&
     const auto& [down, across, groups, outputs] = whole;
     Options options = whole.plain_options();
     options["epilogue"] = use.find<Formula>("epilogue");
+    options["left_gain"] = use.option("left_gain");
     const Operand weight = lowering.constant(plain_weight(whole, weight_of(lowering, *x[1], use)));
     const auto bias =
         x[2] ? std::optional(lowering.constant(plain_bias(whole, weight_of(lowering, *x[2], use)))) : std::nullopt;
@@ -169,7 +170,8 @@ std::vector<Definition> define_conv_transpose() {
            {"output_padding", Kind::Integers, 0},
            {"groups", Kind::Integer, 1},
            {"dilation", Kind::Integers, 1},
-           {"epilogue", Kind::Formula, kOptional, Access::GraphOnly}},
+           {"epilogue", Kind::Formula, kOptional, Access::GraphOnly},
+           {"left_gain", Kind::Number, kOptional, Access::GraphOnly}},
           {{"2x2", {{1, 40, 9, 11}, {40, 24, 2, 2}, {24}}, {{"stride", 2}}},
            {"fp32-overlapping",
             {{1, 24, 9, 11}, {24, 40, 3, 3}},

@@ -168,7 +168,8 @@ std::vector<AxisResize> onnx_axes(const Use& use) {
     return axes;
 }
 
-Definition resizing(const Signature& signature, std::vector<AxisResize> (*axes_of)(const Use&)) {
+Definition resizing(Signature signature, std::vector<AxisResize> (*axes_of)(const Use&)) {
+    signature.parameters.push_back({"as_planes", Kind::Flag, false, Access::GraphOnly});
     const auto infer = [=](const Use& use) {
         const std::vector<AxisResize> axes = axes_of(use);
         Shape shape(use.shape(0).begin(), use.shape(0).end() - std::ssize(axes));
@@ -182,7 +183,7 @@ Definition resizing(const Signature& signature, std::vector<AxisResize> (*axes_o
     };
     const auto lower = [=, name = signature.name](Lowering& lowering, Operands x, const Use& use) {
         const float fill = use.has("fill") ? static_cast<float>(use.number("fill")) : 0;
-        return std::vector{add_resize(lowering, name, *x[0], axes_of(use), fill)};
+        return std::vector{add_resize(lowering, name, *x[0], axes_of(use), fill, use.flag("as_planes"))};
     };
     return {signature, infer, lower};
 }

@@ -19,7 +19,12 @@ bool changes_nothing(const Taps& taps, std::uint32_t input) {
 
 /// The arrangement to start from. One that is still on the host goes to the device as convolutions read it, unless
 /// its channels would leave most of a tile empty.
-Arrangement first_arrangement(const Lowering& lowering, const Operand& x, const std::vector<Pass>& passes) {
+Arrangement first_arrangement(const Lowering& lowering, const Operand& x, const std::vector<Pass>& passes,
+                              bool as_planes) {
+    if (const auto stored = lowering.storage_of(x); as_planes && stored && stored->spec.columns() == x.shape()[1]) {
+        // Turned over, so that the last pass leaves them upright.
+        return {{0, 1, 3, 2}, 2, 3};
+    }
     if (lowering.storage_of(x) || x.rank() < 3 || x.shape()[1] < kFaceSide || passes.front().axis < 2) {
         return lowering.arrangement_of(x);
     }
@@ -50,7 +55,7 @@ Operand with_fill(Lowering& lowering, const Operand& x, const Pass& pass, float 
 }  // namespace
 
 Operand add_resize(Lowering& lowering, const std::string& name, Operand x, const std::vector<AxisResize>& axes,
-                   float fill) {
+                   float fill, bool as_planes) {
     std::vector<Pass> passes;
     for (std::uint32_t index = 0; index < axes.size(); ++index) {
         if (Taps taps = taps_of(axes[index]); !changes_nothing(taps, axes[index].input)) {
@@ -60,7 +65,7 @@ Operand add_resize(Lowering& lowering, const std::string& name, Operand x, const
     if (passes.empty()) {
         return x;
     }
-    Arrangement arrangement = first_arrangement(lowering, x, passes);
+    Arrangement arrangement = first_arrangement(lowering, x, passes, as_planes);
     put_in_order(passes, x.shape(), arrangement);
     for (const Pass& pass : passes) {
         const Along along(arrangement, x.shape(), pass.axis);

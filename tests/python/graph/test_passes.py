@@ -282,3 +282,78 @@ def test_comparisons_give_truth_values(device):
 def test_softmax_before_opset_13_flattens_the_later_axes(device):
     model = Model(opset=11)
     model.check(device, model.Softmax(model.input(3, 4, 10)))
+
+
+@pytest.mark.parametrize("groups", [1, 3])
+def test_batch_norm_folds_into_a_transposed_convolution(device, groups):
+    model = Model()
+    x = model.ConvTranspose(
+        model.input(2, 12, 5, 7), model.filter(12, 18 // groups, 2, 2), strides=[2, 2], group=groups
+    )
+    y = model.BatchNormalization(x, *(model.gaussian(18) for _ in range(3)), 1 + np.abs(model.gaussian(18)))
+    assert model.check(device, model.Relu(y)) == ["conv2d", "rearrange"]
+
+
+@pytest.mark.parametrize(("has_gain", "shrinkage"), [(True, 0), (False, 0.0028)])
+def test_a_transposed_convolution_gets_the_gain(device, has_gain, shrinkage):
+    model = Model()
+    y = model.ConvTranspose(
+        model.Abs(model.input(1, 256, 8, 16)), model.filter(256, 32, 2, 2) * np.float32(1.37), strides=[2, 2]
+    )
+    actual = tilefuse.compile(model.proto(y), device=device, truncation_gain=has_gain).run(model.arrays)[y]
+    expected = model.reference(y)[0]
+    assert 1 - np.vdot(actual, expected) / np.vdot(expected, expected) == pytest.approx(shrinkage, abs=5e-4)
+
+
+def test_a_sum_over_a_stack_is_a_chain_of_residuals(device):
+    model = Model()
+    maps = [model.Unsqueeze(model.conv(model.input(1, 16, 5, 7), 40), [1]) for _ in range(3)]
+    assert model.check(device, model.ReduceSum(model.Concat(*maps, axis=1), [1], keepdims=0)) == ["conv2d"] * 3
+
+
+def test_a_choice_between_equal_constants_is_constant(device):
+    """The gate then has equal rows, and so goes into the weights."""
+    model = Model()
+    time = model.Where(model.input(values=model.random.random((37, 1)) < 0.5), 0.25, np.full((1, 8), 0.25, np.float32))
+    gate = model.Mul(model.ReduceMean(time, axes=[1]), model.gaussian(40))
+    assert model.check(device, model.Mul(gate, linear(model, model.input(37, 40), 40, 40))) == ["linear"]
+
+
+def test_an_expand_before_an_elementwise_node_is_not_written_out(device):
+    model = Model()
+    x = model.input(3, 40, 70)
+    y = model.Mul(x, model.Expand(model.input(3, 40, 1), [3, 40, 70]))
+    assert model.check(device, model.Add(y, np.repeat(model.gaussian(3, 1, 70), 40, axis=1))) == ["elementwise"]
+
+
+def test_an_expand_that_gives_the_result_its_shape_stays(device):
+    model = Model()
+    y = model.Mul(model.Expand(model.input(40, 1), [40, 70]), model.Expand(model.input(40, 1), [40, 70]))
+    model.check(device, model.Add(y, np.repeat(model.gaussian(1, 1, 70), 3, axis=0)))
+
+
+def test_layers_with_equal_weights_on_one_input_run_once(device):
+    model = Model()
+    x, weight = model.input(37, 40), model.filter(40, 40)
+    other = weight.copy()
+    other[-1, -1] += 1
+    first, second, third = (model.MatMul(x, each) for each in (weight, weight, other))
+    assert model.check(device, model.Max(first, model.Mul(second, third)), tolerance=1.5e-2).count("linear") == 2
+
+
+def test_a_mask_that_is_copied_for_each_head_is_made_once(device):
+    model = Model()
+    x, keeps = model.input(2, 45, 64), model.input(values=model.random.random((1, 1, 1, 45)) < 0.7)
+    for _ in range(2):
+        mask = model.Expand(model.Where(keeps, 0.0, -np.inf), [2, 2, 45, 45])
+        x = attend(model, *(linear(model, x, 64, 64) for _ in range(3)), 2, 32, "split scale", mask)
+    assert sorted(model.check(device, x, tolerance=1.5e-2)) == ["attention"] * 2 + ["elementwise"] + ["linear"] * 2
+
+
+@pytest.mark.parametrize("left_is_constant", [False, True])
+def test_a_precise_product_of_activations_keeps_its_bits(device, left_is_constant):
+    model = Model()
+    left, right = (model.random.standard_normal(shape, np.float32) for shape in ((37, 70), (3, 50, 70)))
+    turned = model.Transpose(model.input(values=right), perm=[0, 2, 1])
+    y = model.MatMul(left if left_is_constant else model.input(values=left), turned)
+    model.check(device, y, tolerance=3e-6, precision="precise")

@@ -1,97 +1,91 @@
-"""The ingest and the linear of parts find their places in a graph."""
+"""Programs read their operands where those lie, and thin tensors get a layout that fills their tiles."""
 
 import numpy as np
-import onnx
 import pytest
 from onnx_models import Model
 
-TOLERANCES = {"default": 8e-3, "precise": 6e-5}
-MEAN, STD = (np.array(each, np.float32) for each in ([0.485, 0.456, 0.406], [0.229, 0.224, 0.225]))
+import tilefuse
 
 
-def pixels(model, *shape):
-    return model.Cast(model.input(values=model.random.integers(0, 256, shape, np.uint8)), to=onnx.TensorProto.FLOAT)
+def product(model, x, outputs):
+    return model.MatMul(x, model.filter(outputs, model.shape(x)[-1]).T.copy())
 
 
-def planes(model):
-    scaled = model.Div(pixels(model, 2, 3, 20, 28), 255.0)
-    return model.Div(model.Sub(scaled, MEAN[:, None, None]), STD[:, None, None])
-
-
-def interleaved(model):
-    return model.Transpose(
-        model.Mul(1 / STD / 255, model.Add(pixels(model, 1, 21, 28, 3), -MEAN * 255)), perm=[0, 3, 1, 2]
+def cores_of(program):
+    return sum(
+        (each.end.x - each.start.x + 1) * (each.end.y - each.start.y + 1) for each in program.kernels[0].core_ranges
     )
 
 
-def cameras(model):
-    return model.Reshape(
-        model.Transpose(model.Div(pixels(model, 1, 3, 12, 20, 3), 255.0), perm=[0, 1, 4, 2, 3]), [3, 3, 12, 20]
-    )
-
-
-@pytest.mark.parametrize(
-    ("image", "size", "stride", "precision"),
-    [
-        (planes, 7, 2, "default"),
-        (planes, 3, 2, "precise"),
-        (planes, 3, 1, "default"),
-        (interleaved, 7, 7, "default"),
-        (interleaved, 3, 2, "default"),
-        (cameras, 4, 4, "precise"),
-    ],
-)
-def test_a_uint8_image_enters_through_the_ingest(device, image, size, stride, precision):
+def test_slices_and_transposes_of_whole_tiles_are_read_in_place(device):
     model = Model()
-    y = model.conv(image(model), 16, size, stride, pads=[0 if size == stride else size // 2] * 4)
-    names = model.check(device, y, precision=precision, tolerance=TOLERANCES[precision])
-    assert names == ["image_to_patches", "conv2d"]
+    rows = product(model, model.input(3, 70, 40), 170)
+    turned = model.Transpose(product(model, model.input(3, 42, 40), 38), perm=[0, 2, 1])
+    later = model.narrow(rows, 1, 32, 70)
+    scaled = model.Mul(model.narrow(later, 2, 128, 170), model.narrow(later, 2, 64, 65))
+    assert model.check(device, model.Sub(scaled, turned)) == ["linear", "linear", "elementwise"]
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda model, x: model.Sub(255.0, x),
-        lambda model, x: model.Mul(x, -0.5),
-        lambda model, x: model.Mul(x, np.arange(3, dtype=np.float32)),
-        lambda model, x: model.Transpose(model.Reshape(x, [2, 3, 1, 3, 3]), perm=[1, 0, 2, 3, 4]),
-    ],
-)
-def test_what_the_ingest_cannot_do_is_still_right(device, change):
+@pytest.mark.parametrize("axis", [1, 2])
+def test_a_slice_that_starts_within_a_tile_is_copied(device, axis):
     model = Model()
-    x = model.Reshape(change(model, pixels(model, 2, 3, 3, 3)), [2, 3, 3, 3])
-    assert "image_to_patches" not in model.check(device, model.conv(x, 16, 3))
+    x = model.input(3, 70, 70)
+    y = model.Sub(model.narrow(x, axis, 16, 54), model.narrow(x, axis, 32, 70))
+    assert model.check(device, y)[-2:] == ["rearrange", "elementwise"]
 
 
-@pytest.mark.parametrize("precision", TOLERANCES)
-@pytest.mark.parametrize("widths", [(64, 32), (5, 40, 33)])
-def test_concatenated_parts_and_skips_join_their_linear(device, widths, precision):
+@pytest.mark.parametrize("precision", ["default", "precise"])
+@pytest.mark.parametrize("order", [[0, 1, 2], [2, 1, 0]], ids=["upright", "turned"])
+def test_a_tile_of_scattered_elements_is_shared_among_cores(device, precision, order):
     model = Model()
-    first, *others = (model.input(70, width) for width in widths)
-    x = model.Concat(model.Add(first, model.input(70, widths[0])), *others, axis=-1)
-    names = model.check(device, model.Relu(model.linear(x, 48)), precision=precision, tolerance=TOLERANCES[precision])
-    assert names == ["linear"]
+    x = model.Transpose(model.input(30, 5, 64), perm=order)
+    picked = model.Gather(model.Gather(x, 2, axis=1), model.random.permutation(30)[:29], axis=order[2] // 2)
+    y = model.Concat(picked, picked, axis=0)
+    model.check(device, y, tolerance=0, precision=precision)
+    assert cores_of(tilefuse.compile(model.proto(y), device=device).programs()[-1]) >= 8
 
 
-def test_feature_maps_join_their_1x1_convolution_with_its_residual(device):
+def test_a_concatenation_keeps_a_dense_layout(device):
+    """With its last axis alone as the columns, it would have to be copied again for the second linear."""
     model = Model()
-    x = model.input(2, 16, 5, 7)
-    parts = [model.conv(x, channels, 3) for channels in (24, 40)]
-    y = model.Relu(model.Add(model.conv(model.Concat(*parts, axis=1), 24), parts[0]))
-    assert model.check(device, y) == ["conv2d", "conv2d", "linear"]
+    paths = model.Reshape(product(model, model.input(1, 37, 40), 84), [1, 37, 21, 4])
+    joined = model.Concat(model.input(1, 37, 1, 4), model.narrow(paths, 2, 1, 21), axis=2)
+    assert model.check(device, product(model, model.Reshape(joined, [1, 37, 84]), 40)) == [
+        "linear",
+        "rearrange",
+        "linear",
+    ]
 
 
-@pytest.mark.parametrize("count", [3, 9])
-def test_parts_that_must_be_moved_anyway_are_joined_first(device, count):
+@pytest.mark.parametrize("channels", [1, 3])
+def test_a_thin_image_is_enlarged_as_planes(device, channels):
+    """As pixels by channels, the result alone would take a tile for every 32 pixels."""
+    model = Model(opset=18)
+    x = model.resize(model.conv(model.input(2, 16, 9, 11), channels), [45, 70])
+    x = model.Div(x, model.Add(model.ReduceL2(x, [1]), 1.0))
+    y = model.Transpose(x, perm=[0, 2, 3, 1])
+    assert model.check(device, y)[:5] == ["conv2d", "rearrange", "resize", "rearrange", "resize"]
+    assert cores_of(tilefuse.compile(model.proto(y), device=device).programs()[-1]) == 2 * channels * 2 * 3
+
+
+def test_a_thin_image_that_is_convolved_stays_pixels(device):
     model = Model()
-    x = model.Relu(model.input(40, 70))
-    parts = [model.narrow(x, 1, 3 * at, 3 * at + 2) for at in range(count)]
-    assert model.check(device, model.linear(model.Concat(*parts, axis=1), 32)).count("rearrange") < count
+    x = model.resize(model.conv(model.input(1, 16, 9, 11), 3), [45, 70])
+    assert model.check(device, model.conv(x, 8)) == ["conv2d", "resize", "resize", "conv2d"]
 
 
-def test_parts_of_very_different_sizes_keep_their_precision(device):
+@pytest.mark.parametrize("order", [[0, 1, 2, 3], [0, 1, 3, 2], [0, 3, 1, 2]], ids=str)
+def test_patches_are_cut_from_an_image_in_any_layout(device, order):
     model = Model()
-    scales = np.repeat(np.float32([1e4, 1]), [8, 24])
-    x = model.Concat(model.input(values=model.gaussian(40, 32) * scales), model.input(40, 32), axis=1)
-    y = model.MatMul(x, model.gaussian(64, 32) / np.append(scales, np.ones(32, np.float32))[:, None])
-    model.check(device, y, precision="precise", tolerance=5e-5)
+    shape = np.array([2, 3, 22, 29])[np.argsort(order)]
+    x = model.Transpose(product(model, model.input(*shape[:3], 8), shape[3]), perm=order)
+    model.check(device, model.Conv(x, model.filter(40, 3, 7, 5), strides=[7, 4], pads=[2, 1, 0, 3]))
+
+
+@pytest.mark.parametrize("name", ["ReduceMean", "ReduceMax", "ArgMin"])
+def test_a_few_matrices_are_reduced_in_place(device, name):
+    model = Model()
+    x = model.Neg(model.input(2, 5, 37, 40))
+    is_position = name == "ArgMin"
+    y = model.Cast(model.ArgMin(x, axis=1), to=1) if is_position else getattr(model, name)(x, axes=[1])
+    model.check(device, y, tolerance=8e-3 if name == "ReduceMean" else 0)
