@@ -10,6 +10,8 @@ from tilefuse.bench.networks import LAYOUTS
 TOLERANCES = {
     "frnet": (3e-2, 2e-4),
     "meteor": (5e-2, 5e-4),
+    "moge2": (3e-2, 2e-4),
+    "planner": (3e-2, 3e-4),
 }
 
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from tilefuse.bench.networks import frnet, meteor
+from tilefuse.bench.networks import frnet, meteor, moge2, planner
 from tilefuse.bench.networks.layout import Layout
 
 #: Each takes `small`, which keeps the kinds of layer and cuts their sizes and number down for tests.
 LAYOUTS: dict[str, Callable[[bool], Layout]] = {
     "frnet": frnet.frnet,
     "meteor": meteor.meteor,
+    "moge2": moge2.moge2,
+    "planner": planner.planner,
 }

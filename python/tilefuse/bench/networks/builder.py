@@ -112,6 +112,16 @@ class Builder:
         is_matrix = len(self.shape(x)) == 2
         return str(self.Gemm(x, weight, bias, transB=1) if is_matrix else self.Add(bias, self.MatMul(x, weight.T)))
 
+    def norm(self, x: str) -> str:
+        width = self.shape(x)[-1]
+        return str(self.LayerNormalization(x, 1 + self.gaussian(width, scale=0.1), self.gaussian(width, scale=0.1)))
+
+    def attention(self, query: str, key: str, value: str, mask: str | None = None) -> str:
+        """Of `[B, H, S, D]`, as PyTorch exports it: with half of the scale on each side."""
+        scale = self.shape(query)[-1] ** -0.25
+        scores = self.MatMul(self.Mul(query, scale), self.Mul(self.Transpose(key, perm=[0, 1, 3, 2]), scale))
+        return str(self.MatMul(self.Softmax(self.Add(scores, mask) if mask else scores, axis=-1), value))
+
     def resize(self, x: str, size: Sequence[int], coordinates: str = "half_pixel") -> str:
         """Bilinear, of the last two axes."""
         sizes = [*self.shape(x)[:-2], *size]
