@@ -45,7 +45,7 @@ class Network:
         node_precision: Mapping[str, str] | None = None,
     ) -> None:
         show = progress or (lambda stage, done, total: None)
-        ports = input_ports(file.proto)
+        ports = input_ports(file.proto, is_fp32=precision == "precise" and not node_precision)
         constants = fixed_arrays(ports, fixed or {})
         self._fixed_names = list(constants)
         of_dimensions, of_tensors = split_capacity(file.proto, ports, capacity or {})
@@ -63,6 +63,7 @@ class Network:
         if len(self._readout.fixed) == len(self.outputs):
             raise InvalidInput(f"cannot run {file.name}: none of its outputs depends on an input")
         precisions = by_node(node_precision or {}, {node for node, _ in self.lineage.values()})
+        precisions |= dict.fromkeys(reader.exact_nodes, "precise")
         self.backend = open_backend()
         loading = functools.partial(show, "Loading weights")
         self._compiled: _core.Network | None = _core.Network(

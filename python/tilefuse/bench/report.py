@@ -65,9 +65,8 @@ def _describe(result: WorkloadResult, board: str) -> str:
         lines.append(f"upstream publishes {result.published_microseconds / 1000:.2f} ms. {_PUBLISHED_NOTE}")
     if result.relative_rms_error is not None:
         lines.append(f"relative RMS error against {result.reference}: {result.relative_rms_error:.2e}")
-        lines.append(
-            f"on this host: {result.host_seconds:.2f} s emulated, and {result.numpy_seconds:.2f} s in {result.reference}"
-        )
+        theirs = f"{result.numpy_seconds:.2f} s in {result.reference}"
+        lines.append(f"on this host: {result.host_seconds:.2f} s emulated, and {theirs}")
     return "\n  ".join(lines)
 
 

@@ -142,7 +142,7 @@ class Call:
         if self.graph.type(value) == wanted:
             return replace(self.op("reshape", x, shape=x.shape), dtype=_DTYPES.get(wanted, dtype))
         if wanted == _core.ElementType.Bool:
-            return self.op("gt", self.op("abs", x), 0)
+            return self.op("logical_not", self.op("eq", x, 0))
         convert = self.graph.as_float if wanted == _core.ElementType.Float else self.graph.as_integer
         return self._dynamic(convert(value, self.origin), dtype)
 

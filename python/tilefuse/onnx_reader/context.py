@@ -32,9 +32,10 @@ class Check:
 
 
 def element_type(dtype: np.dtype[Any]) -> _core.ElementType:
-    if dtype.kind in "iub":
+    if dtype.kind == "b" or "int" in dtype.name:
         return _core.ElementType.Bool if dtype.kind == "b" else _core.ElementType.Integer
-    if dtype.name not in ("float16", "bfloat16", "float32", "float64"):
+    # The smallest value of the one that is all exponent is below fp32's normal range, which the chip takes for zero.
+    if "float" not in dtype.name or dtype.name == "float8_e8m0fnu":
         raise InvalidInput(f"tensors of {dtype.name} are not supported")
     return _core.ElementType.Float
 
@@ -45,6 +46,8 @@ class Context:
         self.checks: list[Check] = []
         #: Of the counts for which they are settled.
         self.capacities = dict(capacities)
+        #: The nodes that count on fp32's rounding, at any precision.
+        self.exact_nodes: set[str] = set()
         #: By the name of a tensor, the operator that has made it.
         self.makers: dict[str, str] = {}
         self._values: dict[Hashable, tuple[NDArray[Any], _core.Value]] = {}

@@ -9,7 +9,8 @@ import numpy as np
 import onnx
 
 from tilefuse.errors import InvalidInput
-from tilefuse.onnx_reader.call import ANY, Call, Operand, Results, translates
+from tilefuse.onnx_reader.call import ANY, Call, Results, translates
+from tilefuse.onnx_reader.narrow_types import rounded, wrapped, zeroed
 
 HEADING = "Element-wise"
 
@@ -31,19 +32,10 @@ _SAME_OPERANDS = {
 }
 
 
-def _wrapped(call: Call, x: Operand) -> Operand:
-    """Integers of 8 or 16 bits go round, as they do in hardware."""
-    if x.dtype.kind not in "iu" or x.dtype.itemsize > 2:
-        return x
-    least, period = int(np.iinfo(x.dtype).min), 256**x.dtype.itemsize
-    turns = call.op("floor", call.op("mul", call.op("sub", x, least), 1 / period))
-    return call.op("sub", x, call.op("mul", turns, period))
-
-
 @translates(*_SAME_OPERANDS)
 def _same_operands(call: Call) -> Results:
     result = call.op(_SAME_OPERANDS[call.node.op_type], *call.operands)
-    return _wrapped(call, result) if call.node.op_type in ("Add", "Sub", "Mul", "Neg", "Abs") else result
+    return wrapped(call, result, result.dtype) if call.node.op_type in ("Add", "Sub", "Mul", "Neg", "Abs") else result
 
 
 @translates("Where")
@@ -163,11 +155,13 @@ def _mish(call: Call) -> Results:
     return call.op("mul", call[0], call.op("tanh", call.op("softplus", call[0])))
 
 
-@translates(
-    "Cast", "CastLike", note="No type of fewer than 8 bits, and no 8-bit float.", to=ANY, saturate=ANY, round_mode=ANY
-)
+@translates("Cast", "CastLike", note="Not to or from text or FLOAT8E8M0.", to=ANY, saturate=ANY, round_mode=ANY)
 def _cast(call: Call) -> Results:
     x, is_named = call[0], call.node.op_type == "Cast"
     dtype = onnx.helper.tensor_dtype_to_np_dtype(call.attribute("to")) if is_named else call[1].dtype
     result = call.cast(x, dtype)
-    return _wrapped(call, result) if x.dtype.kind in "iu" and not np.can_cast(x.dtype, dtype) else result
+    if "float" in dtype.name and dtype.itemsize == 1:
+        return rounded(call, result, dtype, saturates=call.attribute("saturate", 1))
+    if "int" in x.dtype.name:
+        return result if np.can_cast(x.dtype, dtype) else wrapped(call, result, dtype)
+    return zeroed(call, result, dtype) if "int" in dtype.name and dtype.kind == "V" else result

@@ -31,6 +31,8 @@ class Port:
     dtype: np.dtype[Any]
     #: Whether it holds integers that are used as such, and not only cast to floats.
     is_exact: bool = False
+    #: Whether it may hold NaN and infinities.
+    takes_nan: bool = False
     #: The axes whose sizes may be anything from 1 to the shape's, each with its dimension's name.
     varying: tuple[tuple[int, str], ...] = ()
 
@@ -71,16 +73,17 @@ class Port:
                 self.varying
             )
             raise InvalidInput(f"the input {self} was given an array of shape {shape_text(array.shape)}{limit}")
-        if array.dtype.kind not in "fiub" and array.dtype.name != "bfloat16":
+        if not any(word in array.dtype.name for word in ("bool", "int", "float")):
             raise InvalidInput(f"the input {self} must hold real numbers, but holds {array.dtype}")
         with np.errstate(all="ignore"):
             typed = np.asarray(array, self.dtype, order="C")
-            is_wrong = (
-                typed != array if self.dtype.kind in "iub" else ~(np.abs(typed.astype(np.float32)) < _LARGEST_BF16)
-            )
-        if is_fixed and self.dtype.kind not in "iub":
+            is_float = "float" in self.dtype.name
+            is_wrong = ~(np.abs(typed.astype(np.float32)) < _LARGEST_BF16) if is_float else typed != array
+        if is_float and is_fixed:
             return typed
-        wanted = self.dtype.name if self.dtype.kind in "iub" else "finite numbers"
+        if is_float and self.takes_nan:
+            is_wrong &= np.isfinite(array)
+        wanted = "finite numbers" if is_float else self.dtype.name
         if self.is_exact and not is_fixed and not is_wrong.any():
             is_wrong, wanted = np.abs(typed.astype(np.float64)) > _LARGEST_EXACT, "integers from -2^24 to 2^24"
         if is_wrong.any():
@@ -95,12 +98,15 @@ def shape_text(shape: Sequence[int | str] | None) -> str:
     return "any shape" if shape is None else printable("x".join(map(str, shape))) or "a scalar"
 
 
-def input_ports(model: onnx.ModelProto) -> list[Port]:
-    """Old files list their weights as inputs too."""
+def input_ports(model: onnx.ModelProto, *, is_fp32: bool = False) -> list[Port]:
+    """Old files list their weights as inputs too. Only fp32 keeps a NaN, and only as long as it is merely moved."""
     weights = {tensor.name for tensor in model.graph.initializer}
     ports = [Port.declared(value) for value in model.graph.input if value.name not in weights]
     exact = _used_as_integers(model.graph)
-    return [replace(port, is_exact=port.dtype.kind in "iu" and port.name in exact) for port in ports]
+    takes_nan = is_fp32 and {node.op_type for node in model.graph.node} <= _MOVERS | {"Cast", "CastLike", "IsNaN"}
+    return [
+        replace(port, is_exact=port.dtype.kind in "iu" and port.name in exact, takes_nan=takes_nan) for port in ports
+    ]
 
 
 def _used_as_integers(graph: onnx.GraphProto) -> set[str]:

@@ -82,7 +82,7 @@ class Reader:
         self, file: ModelFile, inputs: Sequence[Port], fixed: Mapping[str, NDArray[Any]], capacities: Mapping[str, int]
     ) -> None:
         self._context = Context(file.opset, capacities)
-        self.graph = self._context.graph
+        self.graph, self.exact_nodes = self._context.graph, self._context.exact_nodes
         #: By name, the inputs' dimensions that vary, and the computed integers that may be lengths.
         self.dimensions: dict[str, Count] = {}
         self.counts: dict[str, Count] = {}

@@ -59,4 +59,5 @@ class Readout:
             for axis, length in lengths.items():
                 count = counts[length.count] if length.count.is_computed else dimensions[length.count.name]
                 values[name] = values[name][(slice(None),) * axis + (slice(length.at(count)),)]
-        return {port.name: (self.fixed | values)[port.name].astype(port.dtype, order="C") for port in self.ports}
+        with np.errstate(invalid="warn" if is_computed else "ignore"):
+            return {port.name: (self.fixed | values)[port.name].astype(port.dtype, order="C") for port in self.ports}

@@ -88,7 +88,7 @@ def test_a_sample_of_the_node_cases(cases, device):
 def test_all_node_cases(cases, device):
     passed, refused = outcomes(cases, device)
     print(f"{len(passed)} of {len(cases)} pass, and {len(refused)} are refused")
-    assert len(passed) >= 0.75 * len(cases)
+    assert len(passed) >= 0.9 * len(cases)
 
 
 def test_a_model_is_compiled_again_when_a_shape_or_a_fixed_input_changes():

@@ -166,7 +166,7 @@ class _Meteor(Builder):
 
     def image_heads(self, features: str) -> dict[str, str]:
         """Boxes at three scales, and the traffic light that the two front cameras see."""
-        outputs = {}
+        outputs: dict[str, str] = {}
         x = self.run(self.layer(features, 128), self.sizes.repeats - 1)
         for scale, width in enumerate((128, 192, 256)[: len(self.sizes.blocks)]):
             x = self.down(x, width) if scale else x
