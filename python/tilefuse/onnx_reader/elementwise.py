@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 
 from tilefuse.errors import InvalidInput
-from tilefuse.onnx_reader.call import ANY, Call, Results, translates
+from tilefuse.onnx_reader.call import ANY, Call, Results, extents_of, translates
 from tilefuse.onnx_reader.narrow_types import rounded, wrapped, zeroed
 
 HEADING = "Element-wise"
@@ -43,7 +43,8 @@ def _where(call: Call) -> Results:
     """Between equal constants the condition chooses nothing, so all that follows from them is constant too."""
     condition, x, y = call[0], call[1], call[2]
     shape = np.broadcast_shapes(condition.shape, x.shape, y.shape)
-    if isinstance(x, np.ndarray) and isinstance(y, np.ndarray) and math.prod(shape) <= _MOST_FIXED and np.all(x == y):
+    can_be_fixed = extents_of(condition) == condition.shape and math.prod(shape) <= _MOST_FIXED
+    if can_be_fixed and isinstance(x, np.ndarray) and isinstance(y, np.ndarray) and np.all(x == y):
         return np.broadcast_to(x, shape).copy()
     return call.op("where", condition, x, y)
 

@@ -115,8 +115,10 @@ Arrangement Lowering::rows_along(const Operand& x, std::uint32_t axis) const {
     std::erase(arrangement.order, axis);
     arrangement.order.push_back(axis);
     arrangement.first_column = x.rank() - 1;
-    // Where only axes of extent 1 have moved, the matrices stay what they are, unless they are many and nearly empty.
-    const bool is_sparse = TensorSpec{own_shape}.batches() >= kTileSide && TensorSpec{own_shape}.rows() < kFaceSide / 2;
+    // Where only axes of extent 1 have moved, the matrices stay what they are. Not so many nearly empty ones that the
+    // shape does not call for, as a reduction leaves them.
+    const bool is_sparse = own != Arrangement::natural(x.rank()) && TensorSpec{own_shape}.batches() >= kTileSide &&
+                           TensorSpec{own_shape}.rows() < kFaceSide / 2;
     for (arrangement.first_row = arrangement.first_column + 1; !is_sparse && arrangement.first_row-- > 0;) {
         const TensorSpec spec{arrangement.stored_shape(x.shape())};
         if (spec.rows() == TensorSpec{own_shape}.rows() && spec.columns() == TensorSpec{own_shape}.columns()) {

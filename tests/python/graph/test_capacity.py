@@ -112,7 +112,7 @@ def built(build, n):
                 (reductions, "default", 8e-3),
                 (reductions, "precise", 5e-7),
                 (attention, "default", 1e-2),
-                (attention, "precise", 4e-3),
+                (attention, "precise", 2e-5),
                 (layouts, "default", 5e-3),
                 (layouts, "precise", 1e-7),
                 (images, "default", 1e-2),

@@ -357,3 +357,10 @@ def test_a_precise_product_of_activations_keeps_its_bits(device, left_is_constan
     turned = model.Transpose(model.input(values=right), perm=[0, 2, 1])
     y = model.MatMul(left if left_is_constant else model.input(values=left), turned)
     model.check(device, y, tolerance=3e-6, precision="precise")
+
+
+def test_a_choice_between_equal_constants_keeps_a_size_that_varies(device):
+    model = Model()
+    y = model.Where(model.input(values=model.random.random((9, 4)) < 0.5, declared=["n", 4]), 2.0, 2.0)
+    network = tilefuse.compile(model.proto(y), capacity={"n": 40}, device=device)
+    np.testing.assert_array_equal(network.run(model.arrays)[y], model.reference(y)[0], strict=True)

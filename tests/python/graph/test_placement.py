@@ -89,3 +89,10 @@ def test_a_few_matrices_are_reduced_in_place(device, name):
     is_position = name == "ArgMin"
     y = model.Cast(model.ArgMin(x, axis=1), to=1) if is_position else getattr(model, name)(x, axes=[1])
     model.check(device, y, tolerance=8e-3 if name == "ReduceMean" else 0)
+
+
+def test_the_rows_that_a_mean_leaves_are_put_together(device):
+    """Each is a matrix of its own, for which the linear would multiply a whole tile."""
+    model = Model()
+    y = product(model, model.ReduceMean(model.input(40, 32, 40), axes=[1], keepdims=0), 40)
+    assert model.check(device, y) == ["mean", "rearrange", "linear"]

@@ -166,7 +166,7 @@ def test_max_pooling_with_a_stride_of_one(device, values):
 def test_a_grouped_convolution(device, groups, inputs, outputs, size, precision):
     model = Model()
     y = model.conv(model.input(2, groups * inputs, 7, 9), groups * outputs, size, group=groups)
-    model.check(device, model.Relu(y), tolerance=8e-3 if precision == "default" else 1e-4, precision=precision)
+    model.check(device, model.Relu(y), tolerance=8e-3 if precision == "default" else 6e-5, precision=precision)
 
 
 def test_a_grouped_convolution_skips_the_zeros_between_its_groups(device):
