@@ -34,6 +34,8 @@ from tilefuse.vision.photo import Size, allow_large_photos
 from tilefuse.vision.picture import save_picture
 
 _LOGGED_STEPS = 10
+#: The programs whose time depends on indices that others have computed.
+_INDEXED = ("embedding", "grid_sample", "index_reduce")
 
 
 def infer(arguments: argparse.Namespace, session: Session) -> Status:
@@ -87,6 +89,9 @@ def infer(arguments: argparse.Namespace, session: Session) -> Status:
         comparison.finish(outputs)
         session.fields["comparison"] = {"outputs": _as_json(comparison.outputs), "layers": _as_json(comparison.layers)}
         print(f"\n{comparison}")
+    indexed = sum(program["name"] in _INDEXED for program in session.programs)
+    if arguments.profile and arguments.skip_arithmetic and indexed:
+        print(f"Without arithmetic, {indexed} programs get meaningless indices, so their times may be far off.")
     if arguments.profile:
         print()
     return Status.FINE

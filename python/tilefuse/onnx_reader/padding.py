@@ -97,5 +97,5 @@ def masked(call: Call, x: Operand, axes: Iterable[int], fill: float) -> Operand:
         if isinstance(length := extents[axis], Length):
             positions = call.context.counting(x.shape[axis], *[1] * (x.ndim - 1 - axis % x.ndim))
             result = call.op("where", call.op("lt", positions, on_device(call, length)), result, fill)
-            result = dataclasses.replace(call.cast(result, x.dtype), extents=extents)  # type: ignore[type-var]
+            result = with_extents(call, call.cast(result, x.dtype), extents)
     return result

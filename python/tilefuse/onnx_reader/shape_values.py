@@ -130,8 +130,9 @@ def as_constant(call: Call, elements: NDArray[Any]) -> NDArray[Any] | None:
 
 
 def with_elements(x: Operand, elements: NDArray[Any]) -> Operand:
-    is_followed = isinstance(x, Dynamic) and x.dtype.kind in "iu" and elements.size <= _MOST_ELEMENTS
-    return dataclasses.replace(x, elements=tuple(elements.flat)) if is_followed else x  # type: ignore[type-var]
+    if isinstance(x, Dynamic) and x.dtype.kind in "iu" and elements.size <= _MOST_ELEMENTS:
+        return dataclasses.replace(x, elements=tuple(elements.flat))
+    return x
 
 
 def listed(call: Call, index: int, what: str) -> list[Extent]:

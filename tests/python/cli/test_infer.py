@@ -152,7 +152,9 @@ def test_a_capacity_and_an_index_out_of_range(tilefuse, refusal, tmp_path, monke
             == 0
         )
         np.testing.assert_array_equal(np.load("o.npz")[y], model.reference(y)[0])
-    assert tilefuse("infer", "m.onnx", "--capacity", "n=50", "--skip-arithmetic")[0] == 0
+    status, output, _ = tilefuse("infer", "m.onnx", "--capacity", "n=50", "--skip-arithmetic", "--profile")
+    assert status == 0
+    assert "meaningless indices" in output
     assert "capacity is 1 to 2" in refusal("infer", "m.onnx", "--input", "at.npy", "--capacity", "n=2")
     status, output, errors = tilefuse("infer", "m.onnx", "--input", "wrong.npy", "--out", "wrong.npz")
     assert (status, output, (tmp_path / "wrong.npz").exists()) == (2, "", False)

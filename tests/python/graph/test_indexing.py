@@ -237,3 +237,23 @@ def test_further_functions(device):
     model.check(device, *results, tolerance=5e-7, precision="precise")
     halves = model.input(values=np.arange(-20, 20, dtype=np.float32) / 4)
     model.check(device, model.Round(halves), model.ThresholdedRelu(halves), tolerance=0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("rows", "width", "count", "crowded"),
+    [(20_000, 130, 45_000, 0), (300_000, 2, 70_000, 0), (40_000, 40, 40_000, 1500), (17, 300, 9_000, 0)],
+)
+@pytest.mark.parametrize("reduce", ["sum", "copy"])
+def test_scatter_of_many_chunks_into_many_buckets(upload, download, ttnn, reduce, rows, width, count, crowded):
+    random = np.random.default_rng(0)
+    indices = random.integers(-rows, rows, count)
+    indices[::2] = random.integers(rows - crowded, rows, count // 2) if crowded else indices[::2]
+    updates = random.integers(-8, 9, (count, width)).astype(np.float32)
+    expected = random.integers(-8, 9, (rows, width)).astype(np.float32)
+    operands = [upload(np.float32(each), ttnn.float32, pad_value=np.nan) for each in (expected, indices, updates)]
+    if reduce == "sum":
+        np.add.at(expected, indices, updates)
+    else:
+        expected[indices] = updates
+    np.testing.assert_array_equal(download(ops.index_reduce(operands[0], 0, *operands[1:], reduce)), expected)
