@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/common/builder.h"
+#include "ops/common/checks.h"
 #include "ops/common/cost.h"
 #include "ops/device/row_span.h"
 #include "ops/pack_rows/plan.h"
