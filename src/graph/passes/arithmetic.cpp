@@ -17,6 +17,12 @@ bool is_input(const Editor& graph, Value value) {
     return true;
 }
 
+/// Such a product waits for its weights, so it can take all of its input's bits at no cost.
+bool is_one_tile_row(const Editor& graph, const Node& node) {
+    const Shape& shape = graph.shape(node.result());
+    return ops::element_count(shape) / (node.operation == "linear" ? shape.back() : shape[1]) <= kTileSide;
+}
+
 /// Whether a mask only hides keys: by the way it is made, each element is 0 or low enough to count as minus infinity.
 bool only_hides(const Editor& graph, Value mask) {
     const auto hides = [](float value) { return value <= contract::kLowestScore; };
@@ -59,7 +65,8 @@ void choose_arithmetic(Editor& graph, const Precisions& precisions) {
             }
             return;
         }
-        if (has_weights(node) && !is_input(graph, node.operand(0))) {
+        if (has_weights(node) && !is_input(graph, node.operand(0)) &&
+            (precision == Precision::Fast || !is_one_tile_row(graph, node))) {
             node.options["left_gain"] = precisions.gain(node);
         } else if (node.operation == "gelu" &&
                    graph.use_of(node).get<std::string>("approximate", "a word") != "table") {
