@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <set>
 
 #include "graph/passes/passes.h"
 #include "ops/softmax/mask_layout.h"
@@ -43,6 +45,50 @@ bool only_hides(const Editor& graph, Value mask) {
                        [&](MaybeValue each) { return only_hides(graph, *each); });
 }
 
+/// Whether a function that can make a NaN of finite numbers leads to a value, with no product or reduction between.
+bool may_hold_nan(const Editor& graph, Value value) {
+    constexpr std::array kPartial{"div", "sqrt", "log", "pow", "asin", "acos", "acosh", "atanh"};
+    std::set seen{value};
+    for (std::vector pending{value}; !pending.empty();) {
+        const Node* node = graph[pending.back()].producer;
+        pending.pop_back();
+        if (node == nullptr) {
+            continue;
+        }
+        if (std::ranges::count(kPartial, node->operation) > 0) {
+            return true;
+        }
+        const ops::Definition& definition = ops::definition_of(node->operation);
+        for (const MaybeValue& operand : node->operands) {
+            if ((definition.formula || definition.typing == ops::Typing::Moves) && seen.insert(*operand).second) {
+                pending.push_back(*operand);
+            }
+        }
+    }
+    return false;
+}
+
+/// The matrix unit has no NaN. Rows that a model lets be NaN, as it discards their results, become zeros before it.
+void clear_discarded_rows(Editor& graph, const Node& choice) {
+    const Value condition = choice.operand(0);
+    for (std::size_t branch = 1; branch <= 2; ++branch) {
+        const Node* linear = graph.made_alone_by(choice.operand(branch), "linear");
+        if (linear == nullptr || graph[linear->result()].users.size() != 1 || graph.shape(condition).empty() ||
+            graph.shape(condition).back() != 1 || graph.shape(linear->result()) != graph.shape(choice.result()) ||
+            !may_hold_nan(graph, linear->operand(0))) {
+            continue;
+        }
+        std::vector<MaybeValue> rows(3, graph.constant({{}, ops::Array::Values{0}}));
+        rows[0] = condition;
+        rows[branch] = linear->operands[0];
+        Node& cleared = graph.add_node("where", rows);
+        cleared.origins = choice.origins;
+        std::vector<MaybeValue> operands = linear->operands;
+        operands[0] = cleared.result();
+        graph.replace(linear->result(), graph.add("linear", operands, linear->options));
+    }
+}
+
 void choose_attention(const Editor& graph, Node& node, Precision precision) {
     node.options["precise"] = precision == Precision::Precise;
     node.options["approximate"] = precision == Precision::Fast;
@@ -54,6 +100,7 @@ void choose_attention(const Editor& graph, Node& node, Precision precision) {
 }  // namespace
 
 void choose_arithmetic(Editor& graph, const Precisions& precisions) {
+    graph.for_each("where", clear_discarded_rows);
     graph.for_each_node([&](Node& node) {
         const Precision precision = precisions.of(node);
         if (node.operation == "attention") {

@@ -16,7 +16,8 @@ void recognise(Editor& graph);
 void fold(Editor& graph, const Precisions& precisions);
 /// Has the ingest normalise a uint8 image that only this convolution reads.
 void ingest_image(Editor& graph, const Node& conv, const Precisions& precisions);
-/// Chooses the functions and the gains that suit the precision, and which masks need levelling.
+/// Chooses the functions and the gains that suit the precision, and which masks need levelling. Keeps a NaN that the
+/// model discards from the matrix unit.
 void choose_arithmetic(Editor& graph, const Precisions& precisions);
 /// Gives sums and element-wise chains to the programs beside them.
 void fuse(Editor& graph, const Precisions& precisions);

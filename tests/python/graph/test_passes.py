@@ -7,6 +7,8 @@ from formulas import assert_close
 from onnx_models import Model
 
 import tilefuse
+from tilefuse.checking import Checking
+from tilefuse.session import Session
 
 LAYER = ["linear", "attention", "linear", "add_layernorm", "linear", "linear", "add_layernorm"]
 
@@ -364,3 +366,17 @@ def test_a_choice_between_equal_constants_keeps_a_size_that_varies(device):
     y = model.Where(model.input(values=model.random.random((9, 4)) < 0.5, declared=["n", 4]), 2.0, 2.0)
     network = tilefuse.compile(model.proto(y), capacity={"n": 40}, device=device)
     np.testing.assert_array_equal(network.run(model.arrays)[y], model.reference(y)[0], strict=True)
+
+
+@pytest.mark.parametrize("keeps", [True, False])
+def test_a_nan_in_a_discarded_row_never_meets_the_matrix_unit(keeps):
+    model = Model()
+    is_empty = np.arange(64)[:, None] % 3 == 0
+    x = model.input(values=model.gaussian(64, 32) * ~is_empty)
+    rows = linear(model, model.Div(x, model.Abs(x)), 32, 32)
+    y = model.Where(model.input(values=is_empty != keeps), *((rows, 2.0) if keeps else (2.0, rows)))
+    with Session() as session:
+        session.add(Checking())
+        actual = tilefuse.compile(model.proto(y), precision="precise").run(model.arrays)[y]
+    assert not session.findings()
+    assert_close(actual, model.reference(y)[0], 5e-6)

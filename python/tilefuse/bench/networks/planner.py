@@ -184,7 +184,7 @@ class _Planner(Builder):
         classes = np.repeat(np.eye(len(kinds), dtype=np.float32), counts, axis=0)[None]
         places = self.linear(self.Concat(poses, classes, axis=2), self.sizes.width, gain=0.3)
         is_blank = self.Unsqueeze(is_empty, [2])
-        x = self.Where(is_blank, 0.0, self.Add(x, places))
+        x = self.Add(x, self.Where(is_blank, 0.0, places))
         for _ in range(self.sizes.blocks[1]):
             x = self.Add(x, self.attend(self.norm(x), x, is_empty))
             x = self.Add(x, self.mlp(self.norm(x), 4 * self.sizes.width, self.sizes.width))
