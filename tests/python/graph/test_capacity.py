@@ -102,12 +102,12 @@ def built(build, n):
 @pytest.mark.parametrize(
     ("build", "precision", "tolerance"),
     [
-        (along_the_axis, "precise", 5e-7),
         (indexed, "default", 4e-3),
         *(
             pytest.param(*case, marks=pytest.mark.slow)
             for case in [
                 (along_the_axis, "default", 8e-3),
+                (along_the_axis, "precise", 5e-7),
                 (indexed, "precise", 1e-7),
                 (reductions, "default", 8e-3),
                 (reductions, "precise", 5e-7),
