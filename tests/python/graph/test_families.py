@@ -1,4 +1,4 @@
-"""Families of networks from transformers, with seeded weights, against PyTorch's own error in bfloat16."""
+"""Families of networks from transformers and timm, with seeded weights, against PyTorch's own error in bfloat16."""
 
 import numpy as np
 import pytest
@@ -28,7 +28,14 @@ def segformer(transformers):
     return transformers.SegformerForSemanticSegmentation(config)
 
 
-@pytest.mark.parametrize("build", [depth_anything, segformer])
+def from_timm(name):
+    return pytest.param(lambda _: pytest.importorskip("timm").create_model(name, num_classes=200), id=name)
+
+
+TIMM = ["mobilenetv3_small_100", "tf_efficientnet_b0", "convnext_atto", "regnety_002", "mobilevit_xxs", "pvt_v2_b0"]
+
+
+@pytest.mark.parametrize("build", [depth_anything, segformer, *map(from_timm, TIMM)])
 def test_a_family_runs_as_exported(torch, device, tmp_path, build):
     torch.manual_seed(0)
     module, x = build(pytest.importorskip("transformers")).eval(), torch.randn(1, 3, 70, 98)
