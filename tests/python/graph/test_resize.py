@@ -103,27 +103,27 @@ def test_the_sizes_of_real_networks(device, shape, sizes, follows_a_layer):
 
 
 @pytest.mark.parametrize(
-    ("shape", "options"),
+    ("shape", "options", "fp32_tolerance"),
     [
-        ((2, 3, 19, 37), {"size": (45, 20)}),
-        ((2, 3, 19, 37), {"scale_factor": (1.7, 0.6)}),
-        ((2, 3, 19, 37), {"scale_factor": 2.3, "mode": "nearest-exact"}),
-        ((2, 3, 19, 37), {"scale_factor": 1.7, "mode": "bilinear"}),
-        ((2, 3, 19, 37), {"scale_factor": 1.7, "mode": "bilinear", "recompute_scale_factor": True}),
-        ((2, 3, 19, 37), {"size": (1, 70), "mode": "bilinear", "align_corners": True}),
-        ((2, 3, 19, 37), {"size": (19, 37), "mode": "bilinear"}),
-        ((1, 2, 70, 150), {"size": (9, 170), "mode": "bilinear", "antialias": True}),
-        ((1, 2, 70, 150), {"size": (9, 40), "mode": "bilinear", "antialias": True, "align_corners": True}),
-        ((1, 2, 70, 150), {"size": (100, 40), "mode": "bicubic", "antialias": True}),
-        ((2, 3, 19, 37), {"size": (45, 20), "mode": "bicubic"}),
-        ((2, 3, 19, 37), {"size": (7, 50), "mode": "area"}),
-        ((2, 40, 37), {"size": 90, "mode": "linear"}),
-        ((2, 2, 3, 9, 1), {"size": (7, 5, 4), "mode": "trilinear"}),
+        ((2, 3, 19, 37), {"size": (45, 20)}, 0),
+        ((2, 3, 19, 37), {"scale_factor": (1.7, 0.6)}, 0),
+        ((2, 3, 19, 37), {"scale_factor": 2.3, "mode": "nearest-exact"}, 0),
+        ((2, 3, 19, 37), {"scale_factor": 1.7, "mode": "bilinear"}, 5e-6),
+        ((2, 3, 19, 37), {"scale_factor": 1.7, "mode": "bilinear", "recompute_scale_factor": True}, 6e-7),
+        ((2, 3, 19, 37), {"size": (1, 70), "mode": "bilinear", "align_corners": True}, 3e-7),
+        ((2, 3, 19, 37), {"size": (19, 37), "mode": "bilinear"}, 0),
+        ((1, 2, 70, 150), {"size": (9, 170), "mode": "bilinear", "antialias": True}, 1.2e-6),
+        ((1, 2, 70, 150), {"size": (9, 40), "mode": "bilinear", "antialias": True, "align_corners": True}, 2e-6),
+        ((1, 2, 70, 150), {"size": (100, 40), "mode": "bicubic", "antialias": True}, 2.5e-6),
+        ((2, 3, 19, 37), {"size": (45, 20), "mode": "bicubic"}, 3.5e-6),
+        ((2, 3, 19, 37), {"size": (7, 50), "mode": "area"}, 6e-7),
+        ((2, 40, 37), {"size": 90, "mode": "linear"}, 3e-7),
+        ((2, 2, 3, 9, 1), {"size": (7, 5, 4), "mode": "trilinear"}, 4e-7),
     ],
     ids=str,
 )
-@pytest.mark.parametrize(("dtype", "tolerance"), [("bfloat16", 4e-3), ("float32", 5e-6)])
-def test_interpolate(upload, download, ttnn, torch, shape, options, dtype, tolerance):
+@pytest.mark.parametrize("dtype", ["bfloat16", "float32"])
+def test_interpolate(upload, download, ttnn, torch, shape, options, fp32_tolerance, dtype):
     x = np.random.default_rng(0).standard_normal(shape, np.float32)
     x = rounded(x) if dtype == "bfloat16" else x
     actual = download(ops.interpolate(upload(x, getattr(ttnn, dtype), pad_value=np.nan), **options))
@@ -131,7 +131,7 @@ def test_interpolate(upload, download, ttnn, torch, shape, options, dtype, toler
     if options.get("mode", "nearest").startswith("nearest"):
         np.testing.assert_array_equal(actual, expected, strict=True)
     else:
-        assert_close(actual, expected, tolerance)
+        assert_close(actual, expected, 4e-3 if dtype == "bfloat16" else fp32_tolerance)
 
 
 @pytest.mark.parametrize(("is_aligned", "row"), [(True, [0, 1, 2, 3]), (False, [0, 0.75, 2.25, 3])])

@@ -1,0 +1,720 @@
+- kernel:
+    watcher_kernel_id: 2
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/16281797048348041611/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+    program_id: 0
+- kernel:
+    watcher_kernel_id: 3
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/5994190816248130315/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+    program_id: 0
+- kernel:
+    watcher_kernel_id: 1
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/270915808209053487/
+    source: /work/main/src/ops/resample/kernels/compute.cpp
+    program_id: 0
+- kernel:
+    watcher_kernel_id: 5
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/11913300872901229598/
+    source: /work/main/src/ops/rearrange/kernels/writer.cpp
+    program_id: 2
+- kernel:
+    watcher_kernel_id: 4
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/17043697794286537671/
+    source: /work/main/src/ops/rearrange/kernels/reader.cpp
+    program_id: 2
+- kernel:
+    watcher_kernel_id: 6
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/8034700563274717964/
+    source: /work/main/src/ops/rearrange/kernels/compute.cpp
+    program_id: 2
+- kernel:
+    watcher_kernel_id: 7
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/270915808209053487/
+    source: /work/main/src/ops/resample/kernels/compute.cpp
+    program_id: 4
+- kernel:
+    watcher_kernel_id: 8
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/10824772223586565310/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+    program_id: 4
+- kernel:
+    watcher_kernel_id: 9
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/11507741286121567292/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+    program_id: 4
+- kernel:
+    watcher_kernel_id: 10
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/9695665478135621634/
+    source: /work/main/src/ops/elementwise/kernels/reader.cpp
+    program_id: 6
+- kernel:
+    watcher_kernel_id: 11
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/3619310070072531157/
+    source: /work/main/src/ops/elementwise/kernels/writer.cpp
+    program_id: 6
+- kernel:
+    watcher_kernel_id: 12
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/4286085775977960671/
+    source: /work/main/src/ops/elementwise/kernels/compute.cpp
+    program_id: 6
+- kernel:
+    watcher_kernel_id: 14
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/15440895783351430366/
+    source: /work/main/src/ops/rearrange/kernels/writer.cpp
+    program_id: 8
+- kernel:
+    watcher_kernel_id: 13
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/18165916944563604945/
+    source: /work/main/src/ops/rearrange/kernels/reader.cpp
+    program_id: 8
+- kernel:
+    watcher_kernel_id: 16
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/4251657021656844378/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 10
+- kernel:
+    watcher_kernel_id: 15
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/16126432103160218035/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 10
+- kernel:
+    watcher_kernel_id: 17
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/13716711197271170543/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 10
+- kernel:
+    watcher_kernel_id: 19
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/6033545540358884908/
+    source: /work/main/src/ops/rearrange/kernels/writer.cpp
+    program_id: 12
+- kernel:
+    watcher_kernel_id: 18
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/9024771038995820093/
+    source: /work/main/src/ops/rearrange/kernels/reader.cpp
+    program_id: 12
+- kernel:
+    watcher_kernel_id: 20
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/8708465032327506818/
+    source: /work/main/src/ops/layernorm/kernels/reader.cpp
+    program_id: 14
+- kernel:
+    watcher_kernel_id: 21
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/12872187286179280510/
+    source: /work/main/src/ops/layernorm/kernels/writer.cpp
+    program_id: 14
+- kernel:
+    watcher_kernel_id: 22
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/6587050842359469837/
+    source: /work/main/src/ops/layernorm/kernels/compute.cpp
+    program_id: 14
+- kernel:
+    watcher_kernel_id: 23
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/16126432103160218035/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 16
+- kernel:
+    watcher_kernel_id: 25
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/13716711197271170543/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 16
+- kernel:
+    watcher_kernel_id: 24
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/4251657021656844378/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 16
+- kernel:
+    watcher_kernel_id: 27
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/15347892384061089468/
+    source: /work/main/src/ops/attention/kernels/writer.cpp
+    program_id: 18
+- kernel:
+    watcher_kernel_id: 26
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/7792965650119406285/
+    source: /work/main/src/ops/attention/kernels/reader.cpp
+    program_id: 18
+- kernel:
+    watcher_kernel_id: 28
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/11761386311807414550/
+    source: /work/main/src/ops/attention/kernels/compute.cpp
+    program_id: 18
+- kernel:
+    watcher_kernel_id: 29
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/16126432103160218035/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 20
+- kernel:
+    watcher_kernel_id: 31
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/13716711197271170543/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 20
+- kernel:
+    watcher_kernel_id: 30
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/4251657021656844378/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 20
+- kernel:
+    watcher_kernel_id: 34
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/6587050842359469837/
+    source: /work/main/src/ops/layernorm/kernels/compute.cpp
+    program_id: 22
+- kernel:
+    watcher_kernel_id: 33
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/8112972257141341016/
+    source: /work/main/src/ops/layernorm/kernels/writer.cpp
+    program_id: 22
+- kernel:
+    watcher_kernel_id: 32
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/11825370402730399401/
+    source: /work/main/src/ops/layernorm/kernels/reader.cpp
+    program_id: 22
+- kernel:
+    watcher_kernel_id: 35
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/16126432103160218035/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 24
+- kernel:
+    watcher_kernel_id: 36
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/4251657021656844378/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 24
+- kernel:
+    watcher_kernel_id: 37
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/17000257941822034192/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 24
+- kernel:
+    watcher_kernel_id: 38
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/16126432103160218035/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 26
+- kernel:
+    watcher_kernel_id: 40
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/13716711197271170543/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 26
+- kernel:
+    watcher_kernel_id: 39
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/4251657021656844378/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 26
+- kernel:
+    watcher_kernel_id: 42
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/6358963066163754457/
+    source: /work/main/src/ops/elementwise/kernels/writer.cpp
+    program_id: 28
+- kernel:
+    watcher_kernel_id: 41
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/18088332702596262007/
+    source: /work/main/src/ops/elementwise/kernels/reader.cpp
+    program_id: 28
+- kernel:
+    watcher_kernel_id: 43
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/12414299139273226305/
+    source: /work/main/src/ops/elementwise/kernels/compute.cpp
+    program_id: 28
+- kernel:
+    watcher_kernel_id: 45
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/15440895783351430366/
+    source: /work/main/src/ops/rearrange/kernels/writer.cpp
+    program_id: 30
+- kernel:
+    watcher_kernel_id: 44
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/18165916944563604945/
+    source: /work/main/src/ops/rearrange/kernels/reader.cpp
+    program_id: 30
+- kernel:
+    watcher_kernel_id: 46
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/18042623467183868644/
+    source: /work/main/src/ops/layernorm/kernels/reader.cpp
+    program_id: 32
+- kernel:
+    watcher_kernel_id: 47
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/1757985566898657238/
+    source: /work/main/src/ops/layernorm/kernels/writer.cpp
+    program_id: 32
+- kernel:
+    watcher_kernel_id: 48
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/14832703667598045622/
+    source: /work/main/src/ops/layernorm/kernels/compute.cpp
+    program_id: 32
+- kernel:
+    watcher_kernel_id: 49
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/13011711661756098971/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 34
+- kernel:
+    watcher_kernel_id: 50
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/15116787133146640860/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 34
+- kernel:
+    watcher_kernel_id: 51
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/7845681156356546719/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 34
+- kernel:
+    watcher_kernel_id: 53
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/4251657021656844378/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 36
+- kernel:
+    watcher_kernel_id: 52
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/12732049392648046779/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 36
+- kernel:
+    watcher_kernel_id: 54
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/2616560147402892151/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 36
+- kernel:
+    watcher_kernel_id: 55
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/16126432103160218035/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 38
+- kernel:
+    watcher_kernel_id: 56
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/4251657021656844378/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 38
+- kernel:
+    watcher_kernel_id: 57
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/1989943932386959354/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 38
+- kernel:
+    watcher_kernel_id: 59
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/11484131674693334069/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+    program_id: 40
+- kernel:
+    watcher_kernel_id: 58
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/9332692451702203996/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+    program_id: 40
+- kernel:
+    watcher_kernel_id: 61
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/16781329192988491056/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 42
+- kernel:
+    watcher_kernel_id: 60
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/15206723667218117918/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 42
+- kernel:
+    watcher_kernel_id: 62
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/2669621540686661704/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 42
+- kernel:
+    watcher_kernel_id: 64
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/5619662864609274720/
+    source: /work/main/src/ops/elementwise/kernels/writer.cpp
+    program_id: 44
+- kernel:
+    watcher_kernel_id: 63
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/7039126949423968492/
+    source: /work/main/src/ops/elementwise/kernels/reader.cpp
+    program_id: 44
+- kernel:
+    watcher_kernel_id: 65
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/7864080503730503766/
+    source: /work/main/src/ops/elementwise/kernels/compute.cpp
+    program_id: 44
+- kernel:
+    watcher_kernel_id: 66
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/13976616744419214419/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 46
+- kernel:
+    watcher_kernel_id: 67
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/15354347071562373734/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 46
+- kernel:
+    watcher_kernel_id: 68
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/12885410142176006998/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 46
+- kernel:
+    watcher_kernel_id: 71
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/2669621540686661704/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 48
+- kernel:
+    watcher_kernel_id: 70
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/5365903494138989006/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 48
+- kernel:
+    watcher_kernel_id: 69
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/13071638964440433529/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 48
+- kernel:
+    watcher_kernel_id: 74
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/11507741286121567292/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+    program_id: 50
+- kernel:
+    watcher_kernel_id: 73
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/10824772223586565310/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+    program_id: 50
+- kernel:
+    watcher_kernel_id: 72
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/270915808209053487/
+    source: /work/main/src/ops/resample/kernels/compute.cpp
+    program_id: 50
+- kernel:
+    watcher_kernel_id: 75
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/270915808209053487/
+    source: /work/main/src/ops/resample/kernels/compute.cpp
+    program_id: 52
+- kernel:
+    watcher_kernel_id: 77
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/11507741286121567292/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+    program_id: 52
+- kernel:
+    watcher_kernel_id: 76
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/10824772223586565310/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+    program_id: 52
+- kernel:
+    watcher_kernel_id: 78
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/15206723667218117918/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 54
+- kernel:
+    watcher_kernel_id: 80
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/2669621540686661704/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 54
+- kernel:
+    watcher_kernel_id: 79
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/16781329192988491056/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 54
+- kernel:
+    watcher_kernel_id: 82
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/15354347071562373734/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 56
+- kernel:
+    watcher_kernel_id: 81
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/13976616744419214419/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 56
+- kernel:
+    watcher_kernel_id: 83
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/9387830622463073168/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 56
+- kernel:
+    watcher_kernel_id: 84
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/13011711661756098971/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 58
+- kernel:
+    watcher_kernel_id: 85
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/15116787133146640860/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 58
+- kernel:
+    watcher_kernel_id: 86
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/15652246500292910515/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 58
+- kernel:
+    watcher_kernel_id: 87
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/13976616744419214419/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 60
+- kernel:
+    watcher_kernel_id: 89
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/9387830622463073168/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 60
+- kernel:
+    watcher_kernel_id: 88
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/15354347071562373734/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 60
+- kernel:
+    watcher_kernel_id: 92
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/15652246500292910515/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 62
+- kernel:
+    watcher_kernel_id: 91
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/15116787133146640860/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 62
+- kernel:
+    watcher_kernel_id: 90
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/13011711661756098971/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 62
+- kernel:
+    watcher_kernel_id: 93
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/16126432103160218035/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 64
+- kernel:
+    watcher_kernel_id: 95
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/1989943932386959354/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 64
+- kernel:
+    watcher_kernel_id: 94
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/4251657021656844378/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 64
+- kernel:
+    watcher_kernel_id: 97
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/15440895783351430366/
+    source: /work/main/src/ops/rearrange/kernels/writer.cpp
+    program_id: 66
+- kernel:
+    watcher_kernel_id: 96
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/18165916944563604945/
+    source: /work/main/src/ops/rearrange/kernels/reader.cpp
+    program_id: 66
+- kernel:
+    watcher_kernel_id: 100
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/11507741286121567292/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+    program_id: 68
+- kernel:
+    watcher_kernel_id: 99
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/10824772223586565310/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+    program_id: 68
+- kernel:
+    watcher_kernel_id: 98
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/270915808209053487/
+    source: /work/main/src/ops/resample/kernels/compute.cpp
+    program_id: 68
+- kernel:
+    watcher_kernel_id: 101
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/7039126949423968492/
+    source: /work/main/src/ops/elementwise/kernels/reader.cpp
+    program_id: 70
+- kernel:
+    watcher_kernel_id: 102
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/5619662864609274720/
+    source: /work/main/src/ops/elementwise/kernels/writer.cpp
+    program_id: 70
+- kernel:
+    watcher_kernel_id: 103
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/15027932017749126551/
+    source: /work/main/src/ops/elementwise/kernels/compute.cpp
+    program_id: 70
+- kernel:
+    watcher_kernel_id: 104
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/270915808209053487/
+    source: /work/main/src/ops/resample/kernels/compute.cpp
+    program_id: 72
+- kernel:
+    watcher_kernel_id: 106
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/11507741286121567292/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+    program_id: 72
+- kernel:
+    watcher_kernel_id: 105
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/10824772223586565310/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+    program_id: 72
+- kernel:
+    watcher_kernel_id: 107
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/7039126949423968492/
+    source: /work/main/src/ops/elementwise/kernels/reader.cpp
+    program_id: 74
+- kernel:
+    watcher_kernel_id: 108
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/5619662864609274720/
+    source: /work/main/src/ops/elementwise/kernels/writer.cpp
+    program_id: 74
+- kernel:
+    watcher_kernel_id: 109
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/11100349772661316526/
+    source: /work/main/src/ops/elementwise/kernels/compute.cpp
+    program_id: 74
+- kernel:
+    watcher_kernel_id: 110
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/16126432103160218035/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 76
+- kernel:
+    watcher_kernel_id: 111
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/4251657021656844378/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 76
+- kernel:
+    watcher_kernel_id: 112
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/6659003670250689533/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 76
+- kernel:
+    watcher_kernel_id: 114
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/3619310070072531157/
+    source: /work/main/src/ops/elementwise/kernels/writer.cpp
+    program_id: 78
+- kernel:
+    watcher_kernel_id: 113
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/15530276924080406551/
+    source: /work/main/src/ops/elementwise/kernels/reader.cpp
+    program_id: 78
+- kernel:
+    watcher_kernel_id: 115
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/11263235497651177943/
+    source: /work/main/src/ops/elementwise/kernels/compute.cpp
+    program_id: 78
+- kernel:
+    watcher_kernel_id: 117
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/3585517848405414576/
+    source: /work/main/src/ops/rearrange/kernels/writer.cpp
+    program_id: 80
+- kernel:
+    watcher_kernel_id: 116
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/15434121713378372675/
+    source: /work/main/src/ops/rearrange/kernels/reader.cpp
+    program_id: 80
+- kernel:
+    watcher_kernel_id: 119
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/11530059101885545119/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+    program_id: 82
+- kernel:
+    watcher_kernel_id: 118
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/17734472620382273902/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+    program_id: 82
+- kernel:
+    watcher_kernel_id: 120
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/14416015758152110411/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+    program_id: 82

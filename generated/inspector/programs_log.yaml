@@ -1,0 +1,1758 @@
+- program_created:
+    id: 0
+    timestamp_ns: 1798725254853843625
+- program_created:
+    id: 1
+    timestamp_ns: 1798725254857783231
+- program_destroyed:
+    id: 1
+    timestamp_ns: 1798725254857790862
+- program_compile_started:
+    id: 0
+    timestamp_ns: 1798725254857836671
+- program_kernel_compile_finished:
+    id: 0
+    timestamp_ns: 1798725254865988582
+    duration_ns: 8151911
+    watcher_kernel_id: 2
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/16281797048348041611/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+- program_kernel_compile_finished:
+    id: 0
+    timestamp_ns: 1798725254867589883
+    duration_ns: 9753212
+    watcher_kernel_id: 3
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/5994190816248130315/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+- program_kernel_compile_finished:
+    id: 0
+    timestamp_ns: 1798725254881602161
+    duration_ns: 23765490
+    watcher_kernel_id: 1
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/270915808209053487/
+    source: /work/main/src/ops/resample/kernels/compute.cpp
+- program_compile_finished:
+    id: 0
+    timestamp_ns: 1798725254881645155
+    duration_ns: 23808484
+- program_created:
+    id: 2
+    timestamp_ns: 1798725254884129239
+- program_created:
+    id: 3
+    timestamp_ns: 1798725254885480565
+- program_destroyed:
+    id: 3
+    timestamp_ns: 1798725254885487355
+- program_compile_started:
+    id: 2
+    timestamp_ns: 1798725255005685378
+- program_kernel_compile_finished:
+    id: 2
+    timestamp_ns: 1798725255017802554
+    duration_ns: 12117176
+    watcher_kernel_id: 5
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/11913300872901229598/
+    source: /work/main/src/ops/rearrange/kernels/writer.cpp
+- program_kernel_compile_finished:
+    id: 2
+    timestamp_ns: 1798725255020061901
+    duration_ns: 14376523
+    watcher_kernel_id: 4
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/17043697794286537671/
+    source: /work/main/src/ops/rearrange/kernels/reader.cpp
+- program_kernel_compile_finished:
+    id: 2
+    timestamp_ns: 1798725255028917648
+    duration_ns: 23232270
+    watcher_kernel_id: 6
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/8034700563274717964/
+    source: /work/main/src/ops/rearrange/kernels/compute.cpp
+- program_compile_finished:
+    id: 2
+    timestamp_ns: 1798725255028956286
+    duration_ns: 23270908
+- program_created:
+    id: 4
+    timestamp_ns: 1798725255033628290
+- program_created:
+    id: 5
+    timestamp_ns: 1798725255033739527
+- program_destroyed:
+    id: 5
+    timestamp_ns: 1798725255033743092
+- program_compile_started:
+    id: 4
+    timestamp_ns: 1798725255095355813
+- program_kernel_compile_finished:
+    id: 4
+    timestamp_ns: 1798725255095635242
+    duration_ns: 279429
+    watcher_kernel_id: 7
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/270915808209053487/
+    source: /work/main/src/ops/resample/kernels/compute.cpp
+- program_kernel_compile_finished:
+    id: 4
+    timestamp_ns: 1798725255104222736
+    duration_ns: 8866923
+    watcher_kernel_id: 8
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/10824772223586565310/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+- program_kernel_compile_finished:
+    id: 4
+    timestamp_ns: 1798725255114063310
+    duration_ns: 18707497
+    watcher_kernel_id: 9
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/11507741286121567292/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+- program_compile_finished:
+    id: 4
+    timestamp_ns: 1798725255115169838
+    duration_ns: 19814025
+- program_created:
+    id: 6
+    timestamp_ns: 1798725255117688555
+- program_created:
+    id: 7
+    timestamp_ns: 1798725255117799050
+- program_destroyed:
+    id: 7
+    timestamp_ns: 1798725255117802856
+- program_compile_started:
+    id: 6
+    timestamp_ns: 1798725255290659215
+- program_kernel_compile_finished:
+    id: 6
+    timestamp_ns: 1798725255297437807
+    duration_ns: 6778592
+    watcher_kernel_id: 10
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/9695665478135621634/
+    source: /work/main/src/ops/elementwise/kernels/reader.cpp
+- program_kernel_compile_finished:
+    id: 6
+    timestamp_ns: 1798725255299014551
+    duration_ns: 8355336
+    watcher_kernel_id: 11
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/3619310070072531157/
+    source: /work/main/src/ops/elementwise/kernels/writer.cpp
+- program_kernel_compile_finished:
+    id: 6
+    timestamp_ns: 1798725255323325268
+    duration_ns: 32666053
+    watcher_kernel_id: 12
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/4286085775977960671/
+    source: /work/main/src/ops/elementwise/kernels/compute.cpp
+- program_compile_finished:
+    id: 6
+    timestamp_ns: 1798725255323418558
+    duration_ns: 32759343
+- program_created:
+    id: 8
+    timestamp_ns: 1798725255324833369
+- program_created:
+    id: 9
+    timestamp_ns: 1798725255325019959
+- program_destroyed:
+    id: 9
+    timestamp_ns: 1798725255325024816
+- program_compile_started:
+    id: 8
+    timestamp_ns: 1798725255362455513
+- program_kernel_compile_finished:
+    id: 8
+    timestamp_ns: 1798725255374328332
+    duration_ns: 11872819
+    watcher_kernel_id: 14
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/15440895783351430366/
+    source: /work/main/src/ops/rearrange/kernels/writer.cpp
+- program_kernel_compile_finished:
+    id: 8
+    timestamp_ns: 1798725255375519458
+    duration_ns: 13063945
+    watcher_kernel_id: 13
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/18165916944563604945/
+    source: /work/main/src/ops/rearrange/kernels/reader.cpp
+- program_compile_finished:
+    id: 8
+    timestamp_ns: 1798725255375660049
+    duration_ns: 13204536
+- program_created:
+    id: 10
+    timestamp_ns: 1798725255379360276
+- program_created:
+    id: 11
+    timestamp_ns: 1798725255379469891
+- program_destroyed:
+    id: 11
+    timestamp_ns: 1798725255379473977
+- program_compile_started:
+    id: 10
+    timestamp_ns: 1798725255634093216
+- program_kernel_compile_finished:
+    id: 10
+    timestamp_ns: 1798725255640986710
+    duration_ns: 6893494
+    watcher_kernel_id: 16
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/4251657021656844378/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_kernel_compile_finished:
+    id: 10
+    timestamp_ns: 1798725255643222132
+    duration_ns: 9128916
+    watcher_kernel_id: 15
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/16126432103160218035/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_kernel_compile_finished:
+    id: 10
+    timestamp_ns: 1798725255657888269
+    duration_ns: 23795053
+    watcher_kernel_id: 17
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/13716711197271170543/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_compile_finished:
+    id: 10
+    timestamp_ns: 1798725255658743091
+    duration_ns: 24649875
+- program_created:
+    id: 12
+    timestamp_ns: 1798725255660356700
+- program_created:
+    id: 13
+    timestamp_ns: 1798725255660592534
+- program_destroyed:
+    id: 13
+    timestamp_ns: 1798725255660596530
+- program_compile_started:
+    id: 12
+    timestamp_ns: 1798725255760869340
+- program_kernel_compile_finished:
+    id: 12
+    timestamp_ns: 1798725255765000654
+    duration_ns: 4131314
+    watcher_kernel_id: 19
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/6033545540358884908/
+    source: /work/main/src/ops/rearrange/kernels/writer.cpp
+- program_kernel_compile_finished:
+    id: 12
+    timestamp_ns: 1798725255767711919
+    duration_ns: 6842579
+    watcher_kernel_id: 18
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/9024771038995820093/
+    source: /work/main/src/ops/rearrange/kernels/reader.cpp
+- program_compile_finished:
+    id: 12
+    timestamp_ns: 1798725255767754793
+    duration_ns: 6885453
+- program_created:
+    id: 14
+    timestamp_ns: 1798725255772923191
+- program_created:
+    id: 15
+    timestamp_ns: 1798725255773047618
+- program_destroyed:
+    id: 15
+    timestamp_ns: 1798725255773051764
+- program_compile_started:
+    id: 14
+    timestamp_ns: 1798725255853561055
+- program_kernel_compile_finished:
+    id: 14
+    timestamp_ns: 1798725255858399258
+    duration_ns: 4838203
+    watcher_kernel_id: 20
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/8708465032327506818/
+    source: /work/main/src/ops/layernorm/kernels/reader.cpp
+- program_kernel_compile_finished:
+    id: 14
+    timestamp_ns: 1798725255864057511
+    duration_ns: 10496456
+    watcher_kernel_id: 21
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/12872187286179280510/
+    source: /work/main/src/ops/layernorm/kernels/writer.cpp
+- program_kernel_compile_finished:
+    id: 14
+    timestamp_ns: 1798725255878880093
+    duration_ns: 25319038
+    watcher_kernel_id: 22
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/6587050842359469837/
+    source: /work/main/src/ops/layernorm/kernels/compute.cpp
+- program_compile_finished:
+    id: 14
+    timestamp_ns: 1798725255879018671
+    duration_ns: 25457616
+- program_created:
+    id: 16
+    timestamp_ns: 1798725255881985399
+- program_created:
+    id: 17
+    timestamp_ns: 1798725255882106831
+- program_destroyed:
+    id: 17
+    timestamp_ns: 1798725255882111067
+- program_compile_started:
+    id: 16
+    timestamp_ns: 1798725255934183395
+- program_kernel_compile_finished:
+    id: 16
+    timestamp_ns: 1798725255934354431
+    duration_ns: 171036
+    watcher_kernel_id: 23
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/16126432103160218035/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_kernel_compile_finished:
+    id: 16
+    timestamp_ns: 1798725255934446850
+    duration_ns: 263455
+    watcher_kernel_id: 25
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/13716711197271170543/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_kernel_compile_finished:
+    id: 16
+    timestamp_ns: 1798725255934494912
+    duration_ns: 311517
+    watcher_kernel_id: 24
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/4251657021656844378/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_compile_finished:
+    id: 16
+    timestamp_ns: 1798725255934504657
+    duration_ns: 321262
+- program_created:
+    id: 18
+    timestamp_ns: 1798725255935775282
+- program_created:
+    id: 19
+    timestamp_ns: 1798725255935872397
+- program_destroyed:
+    id: 19
+    timestamp_ns: 1798725255935876473
+- program_compile_started:
+    id: 18
+    timestamp_ns: 1798725255968801775
+- program_kernel_compile_finished:
+    id: 18
+    timestamp_ns: 1798725255972533119
+    duration_ns: 3731344
+    watcher_kernel_id: 27
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/15347892384061089468/
+    source: /work/main/src/ops/attention/kernels/writer.cpp
+- program_kernel_compile_finished:
+    id: 18
+    timestamp_ns: 1798725255978258152
+    duration_ns: 9456377
+    watcher_kernel_id: 26
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/7792965650119406285/
+    source: /work/main/src/ops/attention/kernels/reader.cpp
+- program_kernel_compile_finished:
+    id: 18
+    timestamp_ns: 1798725255988810202
+    duration_ns: 20008427
+    watcher_kernel_id: 28
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/11761386311807414550/
+    source: /work/main/src/ops/attention/kernels/compute.cpp
+- program_compile_finished:
+    id: 18
+    timestamp_ns: 1798725255988930122
+    duration_ns: 20128347
+- program_created:
+    id: 20
+    timestamp_ns: 1798725255994583468
+- program_created:
+    id: 21
+    timestamp_ns: 1798725255994688074
+- program_destroyed:
+    id: 21
+    timestamp_ns: 1798725255994691810
+- program_compile_started:
+    id: 20
+    timestamp_ns: 1798725256072851859
+- program_kernel_compile_finished:
+    id: 20
+    timestamp_ns: 1798725256073027382
+    duration_ns: 175523
+    watcher_kernel_id: 29
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/16126432103160218035/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_kernel_compile_finished:
+    id: 20
+    timestamp_ns: 1798725256077756702
+    duration_ns: 4904843
+    watcher_kernel_id: 31
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/13716711197271170543/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_kernel_compile_finished:
+    id: 20
+    timestamp_ns: 1798725256077839045
+    duration_ns: 4987186
+    watcher_kernel_id: 30
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/4251657021656844378/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_compile_finished:
+    id: 20
+    timestamp_ns: 1798725256081447986
+    duration_ns: 8596127
+- program_created:
+    id: 22
+    timestamp_ns: 1798725256082464530
+- program_created:
+    id: 23
+    timestamp_ns: 1798725256082564901
+- program_destroyed:
+    id: 23
+    timestamp_ns: 1798725256082568496
+- program_compile_started:
+    id: 22
+    timestamp_ns: 1798725256128137193
+- program_kernel_compile_finished:
+    id: 22
+    timestamp_ns: 1798725256128739887
+    duration_ns: 602694
+    watcher_kernel_id: 34
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/6587050842359469837/
+    source: /work/main/src/ops/layernorm/kernels/compute.cpp
+- program_kernel_compile_finished:
+    id: 22
+    timestamp_ns: 1798725256133849747
+    duration_ns: 5712554
+    watcher_kernel_id: 33
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/8112972257141341016/
+    source: /work/main/src/ops/layernorm/kernels/writer.cpp
+- program_kernel_compile_finished:
+    id: 22
+    timestamp_ns: 1798725256138068953
+    duration_ns: 9931760
+    watcher_kernel_id: 32
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/11825370402730399401/
+    source: /work/main/src/ops/layernorm/kernels/reader.cpp
+- program_compile_finished:
+    id: 22
+    timestamp_ns: 1798725256138145177
+    duration_ns: 10007984
+- program_created:
+    id: 24
+    timestamp_ns: 1798725256139184856
+- program_created:
+    id: 25
+    timestamp_ns: 1798725256139292377
+- program_destroyed:
+    id: 25
+    timestamp_ns: 1798725256139296433
+- program_compile_started:
+    id: 24
+    timestamp_ns: 1798725256200859039
+- program_kernel_compile_finished:
+    id: 24
+    timestamp_ns: 1798725256205536211
+    duration_ns: 4677172
+    watcher_kernel_id: 35
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/16126432103160218035/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_kernel_compile_finished:
+    id: 24
+    timestamp_ns: 1798725256208852993
+    duration_ns: 7993954
+    watcher_kernel_id: 36
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/4251657021656844378/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_kernel_compile_finished:
+    id: 24
+    timestamp_ns: 1798725256215941591
+    duration_ns: 15082552
+    watcher_kernel_id: 37
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/17000257941822034192/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_compile_finished:
+    id: 24
+    timestamp_ns: 1798725256216029833
+    duration_ns: 15170794
+- program_created:
+    id: 26
+    timestamp_ns: 1798725256217576983
+- program_created:
+    id: 27
+    timestamp_ns: 1798725256217675460
+- program_destroyed:
+    id: 27
+    timestamp_ns: 1798725256217686647
+- program_compile_started:
+    id: 26
+    timestamp_ns: 1798725256308407887
+- program_kernel_compile_finished:
+    id: 26
+    timestamp_ns: 1798725256308585874
+    duration_ns: 177987
+    watcher_kernel_id: 38
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/16126432103160218035/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_kernel_compile_finished:
+    id: 26
+    timestamp_ns: 1798725256308688568
+    duration_ns: 280681
+    watcher_kernel_id: 40
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/13716711197271170543/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_kernel_compile_finished:
+    id: 26
+    timestamp_ns: 1798725256308722609
+    duration_ns: 314722
+    watcher_kernel_id: 39
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/4251657021656844378/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_compile_finished:
+    id: 26
+    timestamp_ns: 1798725256313410117
+    duration_ns: 5002230
+- program_created:
+    id: 28
+    timestamp_ns: 1798725256396178765
+- program_created:
+    id: 29
+    timestamp_ns: 1798725256396306556
+- program_destroyed:
+    id: 29
+    timestamp_ns: 1798725256396311053
+- program_compile_started:
+    id: 28
+    timestamp_ns: 1798725256459540367
+- program_kernel_compile_finished:
+    id: 28
+    timestamp_ns: 1798725256462643239
+    duration_ns: 3102872
+    watcher_kernel_id: 42
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/6358963066163754457/
+    source: /work/main/src/ops/elementwise/kernels/writer.cpp
+- program_kernel_compile_finished:
+    id: 28
+    timestamp_ns: 1798725256468158057
+    duration_ns: 8617690
+    watcher_kernel_id: 41
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/18088332702596262007/
+    source: /work/main/src/ops/elementwise/kernels/reader.cpp
+- program_kernel_compile_finished:
+    id: 28
+    timestamp_ns: 1798725256475381296
+    duration_ns: 15840929
+    watcher_kernel_id: 43
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/12414299139273226305/
+    source: /work/main/src/ops/elementwise/kernels/compute.cpp
+- program_compile_finished:
+    id: 28
+    timestamp_ns: 1798725256475472002
+    duration_ns: 15931635
+- program_created:
+    id: 30
+    timestamp_ns: 1798725256476510018
+- program_created:
+    id: 31
+    timestamp_ns: 1798725256476705131
+- program_destroyed:
+    id: 31
+    timestamp_ns: 1798725256476708786
+- program_compile_started:
+    id: 30
+    timestamp_ns: 1798725256514166093
+- program_kernel_compile_finished:
+    id: 30
+    timestamp_ns: 1798725256514337851
+    duration_ns: 171758
+    watcher_kernel_id: 45
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/15440895783351430366/
+    source: /work/main/src/ops/rearrange/kernels/writer.cpp
+- program_kernel_compile_finished:
+    id: 30
+    timestamp_ns: 1798725256514393574
+    duration_ns: 227481
+    watcher_kernel_id: 44
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/18165916944563604945/
+    source: /work/main/src/ops/rearrange/kernels/reader.cpp
+- program_compile_finished:
+    id: 30
+    timestamp_ns: 1798725256514405171
+    duration_ns: 239078
+- program_created:
+    id: 32
+    timestamp_ns: 1798725256807313664
+- program_created:
+    id: 33
+    timestamp_ns: 1798725256807525512
+- program_destroyed:
+    id: 33
+    timestamp_ns: 1798725256807530028
+- program_compile_started:
+    id: 32
+    timestamp_ns: 1798725256847808665
+- program_kernel_compile_finished:
+    id: 32
+    timestamp_ns: 1798725256854413767
+    duration_ns: 6605102
+    watcher_kernel_id: 46
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/18042623467183868644/
+    source: /work/main/src/ops/layernorm/kernels/reader.cpp
+- program_kernel_compile_finished:
+    id: 32
+    timestamp_ns: 1798725256859022777
+    duration_ns: 11214112
+    watcher_kernel_id: 47
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/1757985566898657238/
+    source: /work/main/src/ops/layernorm/kernels/writer.cpp
+- program_kernel_compile_finished:
+    id: 32
+    timestamp_ns: 1798725256868786935
+    duration_ns: 20978270
+    watcher_kernel_id: 48
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/14832703667598045622/
+    source: /work/main/src/ops/layernorm/kernels/compute.cpp
+- program_compile_finished:
+    id: 32
+    timestamp_ns: 1798725256868890250
+    duration_ns: 21081585
+- program_created:
+    id: 34
+    timestamp_ns: 1798725256948690057
+- program_created:
+    id: 35
+    timestamp_ns: 1798725256948836717
+- program_destroyed:
+    id: 35
+    timestamp_ns: 1798725256948840653
+- program_compile_started:
+    id: 34
+    timestamp_ns: 1798725257018305916
+- program_kernel_compile_finished:
+    id: 34
+    timestamp_ns: 1798725257025240893
+    duration_ns: 6934977
+    watcher_kernel_id: 49
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/13011711661756098971/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_kernel_compile_finished:
+    id: 34
+    timestamp_ns: 1798725257026439881
+    duration_ns: 8133965
+    watcher_kernel_id: 50
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/15116787133146640860/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_kernel_compile_finished:
+    id: 34
+    timestamp_ns: 1798725257039457988
+    duration_ns: 21152072
+    watcher_kernel_id: 51
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/7845681156356546719/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_compile_finished:
+    id: 34
+    timestamp_ns: 1798725257039614312
+    duration_ns: 21308396
+- program_created:
+    id: 36
+    timestamp_ns: 1798725257041731206
+- program_created:
+    id: 37
+    timestamp_ns: 1798725257041847781
+- program_destroyed:
+    id: 37
+    timestamp_ns: 1798725257041852057
+- program_compile_started:
+    id: 36
+    timestamp_ns: 1798725257101764799
+- program_kernel_compile_finished:
+    id: 36
+    timestamp_ns: 1798725257105962082
+    duration_ns: 4197283
+    watcher_kernel_id: 53
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/4251657021656844378/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_kernel_compile_finished:
+    id: 36
+    timestamp_ns: 1798725257111499123
+    duration_ns: 9734324
+    watcher_kernel_id: 52
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/12732049392648046779/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_kernel_compile_finished:
+    id: 36
+    timestamp_ns: 1798725257120835390
+    duration_ns: 19070591
+    watcher_kernel_id: 54
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/2616560147402892151/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_compile_finished:
+    id: 36
+    timestamp_ns: 1798725257122714808
+    duration_ns: 20950009
+- program_created:
+    id: 38
+    timestamp_ns: 1798725257123881577
+- program_created:
+    id: 39
+    timestamp_ns: 1798725257124008567
+- program_destroyed:
+    id: 39
+    timestamp_ns: 1798725257124015628
+- program_compile_started:
+    id: 38
+    timestamp_ns: 1798725257194905867
+- program_kernel_compile_finished:
+    id: 38
+    timestamp_ns: 1798725257195089763
+    duration_ns: 183896
+    watcher_kernel_id: 55
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/16126432103160218035/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_kernel_compile_finished:
+    id: 38
+    timestamp_ns: 1798725257195570975
+    duration_ns: 665108
+    watcher_kernel_id: 56
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/4251657021656844378/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_kernel_compile_finished:
+    id: 38
+    timestamp_ns: 1798725257205800641
+    duration_ns: 10894774
+    watcher_kernel_id: 57
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/1989943932386959354/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_compile_finished:
+    id: 38
+    timestamp_ns: 1798725257206411327
+    duration_ns: 11505460
+- program_created:
+    id: 40
+    timestamp_ns: 1798725257208113278
+- program_created:
+    id: 41
+    timestamp_ns: 1798725257208211475
+- program_destroyed:
+    id: 41
+    timestamp_ns: 1798725257208215421
+- program_compile_started:
+    id: 40
+    timestamp_ns: 1798725257241321925
+- program_kernel_compile_finished:
+    id: 40
+    timestamp_ns: 1798725257246443393
+    duration_ns: 5121468
+    watcher_kernel_id: 59
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/11484131674693334069/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+- program_kernel_compile_finished:
+    id: 40
+    timestamp_ns: 1798725257248560888
+    duration_ns: 7238963
+    watcher_kernel_id: 58
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/9332692451702203996/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+- program_compile_finished:
+    id: 40
+    timestamp_ns: 1798725257248583151
+    duration_ns: 7261226
+- program_created:
+    id: 42
+    timestamp_ns: 1798725257249714137
+- program_created:
+    id: 43
+    timestamp_ns: 1798725257249813396
+- program_destroyed:
+    id: 43
+    timestamp_ns: 1798725257249817412
+- program_compile_started:
+    id: 42
+    timestamp_ns: 1798725257375403953
+- program_kernel_compile_finished:
+    id: 42
+    timestamp_ns: 1798725257381421434
+    duration_ns: 6017481
+    watcher_kernel_id: 61
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/16781329192988491056/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_kernel_compile_finished:
+    id: 42
+    timestamp_ns: 1798725257385719037
+    duration_ns: 10315084
+    watcher_kernel_id: 60
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/15206723667218117918/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_kernel_compile_finished:
+    id: 42
+    timestamp_ns: 1798725257392830148
+    duration_ns: 17426195
+    watcher_kernel_id: 62
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/2669621540686661704/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_compile_finished:
+    id: 42
+    timestamp_ns: 1798725257392934094
+    duration_ns: 17530141
+- program_created:
+    id: 44
+    timestamp_ns: 1798725257394248715
+- program_created:
+    id: 45
+    timestamp_ns: 1798725257394366712
+- program_destroyed:
+    id: 45
+    timestamp_ns: 1798725257394370758
+- program_compile_started:
+    id: 44
+    timestamp_ns: 1798725257710417760
+- program_kernel_compile_finished:
+    id: 44
+    timestamp_ns: 1798725257717653388
+    duration_ns: 7235628
+    watcher_kernel_id: 64
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/5619662864609274720/
+    source: /work/main/src/ops/elementwise/kernels/writer.cpp
+- program_kernel_compile_finished:
+    id: 44
+    timestamp_ns: 1798725257717819387
+    duration_ns: 7401627
+    watcher_kernel_id: 63
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/7039126949423968492/
+    source: /work/main/src/ops/elementwise/kernels/reader.cpp
+- program_kernel_compile_finished:
+    id: 44
+    timestamp_ns: 1798725257720277242
+    duration_ns: 9859482
+    watcher_kernel_id: 65
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/7864080503730503766/
+    source: /work/main/src/ops/elementwise/kernels/compute.cpp
+- program_compile_finished:
+    id: 44
+    timestamp_ns: 1798725257720319375
+    duration_ns: 9901615
+- program_created:
+    id: 46
+    timestamp_ns: 1798725257721580926
+- program_created:
+    id: 47
+    timestamp_ns: 1798725257721683740
+- program_destroyed:
+    id: 47
+    timestamp_ns: 1798725257721687556
+- program_compile_started:
+    id: 46
+    timestamp_ns: 1798725257733034397
+- program_kernel_compile_finished:
+    id: 46
+    timestamp_ns: 1798725257738773842
+    duration_ns: 5739445
+    watcher_kernel_id: 66
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/13976616744419214419/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_kernel_compile_finished:
+    id: 46
+    timestamp_ns: 1798725257742156133
+    duration_ns: 9121736
+    watcher_kernel_id: 67
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/15354347071562373734/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_kernel_compile_finished:
+    id: 46
+    timestamp_ns: 1798725257752394813
+    duration_ns: 19360416
+    watcher_kernel_id: 68
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/12885410142176006998/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_compile_finished:
+    id: 46
+    timestamp_ns: 1798725257752507251
+    duration_ns: 19472854
+- program_created:
+    id: 48
+    timestamp_ns: 1798725257757944543
+- program_created:
+    id: 49
+    timestamp_ns: 1798725257758171884
+- program_destroyed:
+    id: 49
+    timestamp_ns: 1798725257758177081
+- program_compile_started:
+    id: 48
+    timestamp_ns: 1798725258132422435
+- program_kernel_compile_finished:
+    id: 48
+    timestamp_ns: 1798725258133629775
+    duration_ns: 1207340
+    watcher_kernel_id: 71
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/2669621540686661704/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_kernel_compile_finished:
+    id: 48
+    timestamp_ns: 1798725258143223498
+    duration_ns: 10801063
+    watcher_kernel_id: 70
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/5365903494138989006/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_kernel_compile_finished:
+    id: 48
+    timestamp_ns: 1798725258147784647
+    duration_ns: 15362212
+    watcher_kernel_id: 69
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/13071638964440433529/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_compile_finished:
+    id: 48
+    timestamp_ns: 1798725258147855853
+    duration_ns: 15433418
+- program_created:
+    id: 50
+    timestamp_ns: 1798725258149027410
+- program_created:
+    id: 51
+    timestamp_ns: 1798725258150286738
+- program_destroyed:
+    id: 51
+    timestamp_ns: 1798725258150293568
+- program_compile_started:
+    id: 50
+    timestamp_ns: 1798725258484749339
+- program_kernel_compile_finished:
+    id: 50
+    timestamp_ns: 1798725258484990019
+    duration_ns: 240680
+    watcher_kernel_id: 74
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/11507741286121567292/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+- program_kernel_compile_finished:
+    id: 50
+    timestamp_ns: 1798725258485042859
+    duration_ns: 293520
+    watcher_kernel_id: 73
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/10824772223586565310/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+- program_kernel_compile_finished:
+    id: 50
+    timestamp_ns: 1798725258485126003
+    duration_ns: 376664
+    watcher_kernel_id: 72
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/270915808209053487/
+    source: /work/main/src/ops/resample/kernels/compute.cpp
+- program_compile_finished:
+    id: 50
+    timestamp_ns: 1798725258485135788
+    duration_ns: 386449
+- program_created:
+    id: 52
+    timestamp_ns: 1798725258486239302
+- program_created:
+    id: 53
+    timestamp_ns: 1798725258486345912
+- program_destroyed:
+    id: 53
+    timestamp_ns: 1798725258486349888
+- program_compile_started:
+    id: 52
+    timestamp_ns: 1798725258566761382
+- program_kernel_compile_finished:
+    id: 52
+    timestamp_ns: 1798725258567032078
+    duration_ns: 270696
+    watcher_kernel_id: 75
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/270915808209053487/
+    source: /work/main/src/ops/resample/kernels/compute.cpp
+- program_kernel_compile_finished:
+    id: 52
+    timestamp_ns: 1798725258567132829
+    duration_ns: 371447
+    watcher_kernel_id: 77
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/11507741286121567292/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+- program_kernel_compile_finished:
+    id: 52
+    timestamp_ns: 1798725258567176685
+    duration_ns: 415303
+    watcher_kernel_id: 76
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/10824772223586565310/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+- program_compile_finished:
+    id: 52
+    timestamp_ns: 1798725258567189013
+    duration_ns: 427631
+- program_created:
+    id: 54
+    timestamp_ns: 1798725258568521791
+- program_created:
+    id: 55
+    timestamp_ns: 1798725258568643113
+- program_destroyed:
+    id: 55
+    timestamp_ns: 1798725258568646759
+- program_compile_started:
+    id: 54
+    timestamp_ns: 1798725258621152516
+- program_kernel_compile_finished:
+    id: 54
+    timestamp_ns: 1798725258621334819
+    duration_ns: 182303
+    watcher_kernel_id: 78
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/15206723667218117918/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_kernel_compile_finished:
+    id: 54
+    timestamp_ns: 1798725258625580755
+    duration_ns: 4428239
+    watcher_kernel_id: 80
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/2669621540686661704/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_kernel_compile_finished:
+    id: 54
+    timestamp_ns: 1798725258625634996
+    duration_ns: 4482480
+    watcher_kernel_id: 79
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/16781329192988491056/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_compile_finished:
+    id: 54
+    timestamp_ns: 1798725258625651311
+    duration_ns: 4498795
+- program_created:
+    id: 56
+    timestamp_ns: 1798725259007816448
+- program_created:
+    id: 57
+    timestamp_ns: 1798725259007974355
+- program_destroyed:
+    id: 57
+    timestamp_ns: 1798725259007979262
+- program_compile_started:
+    id: 56
+    timestamp_ns: 1798725259075872318
+- program_kernel_compile_finished:
+    id: 56
+    timestamp_ns: 1798725259076221718
+    duration_ns: 349400
+    watcher_kernel_id: 82
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/15354347071562373734/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_kernel_compile_finished:
+    id: 56
+    timestamp_ns: 1798725259081637468
+    duration_ns: 5765150
+    watcher_kernel_id: 81
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/13976616744419214419/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_kernel_compile_finished:
+    id: 56
+    timestamp_ns: 1798725259098258847
+    duration_ns: 22386529
+    watcher_kernel_id: 83
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/9387830622463073168/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_compile_finished:
+    id: 56
+    timestamp_ns: 1798725259099209215
+    duration_ns: 23336897
+- program_created:
+    id: 58
+    timestamp_ns: 1798725259105675720
+- program_created:
+    id: 59
+    timestamp_ns: 1798725259105809390
+- program_destroyed:
+    id: 59
+    timestamp_ns: 1798725259105813226
+- program_compile_started:
+    id: 58
+    timestamp_ns: 1798725259484598867
+- program_kernel_compile_finished:
+    id: 58
+    timestamp_ns: 1798725259484818466
+    duration_ns: 219599
+    watcher_kernel_id: 84
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/13011711661756098971/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_kernel_compile_finished:
+    id: 58
+    timestamp_ns: 1798725259490103566
+    duration_ns: 5504699
+    watcher_kernel_id: 85
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/15116787133146640860/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_kernel_compile_finished:
+    id: 58
+    timestamp_ns: 1798725259505980619
+    duration_ns: 21381752
+    watcher_kernel_id: 86
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/15652246500292910515/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_compile_finished:
+    id: 58
+    timestamp_ns: 1798725259506125790
+    duration_ns: 21526923
+- program_created:
+    id: 60
+    timestamp_ns: 1798725259719422698
+- program_created:
+    id: 61
+    timestamp_ns: 1798725259719570119
+- program_destroyed:
+    id: 61
+    timestamp_ns: 1798725259719574516
+- program_compile_started:
+    id: 60
+    timestamp_ns: 1798725259794666204
+- program_kernel_compile_finished:
+    id: 60
+    timestamp_ns: 1798725259794889128
+    duration_ns: 222924
+    watcher_kernel_id: 87
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/13976616744419214419/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_kernel_compile_finished:
+    id: 60
+    timestamp_ns: 1798725259795020662
+    duration_ns: 354458
+    watcher_kernel_id: 89
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/9387830622463073168/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_kernel_compile_finished:
+    id: 60
+    timestamp_ns: 1798725259795122494
+    duration_ns: 456290
+    watcher_kernel_id: 88
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/15354347071562373734/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_compile_finished:
+    id: 60
+    timestamp_ns: 1798725259795157671
+    duration_ns: 491467
+- program_created:
+    id: 62
+    timestamp_ns: 1798725259797566372
+- program_created:
+    id: 63
+    timestamp_ns: 1798725259797675636
+- program_destroyed:
+    id: 63
+    timestamp_ns: 1798725259797679892
+- program_compile_started:
+    id: 62
+    timestamp_ns: 1798725259991198718
+- program_kernel_compile_finished:
+    id: 62
+    timestamp_ns: 1798725259991510225
+    duration_ns: 311507
+    watcher_kernel_id: 92
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/15652246500292910515/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_kernel_compile_finished:
+    id: 62
+    timestamp_ns: 1798725259991567852
+    duration_ns: 369134
+    watcher_kernel_id: 91
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/15116787133146640860/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_kernel_compile_finished:
+    id: 62
+    timestamp_ns: 1798725259991602163
+    duration_ns: 403445
+    watcher_kernel_id: 90
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/13011711661756098971/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_compile_finished:
+    id: 62
+    timestamp_ns: 1798725259991633270
+    duration_ns: 434552
+- program_created:
+    id: 64
+    timestamp_ns: 1798725259992835522
+- program_created:
+    id: 65
+    timestamp_ns: 1798725259992954541
+- program_destroyed:
+    id: 65
+    timestamp_ns: 1798725259992958376
+- program_compile_started:
+    id: 64
+    timestamp_ns: 1798725260042536515
+- program_kernel_compile_finished:
+    id: 64
+    timestamp_ns: 1798725260042709734
+    duration_ns: 173219
+    watcher_kernel_id: 93
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/16126432103160218035/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_kernel_compile_finished:
+    id: 64
+    timestamp_ns: 1798725260044318927
+    duration_ns: 1782412
+    watcher_kernel_id: 95
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/1989943932386959354/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_kernel_compile_finished:
+    id: 64
+    timestamp_ns: 1798725260044376173
+    duration_ns: 1839658
+    watcher_kernel_id: 94
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/4251657021656844378/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_compile_finished:
+    id: 64
+    timestamp_ns: 1798725260045303683
+    duration_ns: 2767168
+- program_created:
+    id: 66
+    timestamp_ns: 1798725260047016641
+- program_created:
+    id: 67
+    timestamp_ns: 1798725260047243331
+- program_destroyed:
+    id: 67
+    timestamp_ns: 1798725260047248819
+- program_compile_started:
+    id: 66
+    timestamp_ns: 1798725260095134811
+- program_kernel_compile_finished:
+    id: 66
+    timestamp_ns: 1798725260097698621
+    duration_ns: 2563810
+    watcher_kernel_id: 97
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/15440895783351430366/
+    source: /work/main/src/ops/rearrange/kernels/writer.cpp
+- program_kernel_compile_finished:
+    id: 66
+    timestamp_ns: 1798725260097781815
+    duration_ns: 2647004
+    watcher_kernel_id: 96
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/18165916944563604945/
+    source: /work/main/src/ops/rearrange/kernels/reader.cpp
+- program_compile_finished:
+    id: 66
+    timestamp_ns: 1798725260098521889
+    duration_ns: 3387078
+- program_created:
+    id: 68
+    timestamp_ns: 1798725260102500974
+- program_created:
+    id: 69
+    timestamp_ns: 1798725260102645571
+- program_destroyed:
+    id: 69
+    timestamp_ns: 1798725260102649998
+- program_compile_started:
+    id: 68
+    timestamp_ns: 1798725260283669030
+- program_kernel_compile_finished:
+    id: 68
+    timestamp_ns: 1798725260283937533
+    duration_ns: 268503
+    watcher_kernel_id: 100
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/11507741286121567292/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+- program_kernel_compile_finished:
+    id: 68
+    timestamp_ns: 1798725260284063716
+    duration_ns: 394686
+    watcher_kernel_id: 99
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/10824772223586565310/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+- program_kernel_compile_finished:
+    id: 68
+    timestamp_ns: 1798725260284148653
+    duration_ns: 479623
+    watcher_kernel_id: 98
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/270915808209053487/
+    source: /work/main/src/ops/resample/kernels/compute.cpp
+- program_compile_finished:
+    id: 68
+    timestamp_ns: 1798725260285416139
+    duration_ns: 1747109
+- program_created:
+    id: 70
+    timestamp_ns: 1798725260286522077
+- program_created:
+    id: 71
+    timestamp_ns: 1798725260286629148
+- program_destroyed:
+    id: 71
+    timestamp_ns: 1798725260286633024
+- program_compile_started:
+    id: 70
+    timestamp_ns: 1798725260389072896
+- program_kernel_compile_finished:
+    id: 70
+    timestamp_ns: 1798725260389431985
+    duration_ns: 359089
+    watcher_kernel_id: 101
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/7039126949423968492/
+    source: /work/main/src/ops/elementwise/kernels/reader.cpp
+- program_kernel_compile_finished:
+    id: 70
+    timestamp_ns: 1798725260389780688
+    duration_ns: 707792
+    watcher_kernel_id: 102
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/5619662864609274720/
+    source: /work/main/src/ops/elementwise/kernels/writer.cpp
+- program_kernel_compile_finished:
+    id: 70
+    timestamp_ns: 1798725260404442349
+    duration_ns: 15369453
+    watcher_kernel_id: 103
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/15027932017749126551/
+    source: /work/main/src/ops/elementwise/kernels/compute.cpp
+- program_compile_finished:
+    id: 70
+    timestamp_ns: 1798725260404513996
+    duration_ns: 15441100
+- program_created:
+    id: 72
+    timestamp_ns: 1798725260405857530
+- program_created:
+    id: 73
+    timestamp_ns: 1798725260405989037
+- program_destroyed:
+    id: 73
+    timestamp_ns: 1798725260405993484
+- program_compile_started:
+    id: 72
+    timestamp_ns: 1798725260430016690
+- program_kernel_compile_finished:
+    id: 72
+    timestamp_ns: 1798725260430246034
+    duration_ns: 229344
+    watcher_kernel_id: 104
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/270915808209053487/
+    source: /work/main/src/ops/resample/kernels/compute.cpp
+- program_kernel_compile_finished:
+    id: 72
+    timestamp_ns: 1798725260430331582
+    duration_ns: 314892
+    watcher_kernel_id: 106
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/11507741286121567292/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+- program_kernel_compile_finished:
+    id: 72
+    timestamp_ns: 1798725260430372744
+    duration_ns: 356054
+    watcher_kernel_id: 105
+    name: mover
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/mover/10824772223586565310/
+    source: /work/main/src/ops/resample/kernels/mover.cpp
+- program_compile_finished:
+    id: 72
+    timestamp_ns: 1798725260430382959
+    duration_ns: 366269
+- program_created:
+    id: 74
+    timestamp_ns: 1798725260431599052
+- program_created:
+    id: 75
+    timestamp_ns: 1798725260431717019
+- program_destroyed:
+    id: 75
+    timestamp_ns: 1798725260431721115
+- program_compile_started:
+    id: 74
+    timestamp_ns: 1798725260532107907
+- program_kernel_compile_finished:
+    id: 74
+    timestamp_ns: 1798725260532322258
+    duration_ns: 214351
+    watcher_kernel_id: 107
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/7039126949423968492/
+    source: /work/main/src/ops/elementwise/kernels/reader.cpp
+- program_kernel_compile_finished:
+    id: 74
+    timestamp_ns: 1798725260532606424
+    duration_ns: 498517
+    watcher_kernel_id: 108
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/5619662864609274720/
+    source: /work/main/src/ops/elementwise/kernels/writer.cpp
+- program_kernel_compile_finished:
+    id: 74
+    timestamp_ns: 1798725260547492872
+    duration_ns: 15384965
+    watcher_kernel_id: 109
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/11100349772661316526/
+    source: /work/main/src/ops/elementwise/kernels/compute.cpp
+- program_compile_finished:
+    id: 74
+    timestamp_ns: 1798725260549446811
+    duration_ns: 17338904
+- program_created:
+    id: 76
+    timestamp_ns: 1798725260583934185
+- program_created:
+    id: 77
+    timestamp_ns: 1798725260584092713
+- program_destroyed:
+    id: 77
+    timestamp_ns: 1798725260584097590
+- program_compile_started:
+    id: 76
+    timestamp_ns: 1798725260652367061
+- program_kernel_compile_finished:
+    id: 76
+    timestamp_ns: 1798725260652554602
+    duration_ns: 187541
+    watcher_kernel_id: 110
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/16126432103160218035/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_kernel_compile_finished:
+    id: 76
+    timestamp_ns: 1798725260653657906
+    duration_ns: 1290845
+    watcher_kernel_id: 111
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/4251657021656844378/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_kernel_compile_finished:
+    id: 76
+    timestamp_ns: 1798725264265994591
+    duration_ns: 3613627530
+    watcher_kernel_id: 112
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/6659003670250689533/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_compile_finished:
+    id: 76
+    timestamp_ns: 1798725264266043335
+    duration_ns: 3613676274
+- program_created:
+    id: 78
+    timestamp_ns: 1798725264292820129
+- program_created:
+    id: 79
+    timestamp_ns: 1798725264293043143
+- program_destroyed:
+    id: 79
+    timestamp_ns: 1798725264293048291
+- program_compile_started:
+    id: 78
+    timestamp_ns: 1798725264321135079
+- program_kernel_compile_finished:
+    id: 78
+    timestamp_ns: 1798725264324978912
+    duration_ns: 3843833
+    watcher_kernel_id: 114
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/3619310070072531157/
+    source: /work/main/src/ops/elementwise/kernels/writer.cpp
+- program_kernel_compile_finished:
+    id: 78
+    timestamp_ns: 1798725265029679223
+    duration_ns: 708544144
+    watcher_kernel_id: 113
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/15530276924080406551/
+    source: /work/main/src/ops/elementwise/kernels/reader.cpp
+- program_kernel_compile_finished:
+    id: 78
+    timestamp_ns: 1798725266711232386
+    duration_ns: 2390097307
+    watcher_kernel_id: 115
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/11263235497651177943/
+    source: /work/main/src/ops/elementwise/kernels/compute.cpp
+- program_compile_finished:
+    id: 78
+    timestamp_ns: 1798725266711322361
+    duration_ns: 2390187282
+- program_created:
+    id: 80
+    timestamp_ns: 1798725266712540136
+- program_created:
+    id: 81
+    timestamp_ns: 1798725266712735419
+- program_destroyed:
+    id: 81
+    timestamp_ns: 1798725266712739145
+- program_compile_started:
+    id: 80
+    timestamp_ns: 1798725266728845852
+- program_kernel_compile_finished:
+    id: 80
+    timestamp_ns: 1798725267545090908
+    duration_ns: 816245056
+    watcher_kernel_id: 117
+    name: writer
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/writer/3585517848405414576/
+    source: /work/main/src/ops/rearrange/kernels/writer.cpp
+- program_kernel_compile_finished:
+    id: 80
+    timestamp_ns: 1798725267601732456
+    duration_ns: 872886604
+    watcher_kernel_id: 116
+    name: reader
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/reader/15434121713378372675/
+    source: /work/main/src/ops/rearrange/kernels/reader.cpp
+- program_compile_finished:
+    id: 80
+    timestamp_ns: 1798725267601812556
+    duration_ns: 872966704
+- program_created:
+    id: 82
+    timestamp_ns: 1798725267604297451
+- program_created:
+    id: 83
+    timestamp_ns: 1798725267604413936
+- program_destroyed:
+    id: 83
+    timestamp_ns: 1798725267604418172
+- program_compile_started:
+    id: 82
+    timestamp_ns: 1798725267648570726
+- program_kernel_compile_finished:
+    id: 82
+    timestamp_ns: 1798725270154289425
+    duration_ns: 2505718699
+    watcher_kernel_id: 119
+    name: right
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/right/11530059101885545119/
+    source: /work/main/src/ops/matmul/kernels/right.cpp
+- program_kernel_compile_finished:
+    id: 82
+    timestamp_ns: 1798725270194037826
+    duration_ns: 2545467100
+    watcher_kernel_id: 118
+    name: left
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/left/17734472620382273902/
+    source: /work/main/src/ops/matmul/kernels/left.cpp
+- program_kernel_compile_finished:
+    id: 82
+    timestamp_ns: 1798725272329066825
+    duration_ns: 4680496099
+    watcher_kernel_id: 120
+    name: compute
+    path: /root/.cache/tt-metal-cache/10252206754377374966/kernels/compute/14416015758152110411/
+    source: /work/main/src/ops/matmul/kernels/compute.cpp
+- program_compile_finished:
+    id: 82
+    timestamp_ns: 1798725272329137902
+    duration_ns: 4680567176
+- program_destroyed:
+    id: 78
+    timestamp_ns: 1798725272477978456
+- program_destroyed:
+    id: 72
+    timestamp_ns: 1798725272478056383
+- program_destroyed:
+    id: 70
+    timestamp_ns: 1798725272478107750
+- program_destroyed:
+    id: 66
+    timestamp_ns: 1798725272478162772
+- program_destroyed:
+    id: 64
+    timestamp_ns: 1798725272478279627
+- program_destroyed:
+    id: 62
+    timestamp_ns: 1798725272478307940
+- program_destroyed:
+    id: 58
+    timestamp_ns: 1798725272478335121
+- program_destroyed:
+    id: 76
+    timestamp_ns: 1798725272478388661
+- program_destroyed:
+    id: 18
+    timestamp_ns: 1798725272478414510
+- program_destroyed:
+    id: 16
+    timestamp_ns: 1798725272478457965
+- program_destroyed:
+    id: 20
+    timestamp_ns: 1798725272478491675
+- program_destroyed:
+    id: 44
+    timestamp_ns: 1798725272478518866
+- program_destroyed:
+    id: 12
+    timestamp_ns: 1798725272478567589
+- program_destroyed:
+    id: 24
+    timestamp_ns: 1798725272478634840
+- program_destroyed:
+    id: 10
+    timestamp_ns: 1798725272478665296
+- program_destroyed:
+    id: 2
+    timestamp_ns: 1798725272478700639
+- program_destroyed:
+    id: 36
+    timestamp_ns: 1798725272478759066
+- program_destroyed:
+    id: 8
+    timestamp_ns: 1798725272478794529
+- program_destroyed:
+    id: 14
+    timestamp_ns: 1798725272478840759
+- program_destroyed:
+    id: 30
+    timestamp_ns: 1798725272478882611
+- program_destroyed:
+    id: 38
+    timestamp_ns: 1798725272478939216
+- program_destroyed:
+    id: 4
+    timestamp_ns: 1798725272478963633
+- program_destroyed:
+    id: 22
+    timestamp_ns: 1798725272478991404
+- program_destroyed:
+    id: 82
+    timestamp_ns: 1798725272479012336
+- program_destroyed:
+    id: 50
+    timestamp_ns: 1798725272479038425
+- program_destroyed:
+    id: 0
+    timestamp_ns: 1798725272479062171
+- program_destroyed:
+    id: 26
+    timestamp_ns: 1798725272479094389
+- program_destroyed:
+    id: 60
+    timestamp_ns: 1798725272479115991
+- program_destroyed:
+    id: 28
+    timestamp_ns: 1798725272479135881
+- program_destroyed:
+    id: 40
+    timestamp_ns: 1798725272479154088
+- program_destroyed:
+    id: 32
+    timestamp_ns: 1798725272479169401
+- program_destroyed:
+    id: 80
+    timestamp_ns: 1798725272479530543
+- program_destroyed:
+    id: 68
+    timestamp_ns: 1798725272479580998
+- program_destroyed:
+    id: 54
+    timestamp_ns: 1798725272479605826
+- program_destroyed:
+    id: 46
+    timestamp_ns: 1798725272479626597
+- program_destroyed:
+    id: 74
+    timestamp_ns: 1798725272479647388
+- program_destroyed:
+    id: 34
+    timestamp_ns: 1798725272479663472
+- program_destroyed:
+    id: 48
+    timestamp_ns: 1798725272479680978
+- program_destroyed:
+    id: 52
+    timestamp_ns: 1798725272479699957
+- program_destroyed:
+    id: 6
+    timestamp_ns: 1798725272479717994
+- program_destroyed:
+    id: 42
+    timestamp_ns: 1798725272479739576
+- program_destroyed:
+    id: 56
+    timestamp_ns: 1798725272479759766
