@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 
-from tilefuse.conformance import descriptors, execution, headers, jit
+from tilefuse.conformance import descriptors, execution, headers, jit, layouts
 from tilefuse.conformance.cases import CASES
 from tilefuse.conformance.record import RECORDED_RUNGS, Record
 from tilefuse.conformance.report import NotRun, Report
@@ -29,16 +29,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser.parse_args(argv)
     if not set(arguments.require) <= set(arguments.rungs) <= set(RUNGS):
         parser.error(f"--rungs takes letters of '{''.join(RUNGS)}', and --require letters of --rungs")
-    cases = [name for name in CASES if any(fnmatch.fnmatch(name, pattern) for pattern in arguments.cases)]
+    known = [*CASES, *layouts.CASES] if "d" in arguments.rungs else list(CASES)
+    cases = [name for name in known if any(fnmatch.fnmatch(name, pattern) for pattern in arguments.cases)]
     if not cases:
-        parser.error(f"no case matches {' or '.join(arguments.cases)}; there are {', '.join(CASES)}")
+        parser.error(f"no case matches {' or '.join(arguments.cases)}; there are {', '.join(known)}")
     os.environ.setdefault("LOGURU_LEVEL", "ERROR")  # or ttnn prints its configuration on import
 
     failed, record = False, Record()
     for rung in sorted(set(arguments.rungs)):
         title, climb = RUNGS[rung]
+        own = [name for name in cases if name in CASES or rung == "d"]
         try:
-            report = climb(cases)
+            if not own:
+                raise NotRun("whole layouts are cases of rung d alone")
+            report = climb(own)
         except NotRun as reason:
             print(f"{rung}. {title}: not run: {reason}", flush=True)
             failed |= rung in arguments.require

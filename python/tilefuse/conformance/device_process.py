@@ -29,15 +29,15 @@ _JOB_SECONDS = 900
 _SIMULATOR_GAP = re.compile(r"Un(?:supported|implemented|tested)Functionality: .*")
 
 
-def run_jobs(jobs: Mapping[str, Job], settings: Settings) -> Report:
+def run_jobs(jobs: Mapping[str, Job], settings: Settings, seconds: int | None = None) -> Report:
     """All the jobs' reports, each under its name. If a job hangs or ends the process, a new one takes the rest."""
     report, console = Report(), Console(stderr=True)
-    for each in track(_reports(jobs, settings), total=len(jobs), console=console, transient=True):
+    for each in track(_reports(jobs, settings, seconds or _JOB_SECONDS), total=len(jobs), console=console, transient=True):
         report += each
     return report
 
 
-def _reports(jobs: Mapping[str, Job], settings: Settings) -> Iterator[Report]:
+def _reports(jobs: Mapping[str, Job], settings: Settings, seconds: int) -> Iterator[Report]:
     context = multiprocessing.get_context("spawn")
     waiting = list(jobs)
     while waiting:
@@ -47,11 +47,11 @@ def _reports(jobs: Mapping[str, Job], settings: Settings) -> Iterator[Report]:
             child.start()
             child_end.close()
             try:
-                while waiting and reports.poll(_JOB_SECONDS):
+                while waiting and reports.poll(seconds):
                     report = reports.recv()
                     yield report.about(waiting.pop(0))
-                ending = Report(problems=[f"no result after {_JOB_SECONDS} s"])
-                child.join(0 if waiting else _JOB_SECONDS)
+                ending = Report(problems=[f"no result after {seconds} s"])
+                child.join(0 if waiting else seconds)
             except EOFError:
                 ending = explain_exit(log.read())
             finally:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilefuse import ttnn
-from tilefuse.conformance import sfpu
+from tilefuse.conformance import layouts, sfpu
 from tilefuse.conformance.cases import CASES
 from tilefuse.conformance.device_process import Job, run_jobs
 from tilefuse.conformance.inputs import Inputs
@@ -28,7 +28,8 @@ _SIMULATOR_SETTINGS = {"TT_METAL_SLOW_DISPATCH_MODE": "1", "TT_METAL_DISABLE_SFP
 _WORST_ELEMENT = 20
 
 
-def climb(cases: Sequence[str]) -> Report:
+def climb(names: Sequence[str]) -> Report:
+    cases = [name for name in names if name in CASES]
     simulated = is_simulated()
     target = "the simulator" if simulated else "a card"
     report = Report([f"{wheel_version()} with {compiler_version(sfpi_tool('g++'))}, on {target}"])
@@ -39,6 +40,8 @@ def climb(cases: Sequence[str]) -> Report:
         jobs |= {name: partial(sfpu.measure, name) for name in sfpu.ROUTINES}
     settings = {"TT_METAL_MOCK_CLUSTER_DESC_PATH": None, **(_SIMULATOR_SETTINGS if simulated else {})}
     report += run_jobs(jobs, settings)
+    networks: dict[str, Job] = {name: partial(layouts.compare, name) for name in names if name in layouts.CASES}
+    report += run_jobs(networks, settings, layouts.SECONDS)
     return report
 
 

@@ -6,6 +6,7 @@ import pytest
 from tilefuse.conformance import __main__ as conformance
 from tilefuse.conformance.device_process import explain_exit
 from tilefuse.conformance.execution import compare_results
+from tilefuse.conformance.layouts import compare_outputs
 from tilefuse.conformance.report import NotRun, Report
 
 VALUES = np.random.default_rng(0).standard_normal((256, 256), np.float32)
@@ -30,6 +31,26 @@ def changed(value):
 )
 def test_results_are_held_to_their_bits_or_their_tolerance(real, tolerance, passes):
     assert (compare_results([VALUES, real], [VALUES, VALUES], tolerance).problems == []) == passes
+
+
+@pytest.mark.parametrize(
+    ("scores", "classes", "passes"),
+    [
+        (VALUES * np.float32(1.01), VALUES > 0.01, True),
+        (VALUES * np.float32(1.1), VALUES > 0, False),
+        (changed(np.nan), VALUES > 0, False),
+        (VALUES, VALUES > 0.5, False),
+    ],
+)
+def test_every_output_of_a_layout_is_held_to_the_reference(scores, classes, passes):
+    report = compare_outputs({"scores": scores, "classes": classes}, {"scores": VALUES, "classes": VALUES > 0})
+    assert (report.problems == []) == passes
+
+
+def test_a_rung_with_no_case_has_not_passed(monkeypatch, capsys):
+    monkeypatch.setitem(conformance.RUNGS, "d", ("title", not_run))
+    assert conformance.main(["--rungs", "ad", "--require", "a", "--cases", "layout-*"]) == 1
+    assert "not run: whole layouts" in capsys.readouterr().out
 
 
 def test_only_a_gap_in_the_simulator_is_excused():
