@@ -12,9 +12,6 @@
 
 namespace tilefuse::emulator {
 
-/// A word of memory that nothing has written.
-inline constexpr std::uint32_t kPoisonWord = kPoison * 0x10001U;
-
 /// Data that several cores may hold at once, and so never changes.
 using SharedBytes = std::shared_ptr<const std::vector<std::byte>>;
 

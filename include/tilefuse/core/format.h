@@ -35,6 +35,7 @@ inline constexpr std::uint32_t kTileExponentBytes = kTileElements / kFaceSide;
 
 /// The 16-bit pattern of memory that nobody wrote: NaN as bf16 and as fp32, and a wild pointer.
 inline constexpr std::uint16_t kPoison = 0xFFA5;
+inline constexpr std::uint32_t kPoisonWord = kPoison * 0x10001U;
 
 template <class T>
 constexpr T ceil_div(T value, T divisor) {

@@ -126,7 +126,7 @@ private:
     void vary_structure(Tile& tile, Precision precision) {
         const uint32_t first_row = one_in(4) ? below(kTileSide) : kTileSide;
         const uint32_t first_column = one_in(6) ? below(kTileSide) : kTileSide;
-        const uint32_t padding = one_in(2) ? 0 : kPoison * 0x10001U & precision_mask(precision);
+        const uint32_t padding = one_in(2) ? 0 : kPoisonWord & precision_mask(precision);
         const bool copies = one_in(3);
         for (uint32_t row = 0; row < kTileSide; ++row) {
             for (uint32_t column = row < first_row ? first_column : 0; column < kTileSide; ++column) {

@@ -86,7 +86,7 @@ TEST_F(EmulatorTest, TransfersAreCompleteOnlyWhenTheApiSaysSo) {
         noc_async_write(scratch, row, 32);
         words[6] = 2;
         noc_async_write_barrier();)"));
-    EXPECT_EQ(output[4], kPoison * 0x10001U);
+    EXPECT_EQ(output[4], kPoisonWord);
     EXPECT_EQ(output[5], 0);
     EXPECT_EQ(output[6], 2);
 }
