@@ -40,6 +40,7 @@ void Core::load() {
         runner.reset();
     }
     resources_.emplace(index_, *launch_, hardware_.memory, hardware_.firmware, decoder_);
+    resources_->printers = hardware_.print_selection.on(logical);
 
     L1& l1 = resources_->l1;
     std::memset(l1.overwrite(abi::kZerosAddress, abi::kZerosBytes), 0, abi::kZerosBytes);

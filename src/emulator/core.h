@@ -9,6 +9,7 @@
 
 #include "emulator/kernel_runner.h"
 #include "emulator/noc/outbox.h"
+#include "emulator/print_selection.h"
 
 namespace tilefuse::emulator {
 
@@ -24,6 +25,7 @@ struct Hardware {
     Memory memory;
     noc::Endpoints endpoints;
     abi::Firmware firmware;
+    PrintSelection print_selection = PrintSelection::from_environment();
 };
 
 /// What a core's kernels have done in a launch so far. The scheduler asks every core after every round.

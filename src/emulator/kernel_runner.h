@@ -37,6 +37,7 @@ struct CoreResources {
     noc::CommandDecoder& decoder;
     EventSink events;
     std::vector<std::string> printed;
+    std::uint32_t printers = 0;  ///< the bits of abi::printer whose prints are shown
     CircularBuffers buffers;
     ComputeEngine* engine = nullptr;
     std::optional<ComputeThreads> threads;  ///< if the compute kernel has an image for each
@@ -95,6 +96,7 @@ private:
     Service end_kernel();
     Service serve_buffer(abi::Trap trap, std::uint32_t index, std::uint32_t pages);
     Service serve_debugging(abi::Trap trap);
+    void print();
     Service wait_for_semaphore(std::uint32_t address, std::uint32_t wanted, bool at_least);
     Service read_argument(std::uint32_t index, bool common);
     Service answer(std::uint32_t value, Service service);

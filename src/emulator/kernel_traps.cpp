@@ -5,6 +5,7 @@
 
 #include "emulator/fault.h"
 #include "emulator/kernel_runner.h"
+#include "emulator/metalium/abi/print.h"
 #include "emulator/print_format.h"
 
 namespace tilefuse::emulator {
@@ -143,14 +144,10 @@ KernelRunner::Service KernelRunner::serve_buffer(Trap trap, std::uint32_t index,
 KernelRunner::Service KernelRunner::serve_debugging(Trap trap) {
     const std::span<std::uint32_t, 8> arguments = hart_.arguments();
     switch (trap) {
-        case Trap::Print: {
-            const auto read = [this](std::uint32_t address, std::span<std::byte> bytes) {
-                std::memcpy(bytes.data(), hart_.text_at(address, bytes.size()).data(), bytes.size());
-            };
-            printer_.print_text(format_print(read, arguments[0], arguments[1], arguments[2]));
+        case Trap::Print:
+            print();
             call_work_ += kTileCallWork;
             return Service::Harmless;
-        }
         case Trap::ZoneOpen:
         case Trap::ZoneClose:
             if (core_.events.active()) {
@@ -168,6 +165,21 @@ KernelRunner::Service KernelRunner::serve_debugging(Trap trap) {
             throw Fault{"unsupported", fmt::format("API call {:#x} is not emulated on {}",
                                                    static_cast<std::uint32_t>(trap), name_of(processor_))};
     }
+}
+
+void KernelRunner::print() {
+    const std::span<std::uint32_t, 8> arguments = hart_.arguments();
+    const bool computes = processor_ == Processor::Compute;
+    const std::uint32_t own =
+        computes && thread_ == ComputeThread::All ? abi::printer::kCompute : 1U << hart_of(processor_, thread_);
+    if ((core_.printers & (arguments[3] != 0 ? arguments[3] : own)) == 0) {
+        return;
+    }
+    const auto read = [this](std::uint32_t address, std::span<std::byte> bytes) {
+        std::memcpy(bytes.data(), hart_.text_at(address, bytes.size()).data(), bytes.size());
+    };
+    printer_.print_text(
+        format_print(read, computes ? &core_.engine->dest() : nullptr, arguments[0], arguments[1], arguments[2]));
 }
 
 KernelRunner::Service KernelRunner::wait_for_semaphore(std::uint32_t address, std::uint32_t wanted, bool at_least) {

@@ -80,8 +80,28 @@ std::string format_tile(const ReadMemory& read, const abi::PrintedTile& tile) {
     throw Fault{"bad-print", "DPRINT was given a TileSlice of a circular buffer that the program does not declare"};
 }
 
+/// A 16-bit DEST holds a float in the upper half of each word, and an integer in the lower.
+std::string format_dest_row(const compute::Dest* dest, std::uint32_t row, bool as_integers) {
+    if (dest == nullptr) {
+        throw Fault{"bad-print", "only a compute kernel can print DEST"};
+    }
+    constexpr std::uint32_t kRowsPerSlot = kTileElements / kFaceSide;
+    const compute::Tile& tile =
+        dest->read(dest->slot(compute::Thread::Math, "dprint_tensix_dest_reg", row / kRowsPerSlot));
+    const std::uint32_t face = row % kRowsPerSlot / kFaceSide;
+    std::string text;
+    for (std::uint32_t column = 0; column < kFaceSide; ++column) {
+        const std::uint32_t bits = tile.at(face / 2 * kFaceSide + row % kFaceSide, face % 2 * kFaceSide + column);
+        const bool is_integer = as_integers || (!dest->is_fp32() && static_cast<std::uint16_t>(bits) != 0);
+        text += column == 0 ? "" : " ";
+        text +=
+            is_integer ? fmt::to_string(std::bit_cast<std::int32_t>(bits)) : fmt::to_string(std::bit_cast<float>(bits));
+    }
+    return text;
+}
+
 void add_argument(fmt::dynamic_format_arg_store<fmt::format_context>& store, const ReadMemory& read,
-                  const abi::PrintArgument& argument) {
+                  const compute::Dest* dest, const abi::PrintArgument& argument) {
     const std::uint64_t wide = std::uint64_t{argument.high} << 32 | argument.low;
     switch (argument.kind) {
         case abi::PrintKind::Text:
@@ -100,17 +120,20 @@ void add_argument(fmt::dynamic_format_arg_store<fmt::format_context>& store, con
             return store.push_back(std::bit_cast<double>(wide));
         case abi::PrintKind::Tile:
             return store.push_back(format_tile(read, load<abi::PrintedTile>(read, argument.low)));
+        case abi::PrintKind::DestRow:
+        case abi::PrintKind::DestRowOfIntegers:
+            return store.push_back(format_dest_row(dest, argument.low, argument.kind != abi::PrintKind::DestRow));
     }
 }
 
 }  // namespace
 
-std::string format_print(const ReadMemory& read, std::uint32_t format_address, std::uint32_t arguments_address,
-                         std::uint32_t argument_count) {
+std::string format_print(const ReadMemory& read, const compute::Dest* dest, std::uint32_t format_address,
+                         std::uint32_t arguments_address, std::uint32_t argument_count) {
     const std::string format = load_text(read, format_address);
     fmt::dynamic_format_arg_store<fmt::format_context> store;
     for (std::uint32_t index = 0; index < argument_count; ++index) {
-        add_argument(store, read,
+        add_argument(store, read, dest,
                      load<abi::PrintArgument>(read, arguments_address + index * sizeof(abi::PrintArgument)));
     }
     try {

@@ -158,6 +158,8 @@ public:
         return units_->serve(static_cast<Compute>(trap), arguments, units);
     }
 
+    const Dest& dest() const override { return dest_; }
+
 private:
     const arithmetic::Target& target_;
     bool computes_;

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "emulator/circular_buffers.h"
+#include "emulator/compute/dest.h"
 #include "emulator/event_sink.h"
 #include "emulator/l1.h"
 #include "tilefuse/core/program.h"
@@ -43,6 +44,8 @@ public:
     /// for room in a circular buffer: the same trap comes again later. A start-up or an init programs only `units`.
     /// Throws Fault.
     virtual bool serve(std::uint32_t trap, std::span<std::uint32_t, 8> arguments, std::uint8_t units) = 0;
+
+    virtual const compute::Dest& dest() const = 0;
 
     static constexpr std::uint8_t kAllUnits = tile_unit::kUnpacker | tile_unit::kMatrix | tile_unit::kPacker;
 };

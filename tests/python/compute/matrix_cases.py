@@ -142,7 +142,10 @@ def add_reconfigurations(table):
     idle = "reconfig_tile_shape(A, B); reconfig_tile_shape_srca(A); reconfig_tile_shape_srcb(A, B); dummy_pack(OUT);"
     table.add(
         "calls that change nothing",
-        START + idle + "dummy_unpack(A); UNPACK(get_tile_l1_byte_address(A, 0));" + copied("A"),
+        START
+        + idle
+        + "dbg_halt(); dbg_unhalt(); dummy_unpack(A); UNPACK(get_tile_l1_byte_address(A, 0));"
+        + copied("A"),
         A[0],
     )
     for call in ["(OUT_BF16)", "(OUT, OUT_BF16)", "<true>(OUT_BF16)"]:
@@ -436,7 +439,14 @@ def _headers(root, *more):
 
 
 CURRENT = Table(
-    _headers("api/compute", "transpose", "transpose_dest", "experimental/fast_untilize", "eltwise_unary/typecast"),
+    _headers(
+        "api/compute",
+        "compute_kernel_api",
+        "transpose",
+        "transpose_dest",
+        "experimental/fast_untilize",
+        "eltwise_unary/typecast",
+    ),
     {"fp32_dest_acc_en": True},
 )
 for _add in [add_copies, add_reconfigurations, add_products, add_elementwise, add_reductions, add_packing, add_layouts]:

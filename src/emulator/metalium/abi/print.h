@@ -14,7 +14,22 @@ enum class PrintKind : std::uint32_t {
     Float,
     Double,
     Tile,  // the address of a PrintedTile
+    // Row `low` of the math thread's part of DEST, counted in rows of a face.
+    DestRow,
+    DestRowOfIntegers,
 };
+
+/// A bit for each of a core's processors.
+namespace printer {
+
+inline constexpr std::uint32_t kBrisc = 1U << 0;
+inline constexpr std::uint32_t kNcrisc = 1U << 1;
+inline constexpr std::uint32_t kUnpack = 1U << 2;
+inline constexpr std::uint32_t kMath = 1U << 3;
+inline constexpr std::uint32_t kPack = 1U << 4;
+inline constexpr std::uint32_t kCompute = kUnpack | kMath | kPack;
+
+}  // namespace printer
 
 struct PrintArgument {
     PrintKind kind;

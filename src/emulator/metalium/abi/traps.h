@@ -14,7 +14,7 @@ enum class Trap : std::uint32_t {
     Exit,
     Unsupported,   // (name): the kernel called something that is not emulated
     AssertFailed,  // (text of the condition)
-    Print,         // (format string, array of PrintArgument, its length): see print.h
+    Print,         // (format string, array of PrintArgument, its length, its printer or 0): see print.h
     ZoneOpen,      // (name)
     ZoneClose,     // (name)
     Argument,      // (index, is common) -> the runtime argument

@@ -214,8 +214,9 @@ ALWI void sfpu_add_top_row(uint32_t /*dst_tile_0*/, uint32_t /*dst_tile_1*/, uin
 }
 
 ALWI void sfpu_add_top_row_init() { emu::unsupported("sfpu_add_top_row_init"); }
-ALWI void dbg_halt() { emu::unsupported("dbg_halt"); }
-ALWI void dbg_unhalt() { emu::unsupported("dbg_unhalt"); }
+// These stop the threads while DEST is printed. The emulator prints it at once.
+ALWI void dbg_halt() {}
+ALWI void dbg_unhalt() {}
 ALWI void dbg_read_dest_acc_row(int /*row_addr*/, uint32_t* /*rd_data*/) { emu::unsupported("dbg_read_dest_acc_row"); }
 ALWI void alt_complex_rotate90_tile(uint32_t /*idst*/) { emu::unsupported("alt_complex_rotate90_tile"); }
 ALWI void alt_complex_rotate90_tile_init() { emu::unsupported("alt_complex_rotate90_tile_init"); }

@@ -1,5 +1,5 @@
-// DPRINT("{} of {}\n", done, total), with the format syntax of the fmt library. It always prints: no variable of the
-// environment selects cores. The older `DPRINT << done << ENDL()` works too.
+// DPRINT("{} of {}\n", done, total), with the format syntax of the fmt library. Every core prints unless
+// TT_METAL_DPRINT_CORES names some. The older `DPRINT << done << ENDL()` works too.
 #pragma once
 
 #include <cstdint>
@@ -12,9 +12,11 @@
 #define DPRINT(...) DEVICE_PRINT(__VA_ARGS__)
 
 #ifdef COMPILE_FOR_TRISC
-#define DPRINT_UNPACK(...) UNPACK(DEVICE_PRINT(__VA_ARGS__))
-#define DPRINT_MATH(...) MATH(DEVICE_PRINT(__VA_ARGS__))
-#define DPRINT_PACK(...) PACK(DEVICE_PRINT(__VA_ARGS__))
+#define TILEFUSE_PRINT_ON(thread, ...) \
+    (::tilefuse::abi::PrintingOn(::tilefuse::abi::printer::thread), DEVICE_PRINT(__VA_ARGS__))
+#define DPRINT_UNPACK(...) UNPACK(TILEFUSE_PRINT_ON(kUnpack, __VA_ARGS__))
+#define DPRINT_MATH(...) MATH(TILEFUSE_PRINT_ON(kMath, __VA_ARGS__))
+#define DPRINT_PACK(...) PACK(TILEFUSE_PRINT_ON(kPack, __VA_ARGS__))
 #define DPRINT_DATA0(...)
 #define DPRINT_DATA1(...)
 #else

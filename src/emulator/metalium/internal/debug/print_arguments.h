@@ -18,6 +18,19 @@ struct bf16_t {
 
 namespace tilefuse::abi {
 
+#ifdef COMPILE_FOR_TRISC
+/// The thread whose print is under way, or 0. One compilation may play all three, and each can be silenced.
+inline Word printing_thread = 0;
+
+/// As a temporary, it holds for all the prints of an expression.
+struct PrintingOn {
+    TILEFUSE_API explicit PrintingOn(Word thread) { printing_thread = thread; }
+    TILEFUSE_API ~PrintingOn() { printing_thread = 0; }
+};
+#else
+inline constexpr Word printing_thread = 0;
+#endif
+
 TILEFUSE_API PrintArgument wide_argument(PrintKind kind, std::uint64_t bits) {
     return {kind, static_cast<Word>(bits), static_cast<Word>(bits >> 32)};
 }
@@ -25,7 +38,9 @@ TILEFUSE_API PrintArgument wide_argument(PrintKind kind, std::uint64_t bits) {
 template <typename T>
 TILEFUSE_API PrintArgument print_argument(const T& value) {
     using Plain = std::remove_cv_t<T>;
-    if constexpr (std::is_base_of_v<PrintedTile, Plain>) {
+    if constexpr (std::is_same_v<PrintArgument, Plain>) {
+        return value;
+    } else if constexpr (std::is_base_of_v<PrintedTile, Plain>) {
         return {PrintKind::Tile, address_of(&value), 0};
     } else if constexpr (std::is_base_of_v<bf16_t, Plain>) {
         return {PrintKind::Float, Word{value.val} << 16, 0};
@@ -49,7 +64,7 @@ TILEFUSE_API PrintArgument print_argument(const T& value) {
 template <typename... Values>
 TILEFUSE_API void print(const char* format, const Values&... values) {
     const PrintArgument arguments[] = {print_argument(values)..., {}};
-    trap<Trap::Print>(address_of(format), address_of(arguments), sizeof...(Values));
+    trap<Trap::Print>(address_of(format), address_of(arguments), sizeof...(Values), printing_thread);
 }
 
 }  // namespace tilefuse::abi

@@ -1,0 +1,4 @@
+// An older path.
+#pragma once
+
+#include "api/debug/dprint_tensix.h"
