@@ -48,6 +48,8 @@ void bind_board(nb::module_& module) {
     module.def(
         "boards", [] { return std::vector<Board>(boards().begin(), boards().end()); }, "The default comes first.");
     module.def("board_named", &board_named, "name"_a);
+    module.def("suggest_board", &suggest_board, "core"_a,
+               "Advice that names the smallest board with that core, if any.");
     module.def("default_board", &default_board);
     module.def("resource_path", &resource_path, "relative"_a, "The path of a shipped kernel or kernel header.");
 

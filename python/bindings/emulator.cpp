@@ -3,11 +3,13 @@
 
 #include <nanobind/stl/function.h>
 
+#include <algorithm>
 #include <functional>
 
 #include "bindings.h"
 #include "text.h"
 #include "tilefuse/check/checker.h"
+#include "tilefuse/emulator/compile_commands.h"
 #include "tilefuse/emulator/kernel_probe.h"
 #include "tilefuse/emulator/observer.h"
 
@@ -60,6 +62,15 @@ std::shared_ptr<Emulator> create(const Board& board, std::uint32_t threads, std:
     return Emulator::create(std::move(options));
 }
 
+std::vector<std::pair<nb::str, std::vector<nb::str>>> take_commands(emulator::CompileCommands& observer) {
+    std::vector<std::pair<nb::str, std::vector<nb::str>>> commands;
+    for (const auto& [file, arguments] : observer.take()) {
+        commands.emplace_back(str_of(file), std::vector<nb::str>());
+        std::ranges::transform(arguments, std::back_inserter(commands.back().second), str_of);
+    }
+    return commands;
+}
+
 }  // namespace
 
 void bind_emulator(nb::module_& module) {
@@ -83,6 +94,16 @@ void bind_emulator(nb::module_& module) {
         .def("close", &Emulator::close)
         .def("attach", &Emulator::attach, "observer"_a, ReleaseGil())
         .def("detach", &Emulator::detach, "observer"_a, ReleaseGil());
+
+    nb::class_<emulator::CompileCommands, Observer>(module, "CompileCommands",
+                                                    "How each launched kernel file compiles.")
+        .def(
+            "__init__",
+            [](emulator::CompileCommands* self, const Board& board, const nb::str& upstream_root) {
+                new (self) emulator::CompileCommands(board, bytes_of(upstream_root));
+            },
+            "board"_a, "upstream_root"_a)
+        .def("take", &take_commands, "Each new file, with its compiler's arguments.");
 
     nb::class_<emulator::ProbeResult>(module, "ProbeResult")
         .def_ro("compiles", &emulator::ProbeResult::compiles)

@@ -40,6 +40,16 @@ void bind_errors(nb::module_& module) {
         .def_ro("processor", &Location::processor)
         .def_prop_ro("label", shown(&Location::label));
 
+    nb::class_<BufferState>(module, "BufferState", "A circular buffer when its launch ended.")
+        .def_ro("index", &BufferState::index)
+        .def_ro("format", &BufferState::format)
+        .def_ro("address", &BufferState::address)
+        .def_ro("page_bytes", &BufferState::page_bytes)
+        .def_ro("pages", &BufferState::pages)
+        .def_ro("held", &BufferState::held)
+        .def_ro("pushed", &BufferState::pushed)
+        .def_ro("popped", &BufferState::popped);
+
     nb::class_<Finding>(module, "Finding", "What a kernel did wrong. Its `str` quotes the source, as a compiler would.")
         .def_ro("kind", &Finding::kind)
         .def_ro("severity", &Finding::severity)
@@ -48,6 +58,9 @@ void bind_errors(nb::module_& module) {
         .def_prop_ro("fix", shown(&Finding::fix))
         .def_prop_ro("program", shown(&Finding::program))
         .def_ro("core_count", &Finding::core_count)
+        .def_ro("buffers", &Finding::buffers)
+        .def_prop_ro("details", shown(&Finding::details))
+        .def_rw("accepted", &Finding::accepted, "Where and why the user has accepted it; otherwise empty.")
         .def("__getstate__", &get_state<Finding>)
         .def("__setstate__", &set_state<Finding>)
         .def("__str__", [](const Finding& finding) { return shown(render(finding)); })

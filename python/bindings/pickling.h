@@ -18,9 +18,17 @@ inline auto fields_of(Location& location) {
     auto& [a, b, c, d, e] = location;
     return std::tie(a, b, c, d, e);
 }
+inline auto fields_of(BufferState& buffer) {
+    auto& [a, b, c, d, e, f, g, h] = buffer;
+    return std::tie(a, b, c, d, e, f, g, h);
+}
 inline auto fields_of(Finding& finding) {
-    auto& [a, b, c, d, e, f, g] = finding;
-    return std::tie(a, b, c, d, e, f, g);
+    auto& [a, b, c, d, e, f, g, h, i, j] = finding;
+    return std::tie(a, b, c, d, e, f, g, h, i, j);
+}
+inline auto fields_of(timing::LikelyCause& cause) {
+    auto& [a, b, c, d, e] = cause;
+    return std::tie(a, b, c, d, e);
 }
 inline auto fields_of(timing::Stall& stall) {
     auto& [a, b, c] = stall;
@@ -31,8 +39,8 @@ inline auto fields_of(timing::ZoneTime& zone) {
     return std::tie(a, b, c, d);
 }
 inline auto fields_of(timing::ProgramProfile& profile) {
-    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p] = profile;
-    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p);
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r] = profile;
+    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r);
 }
 
 /// Calls `copy(address, bytes)` for each plain part of `value`. A list takes the length that `copy` leaves for it.

@@ -50,7 +50,20 @@ void bind_details(nb::module_& module) {
     nb::class_<Stall>(module, "Stall")
         .def_ro("location", &Stall::location)
         .def_prop_ro("cause", [](const Stall& self) { return name_of(self.cause); })
+        .def_prop_ro("waits_for_thread", [](const Stall& self) { return waits_for_thread(self.cause); })
         .def_ro("cycles", &Stall::cycles, "Mean over the cores that run the kernel.");
+
+    nb::class_<LikelyCause>(module, "LikelyCause", "Why a program takes as long as it does.")
+        .def_ro("kind", &LikelyCause::kind)
+        .def_ro("message", &LikelyCause::message)
+        .def_ro("advice", &LikelyCause::advice)
+        .def_ro("location", &LikelyCause::location, "The thread that sets the pace, and the line that costs it most.")
+        .def_ro("cycles", &LikelyCause::cycles, "That the thread does not spend waiting for others.");
+
+    nb::class_<ThreadExtent>(module, "ThreadExtent", "From one processor's first start on any core to its last end.")
+        .def_ro("ran", &ThreadExtent::ran)
+        .def_ro("start", &ThreadExtent::start)
+        .def_ro("end", &ThreadExtent::end);
 
     nb::class_<ZoneTime>(module, "ZoneTime")
         .def_prop_ro("name", shown(&ZoneTime::name))
@@ -102,6 +115,8 @@ void bind_timing(nb::module_& module) {
         .def_ro("matrix_utilisation", &ProgramProfile::matrix_utilisation)
         .def_prop_ro("limit", [](const ProgramProfile& self) { return name_of(self.limit); })
         .def_ro("limit_utilisation", &ProgramProfile::limit_utilisation)
+        .def_ro("cause", &ProgramProfile::cause)
+        .def_ro("threads", &ProgramProfile::threads, "BRISC, NCRISC, unpack, math and pack.")
         .def_ro("stalls", &ProgramProfile::stalls)
         .def_ro("zones", &ProgramProfile::zones)
         .def_ro("cores", &ProgramProfile::cores)

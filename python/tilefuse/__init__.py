@@ -6,13 +6,18 @@ from tilefuse.errors import Error, InvalidInput, KernelFault, NotEmulated
 
 if TYPE_CHECKING:
     from tilefuse.network import Network, compile
+    from tilefuse.session import Session
 
 __version__ = "0.1.0"
-__all__ = ["Error", "InvalidInput", "KernelFault", "Network", "NotEmulated", "__version__", "compile"]
+__all__ = ["Error", "InvalidInput", "KernelFault", "Network", "NotEmulated", "Session", "__version__", "compile"]
 
 
 def __getattr__(name: str) -> Any:
     """Importing ONNX takes a while, so only those who compile a network wait for it."""
+    if name == "Session":
+        from tilefuse.session import Session
+
+        return Session
     if name not in ("Network", "compile"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from tilefuse import network

@@ -19,6 +19,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         group.addoption(option, dest="tilefuse", action="store_const", const=mode, help=description)
     group.addoption("--tilefuse-board", metavar="BOARD", help="the board to emulate (default: p150)")
     group.addoption("--tilefuse-threads", metavar="N", help="host threads (default: all)")
+    group.addoption("--tilefuse-accept", metavar="FILE", help="known findings, which then fail no test")
     group.addoption("--tilefuse-report", metavar="F.json", help="write findings and programs as JSON")
 
 

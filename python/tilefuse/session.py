@@ -4,19 +4,28 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import functools
 import json
+import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from tilefuse import __version__, _core
+from tilefuse.acceptance import Acceptance
+from tilefuse.errors import InvalidInput
 from tilefuse.files import replacing
 from tilefuse.mailbox import Mailbox
 from tilefuse.upstream import find_upstream_root
 
+if TYPE_CHECKING:
+    from tilefuse.profiling import Timeline
+
 MAX_THREADS = 1024
+_Kind = TypeVar("_Kind", bound="Instrument")
+_BUFFER_FIELDS = ("index", "format", "address", "page_bytes", "pages", "held", "pushed", "popped")
 
 
 class Instrument:
@@ -36,7 +45,10 @@ class Instrument:
         return []
 
     def add_measurements(self, measurements: list[Any], program: dict[str, Any]) -> None:
-        """Takes in one launch of any of the session's processes. `program` is the report's entry for it."""
+        """Takes in one launch of any of the session's processes. `program` is the report's entry, if it has one."""
+
+    def clear(self) -> None:
+        """Forgets the measurements that it has taken in."""
 
     def take_findings(self) -> list[_core.Finding]:
         """The findings since the last call. One that ended a launch is on record already."""
@@ -56,11 +68,24 @@ class _Launch:
 
 
 class Session:
-    """Inside `with Session(...)`, `tilefuse.ttnn.open_device` opens this session's board."""
+    """Inside `with Session(...)`, `tilefuse.ttnn.open_device` opens this session's board.
+
+    `check` and `profile` hang the checker and the timing model on every such device. `trace` profiles, and keeps what a
+    timeline needs. `accept` names a file of accepted findings.
+    """
 
     _entered: ClassVar[list[Session]] = []
 
-    def __init__(self, board: str | None = None, threads: int = 0) -> None:
+    def __init__(
+        self,
+        board: str | None = None,
+        threads: int = 0,
+        *,
+        check: bool = False,
+        profile: bool = False,
+        trace: bool = False,
+        accept: str | os.PathLike[str] | None = None,
+    ) -> None:
         #: Keywords of `_core.Emulator.create`.
         self.emulator_options: dict[str, Any] = {
             "board": _core.default_board() if board is None else _core.board_named(board),
@@ -76,6 +101,19 @@ class Session:
         self._lock = threading.RLock()
         #: The findings of other processes' instruments, by cause, until they are collected.
         self._received: dict[object, _core.Finding] = {}
+        self._started = contextlib.ExitStack()
+        self.acceptance = Acceptance()
+        if accept is not None:
+            self.acceptance.read(accept)
+        # The instruments' modules import this one.
+        if check:
+            from tilefuse.checking import Checking
+
+            self.add(Checking())
+        if profile or trace:
+            from tilefuse.profiling import Profiling
+
+            self.add(Profiling(self.board, for_trace=trace, keeps_programs=True))
 
     @classmethod
     def current(cls) -> Session:
@@ -97,6 +135,47 @@ class Session:
     def __exit__(self, *exception: object) -> None:
         self._entered.remove(self)
 
+    def start(self) -> Session:
+        """For a notebook, where no `with` spans the cells. Until `stop`, `import ttnn` gives the stand-in too."""
+        from tilefuse.standin import imported_as_ttnn
+
+        self._started.enter_context(self)
+        self._started.enter_context(imported_as_ttnn())
+        return self
+
+    def stop(self) -> None:
+        self._started.close()
+
+    @property
+    def timeline(self) -> Timeline:
+        """The modelled times of the launches so far."""
+        from tilefuse.profiling import Profiling
+
+        if (profiling := self.instrument(Profiling)) is None:
+            raise InvalidInput("the session has no modelled times: make it with profile=True")
+        self._receive()
+        return profiling.timeline
+
+    def show(self) -> None:
+        """Prints the profile and the findings so far, as the commands do."""
+        from tilefuse.checking import Checking
+        from tilefuse.profiling import Profiling, print_profile
+
+        if self.instrument(Profiling) is not None:
+            print_profile(self.timeline)
+        findings = self.findings()
+        for finding in findings:
+            print(finding, end="\n\n")
+        if not findings and self.instrument(Checking) is not None:
+            print(f"The checker found nothing in {len(self.programs)} launch{'' if len(self.programs) == 1 else 'es'}.")
+
+    def clear(self) -> None:
+        """Forgets the launches, findings and times so far. Open devices stay in the session."""
+        self.collect()
+        self.take_record()
+        for instrument in self._instruments:
+            instrument.clear()
+
     @property
     def board(self) -> _core.Board:
         board: _core.Board = self.emulator_options["board"]
@@ -105,6 +184,10 @@ class Session:
     def add(self, instrument: Instrument) -> None:
         """The instrument watches every emulator opened from now on."""
         self._instruments.append(instrument)
+
+    def instrument(self, kind: type[_Kind]) -> _Kind | None:
+        """The session's first of that class."""
+        return next((each for each in self._instruments if isinstance(each, kind)), None)
 
     @contextlib.contextmanager
     def shared(self) -> Iterator[None]:
@@ -116,14 +199,17 @@ class Session:
             finally:
                 self._receive()
 
-    def open_emulator(self, **overrides: Any) -> _core.Emulator:
-        """A new emulated board. `overrides` are keywords of `_core.Emulator.create`."""
+    def open_emulator(self, *, listener: Callable[[list[Any]], None] | None = None, **overrides: Any) -> _core.Emulator:
+        """A new emulated board. `overrides` are keywords of `_core.Emulator.create`.
+
+        After each of the board's launches, `listener` gets what the instruments have measured.
+        """
         options = {"upstream_root": str(find_upstream_root() or ""), **self.emulator_options, **overrides}
         emulator = _core.Emulator.create(**options)
         for instrument in self._instruments:
             instrument.watch(emulator)
         # Last, so that it sees a fault as the instruments have explained it.
-        emulator.attach(_core.LaunchListener(self._record_launch))
+        emulator.attach(_core.LaunchListener(functools.partial(self._record_launch, listener)))
         return emulator
 
     def record(self, finding: _core.Finding) -> None:
@@ -131,11 +217,12 @@ class Session:
         self._findings.setdefault(str(finding), finding)
 
     def collect(self) -> list[_core.Finding]:
-        """Puts the instruments' new findings on record, and returns them."""
+        """Puts the instruments' new findings on record, and returns them. Only these can be accepted."""
         self._receive()
         received, self._received = self._received, {}
         findings = [*received.values(), *self._take_findings()]
         for finding in findings:
+            self.acceptance.judge(finding)
             self.record(finding)
         return findings
 
@@ -143,6 +230,10 @@ class Session:
         """Every distinct finding so far."""
         self.collect()
         return list(self._findings.values())
+
+    def errors(self) -> list[_core.Finding]:
+        """The findings that would fail a command: neither notes nor accepted."""
+        return [finding for finding in self.findings() if is_error(finding)]
 
     def take_record(self) -> tuple[list[dict[str, Any]], list[_core.Finding]]:
         """The programs and findings on record, which are then struck from it."""
@@ -167,11 +258,15 @@ class Session:
     def _take_findings(self) -> list[_core.Finding]:
         return [finding for instrument in self._instruments for finding in instrument.take_findings()]
 
-    def _record_launch(self, name: str, fault: _core.Finding | None, started: bool) -> None:
+    def _record_launch(
+        self, listener: Callable[[list[Any]], None] | None, name: str, fault: _core.Finding | None, started: bool
+    ) -> None:
         program = {"name": name}
         for instrument in self._instruments if started else []:
             instrument.describe_launch(program)
         measurements = [instrument.take_measurements() for instrument in self._instruments]
+        if listener is not None:
+            listener([measurement for each in measurements for measurement in each])
         launch = _Launch(program if started else None, fault, measurements, [])
         if self._mailbox is None or self._mailbox.is_own:
             self._receive()
@@ -193,9 +288,9 @@ class Session:
         for finding in launch.findings:
             lines = frozenset((location.file, location.line) for location in finding.locations)
             self._received.setdefault((finding.kind, lines), finding)
+        for instrument, measurements in zip(self._instruments, launch.measurements, strict=False):
+            instrument.add_measurements(measurements, {} if launch.program is None else launch.program)
         if launch.program is not None:
-            for instrument, measurements in zip(self._instruments, launch.measurements, strict=False):
-                instrument.add_measurements(measurements, launch.program)
             self.programs.append(launch.program)
 
 
@@ -207,18 +302,22 @@ def thread_count(text: str) -> int:
 
 
 def is_error(finding: _core.Finding) -> bool:
-    return finding.severity == _core.Severity.Error
+    """Whether it fails a run."""
+    return finding.severity == _core.Severity.Error and not finding.accepted
 
 
 def _describe_finding(finding: _core.Finding) -> dict[str, Any]:
     return {
         "kind": finding.kind,
-        "severity": "error" if is_error(finding) else "note",
+        "severity": "error" if finding.severity == _core.Severity.Error else "note",
         "message": finding.message,
         "locations": [_describe_location(location) for location in finding.locations],
         "fix": finding.fix or None,
         "program": finding.program or None,
         "core_count": finding.core_count,
+        "accepted": finding.accepted or None,
+        "buffers": [{name: getattr(buffer, name) for name in _BUFFER_FIELDS} for buffer in finding.buffers],
+        "details": finding.details or None,
     }
 
 

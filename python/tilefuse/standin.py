@@ -8,7 +8,7 @@ from types import ModuleType
 
 from tilefuse import ttnn
 
-_SUBMODULES = ("core", "device", "_ttnn", "_ttnn.program_descriptor")
+_SUBMODULES = ("core", "device", "profiler", "_ttnn", "_ttnn.program_descriptor")
 
 
 def _remove_ttnn_modules() -> dict[str, ModuleType]:

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <random>
 #include <utility>
@@ -32,6 +33,14 @@ constexpr std::uint32_t kPortsPerBank = 3;
 // `worker_endpoint` of soc_descriptors/blackhole_140_arch.yaml.
 constexpr std::array<std::uint32_t, 8> kNoc0Ports{2, 0, 0, 0, 2, 2, 2, 2};
 constexpr std::uint32_t kNoc1Port = 1;
+
+template <class Suits>
+std::string suggest_first(Suits suits) {
+    const auto board = std::ranges::find_if(kBoards, suits);
+    return board == kBoards.end() ? ""
+                                  : fmt::format("try --board {}, which has {}x{} cores and {} DRAM banks", board->name,
+                                                board->grid.x, board->grid.y, board->dram_banks);
+}
 
 }  // namespace
 
@@ -70,6 +79,15 @@ std::vector<CoreCoord> Board::l1_bank_cores() const {
 }
 
 std::span<const Board> boards() { return kBoards; }
+
+std::string suggest_board(CoreCoord core) {
+    return suggest_first([core](const Board& board) { return board.contains(core); });
+}
+
+std::string suggest_board_at_noc(CoreCoord position) {
+    return suggest_first(
+        [position](const Board& board) { return board.core_at_noc(position) || board.dram_at_noc(position); });
+}
 
 const Board& board_named(std::string_view name) {
     std::string known;

@@ -37,13 +37,31 @@ std::string render(const Location& location) {
     return text;
 }
 
+std::string render(const BufferState& buffer) {
+    return fmt::format("\n  {:>5}: holds {} of {} pages ({} pushed, {} popped); {}, {} bytes a page, at {:#x}",
+                       buffer.index, buffer.held, buffer.pages, buffer.pushed, buffer.popped, buffer.format,
+                       buffer.page_bytes, buffer.address);
+}
+
 }  // namespace
 
 std::string render(const Finding& finding) {
+    if (!finding.accepted.empty()) {
+        const Location chief = finding.locations.empty() ? Location{} : finding.locations.front();
+        return fmt::format("accepted[{}]: {}\n  {}:{}: accepted by {}", finding.kind, finding.message, chief.file,
+                           chief.line, finding.accepted);
+    }
     const char* severity = finding.severity == Severity::Error ? "error" : "note";
     std::string text = fmt::format("{}[{}]: {}", severity, finding.kind, finding.message);
     for (const Location& location : finding.locations) {
         text += render(location);
+    }
+    if (!finding.buffers.empty()) {
+        text += fmt::format("\n  circular buffers of core {}:",
+                            to_string(finding.locations.at(0).core.value_or(CoreCoord{})));
+    }
+    for (const BufferState& buffer : finding.buffers) {
+        text += render(buffer);
     }
     if (!finding.program.empty()) {
         text += "\n  in program " + finding.program;
@@ -54,7 +72,7 @@ std::string render(const Finding& finding) {
     if (!finding.fix.empty()) {
         text += "\n  fix: " + finding.fix;
     }
-    return text;
+    return finding.details.empty() ? text : text + "\n\n" + finding.details;
 }
 
 }  // namespace tilefuse

@@ -1,6 +1,7 @@
 // What a program must satisfy before anything runs.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <bitset>
 
@@ -33,7 +34,8 @@ public:
         for (const auto& [core, arguments] : kernel.runtime_args) {
             if (!arguments.empty() && !board_.contains(core)) {
                 refuse(fmt::format("{} has runtime arguments for core {}, outside the {}x{} grid of board {}", subject,
-                                   to_string(core), board_.grid.x, board_.grid.y, board_.name));
+                                   to_string(core), board_.grid.x, board_.grid.y, board_.name),
+                       suggest_board(far_corner()));
             }
             check_argument_count(subject, kernel, core, arguments.size());
         }
@@ -101,8 +103,30 @@ private:
         std::array<const KernelDescriptor*, 3> kernels{};  // BRISC, NCRISC, compute
     };
 
-    [[noreturn]] void refuse(std::string message) const {
-        throw KernelFault({.kind = "bad-descriptor", .message = std::move(message), .program = name_of(program_)});
+    [[noreturn]] void refuse(std::string message, std::string fix = {}) const {
+        throw KernelFault({.kind = "bad-descriptor",
+                           .message = std::move(message),
+                           .fix = std::move(fix),
+                           .program = name_of(program_)});
+    }
+
+    /// Of the smallest grid that holds the whole program.
+    CoreCoord far_corner() const {
+        CoreCoord corner;
+        const auto reach = [&corner](const CoreRangeSet& ranges) {
+            for (const CoreRange& range : ranges) {
+                corner = {std::max(corner.x, range.end.x), std::max(corner.y, range.end.y)};
+            }
+        };
+        for (const KernelDescriptor& kernel : program_.kernels) {
+            reach(kernel.core_ranges);
+            for (const auto& [core, arguments] : kernel.runtime_args) {
+                reach(arguments.empty() ? CoreRangeSet{} : CoreRangeSet{{core, core}});
+            }
+        }
+        std::ranges::for_each(program_.semaphores, reach, &SemaphoreDescriptor::core_ranges);
+        std::ranges::for_each(program_.cbs, reach, &CbDescriptor::core_ranges);
+        return corner;
     }
 
     std::vector<CoreCoord> checked_cores(const std::string& subject, const CoreRangeSet& ranges) const {
@@ -113,7 +137,8 @@ private:
             }
             if (!board_.contains(range.end)) {
                 refuse(fmt::format("{} is placed on core {}, outside the {}x{} grid of board {}", subject,
-                                   to_string(range.end), board_.grid.x, board_.grid.y, board_.name));
+                                   to_string(range.end), board_.grid.x, board_.grid.y, board_.name),
+                       suggest_board(far_corner()));
             }
         }
         return cores_of(ranges);

@@ -48,8 +48,11 @@ void validate_shard(const TensorSpec& spec, const ShardSpec& shard, const Board&
     for (const CoreRange& range : shard.grid) {
         if (range.start.x > range.end.x || range.start.y > range.end.y || range.end.x >= banks.x ||
             range.end.y >= banks.y) {
-            refuse(spec, fmt::format("its shard grid {} to {} is not inside the {} x {} grid", to_string(range.start),
-                                     to_string(range.end), banks.x, banks.y));
+            const bool needs_cores = spec.memory.buffer_type == BufferType::L1 && !board.contains(range.end);
+            const std::string advice = needs_cores ? suggest_board(range.end) : "";
+            refuse(spec,
+                   fmt::format("its shard grid {} to {} is not inside the {} x {} grid{}{}", to_string(range.start),
+                               to_string(range.end), banks.x, banks.y, advice.empty() ? "" : "; ", advice));
         }
     }
     std::vector<CoreCoord> cores = cores_of(shard.grid);

@@ -15,6 +15,26 @@ std::uint32_t filled_pages(const CircularBuffer& buffer) {
 
 }  // namespace
 
+std::vector<BufferState> states_of(const CircularBuffers& buffers) {
+    std::vector<BufferState> states;
+    for (std::uint32_t index = 0; index < buffers.size(); ++index) {
+        if (const CircularBuffer& buffer = buffers[index]; buffer.declared) {
+            const std::uint32_t pages = buffer.bytes / buffer.page_bytes;
+            const std::uint32_t filled = filled_pages(buffer);
+            states.push_back(
+                {.index = index,
+                 .format = std::string(name_of(buffer.format)),
+                 .address = buffer.address,
+                 .page_bytes = buffer.page_bytes,
+                 .pages = pages,
+                 .held = filled <= pages ? static_cast<std::int32_t>(filled) : static_cast<std::int16_t>(filled),
+                 .pushed = buffer.pushed,
+                 .popped = buffer.popped});
+        }
+    }
+    return states;
+}
+
 BufferPort::BufferPort(CircularBuffers& buffers, abi::Firmware& firmware, Processor processor, EventSink& events)
     : buffers_(buffers),
       firmware_(firmware),

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "emulator/event_sink.h"
 #include "emulator/metalium/abi/memory_map.h"
@@ -23,6 +24,9 @@ struct CircularBuffer {
 };
 
 using CircularBuffers = std::array<CircularBuffer, chip::kCircularBufferCount>;
+
+/// Of those that are declared.
+std::vector<BufferState> states_of(const CircularBuffers& buffers);
 
 /// The circular buffers as one processor uses them. Its pointers live in its own RAM, where the kernel may move them.
 /// Every call throws Fault for an index that the program did not declare on this core.

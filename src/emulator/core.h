@@ -73,6 +73,9 @@ public:
     const EventSink& events() const { return resources_->events; }
     std::vector<std::string>& printed() { return resources_->printed; }
     const std::optional<Finding>& fault() const { return fault_; }
+    std::vector<BufferState> buffer_states() const {
+        return is_loaded_ ? states_of(resources_->buffers) : std::vector<BufferState>();
+    }
 
 private:
     struct Arrival {

@@ -123,7 +123,7 @@ public:
         }
         for (const std::shared_ptr<Observer>& observer : observers_) {
             if (outcome.fault) {
-                outcome.fault->program = name_of(program);
+                complete(*outcome.fault, program);
             }
             observer->launch_ended(setup->info, outcome);
         }
@@ -131,7 +131,7 @@ public:
             std::rethrow_exception(interruption);
         }
         if (outcome.fault) {
-            outcome.fault->program = name_of(program);
+            complete(*outcome.fault, program);
             throw KernelFault(std::move(*outcome.fault));
         }
     }
@@ -175,6 +175,15 @@ private:
     void notify(Callback callback, const Arguments&... arguments) const {
         for (const std::shared_ptr<Observer>& observer : observers_) {
             (*observer.*callback)(arguments...);
+        }
+    }
+
+    /// Adds what the maker of a launch's fault does not know. An observer may have moved the fault to another core.
+    void complete(Finding& fault, const Program& program) const {
+        fault.program = name_of(program);
+        const std::optional<CoreCoord> core = fault.locations.empty() ? std::nullopt : fault.locations[0].core;
+        if (core && board().contains(*core)) {
+            fault.buffers = cores_[board().index_of(*core)].buffer_states();
         }
     }
 

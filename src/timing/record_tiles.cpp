@@ -50,7 +50,7 @@ void CoreRecorder::on(const emulator::Event& event, const TileEvent& tile) {
             break;
         }
         case TileAction::Pack:
-            pack.add({.busy_cycles = pack_cost(tile), .unit = Resource::Packer});
+            pack.add({.pc = event.pc, .busy_cycles = pack_cost(tile), .unit = Resource::Packer});
             break;
         case TileAction::AwaitSfpu:
             break;  // a thread's steps never overlap

@@ -9,27 +9,17 @@
 #include <tuple>
 
 #include "tilefuse/timing/roofline.h"
+#include "timing/actor.h"
+#include "timing/likely_cause.h"
 #include "timing/torus.h"
 
 namespace tilefuse::timing {
 namespace {
 
 using emulator::LaunchInfo;
-using emulator::Processor;
 
 /// Below this, no resource is said to be the limit.
 constexpr double kLimitingShare = 0.5;
-
-Processor processor_of(Thread thread) { return static_cast<Processor>(std::min(thread, Thread::Unpack)); }
-
-/// A thread that ran.
-struct Actor {
-    std::uint32_t core;
-    Thread thread;
-    std::uint32_t kernel;
-    const ThreadTiming* timing;
-    const ThreadRecording* recording;
-};
 
 std::vector<Actor> actors_of(const LaunchInfo& launch, const Recording& recording, const Timing& timing) {
     std::vector<Actor> actors;
@@ -80,6 +70,18 @@ std::vector<CoreProfile> core_profiles(const Board& board, const std::vector<Act
         }
     }
     return cores;
+}
+
+std::array<ThreadExtent, kThreadCount> thread_extents(const std::vector<Actor>& actors) {
+    std::array<ThreadExtent, kThreadCount> extents{};
+    for (const Actor& actor : actors) {
+        if (!actor.recording->steps.empty()) {
+            ThreadExtent& extent = extents[static_cast<std::size_t>(actor.thread)];
+            extent = {true, extent.ran ? std::min(extent.start, actor.timing->start) : actor.timing->start,
+                      std::max(extent.end, actor.timing->end)};
+        }
+    }
+    return extents;
 }
 
 std::vector<LinkProfile> link_profiles(const Timing& timing) {
@@ -180,6 +182,7 @@ std::string label_of(const LaunchInfo& launch, const Actor& actor, const Interva
 ProgramProfile summarise(const LaunchInfo& launch, const Recording& recording, const Timing& timing) {
     const std::vector<Actor> actors = actors_of(launch, recording, timing);
     ProgramProfile profile{.name = name_of(launch.program),
+                           .threads = thread_extents(actors),
                            .stalls = stalls_by_line(launch, actors),
                            .zones = zone_times(actors),
                            .cores = core_profiles(launch.board, actors),
@@ -200,6 +203,7 @@ ProgramProfile summarise(const LaunchInfo& launch, const Recording& recording, c
             static_cast<double>(profile.work.matrix_cycles) / static_cast<double>(profile.cycles * computing_cores);
     }
     find_limit(profile, timing);
+    profile.cause = likely_cause(launch, actors, profile);
     return profile;
 }
 

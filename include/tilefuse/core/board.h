@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -78,6 +79,11 @@ std::span<const Board> boards();
 
 /// Throws InvalidInput, with the known names, for any other name.
 const Board& board_named(std::string_view name);
+
+/// Advice that names the smallest board with that logical core. Empty if no board has it.
+std::string suggest_board(CoreCoord core);
+/// The same for a core or a DRAM bank at a NoC position.
+std::string suggest_board_at_noc(CoreCoord position);
 
 inline const Board& default_board() { return boards().front(); }
 

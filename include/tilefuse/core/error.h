@@ -23,6 +23,18 @@ struct Location {
 
 enum class Severity : std::uint8_t { Error, Note };
 
+/// A circular buffer when its launch ended.
+struct BufferState {
+    std::uint32_t index = 0;
+    std::string format;
+    std::uint32_t address = 0;
+    std::uint32_t page_bytes = 0;
+    std::uint32_t pages = 0;
+    std::int32_t held = 0;     ///< pages; below zero if more were popped than pushed
+    std::uint16_t pushed = 0;  ///< pages in all. Both counts wrap, as on the chip
+    std::uint16_t popped = 0;
+};
+
 struct Finding {
     std::string kind;  ///< short and stable, such as "deadlock"
     Severity severity = Severity::Error;
@@ -31,9 +43,13 @@ struct Finding {
     std::string fix;                  ///< the usual remedy, if there is one
     std::string program;              ///< name of the launch
     std::uint32_t core_count = 1;     ///< cores on which the same thing happened
+    /// For a fault that ended a running launch: the circular buffers of the chief location's core.
+    std::vector<BufferState> buffers;
+    std::string details;   ///< lines that are shown last, such as the compiler's own output
+    std::string accepted;  ///< where and why the user has accepted it; empty for any other finding
 };
 
-/// The finding as a compiler would print it, with its source lines quoted.
+/// The finding as a compiler would print it, with its source lines quoted. One that is accepted takes two lines.
 std::string render(const Finding& finding);
 
 /// Base of everything that tilefuse throws.

@@ -43,6 +43,11 @@ enum class StallCause : std::uint8_t {
     SfpuBusy,  ///< with the other thread's work
 };
 
+/// Whether such a wait is for another thread, and not for the thread's own transfers.
+constexpr bool waits_for_thread(StallCause cause) {
+    return cause != StallCause::Reads && cause != StallCause::Writes && cause != StallCause::NocQueue;
+}
+
 std::string_view name_of(Thread thread);
 std::string_view name_of(Resource resource);
 std::string_view name_of(StallCause cause);
@@ -73,6 +78,23 @@ struct Stall {
     Location location;  ///< its processor is a Thread's name
     StallCause cause = StallCause::BufferPages;
     double cycles = 0;  ///< mean over the cores that run the kernel
+};
+
+/// Why a program takes as long as it does, judged from the thread that sets its pace: the one that spends the most time
+/// on other things than waiting for other threads.
+struct LikelyCause {
+    std::string kind;  ///< short and stable, such as "small-transfers"; empty for a program with no kernel
+    std::string message;
+    std::string advice;
+    Location location;         ///< that thread, and the line that costs it most
+    std::uint64_t cycles = 0;  ///< that the thread does not spend waiting for others
+};
+
+/// From the first start of one Thread on any core to its last end.
+struct ThreadExtent {
+    bool ran = false;
+    std::uint64_t start = 0;
+    std::uint64_t end = 0;
 };
 
 /// A profiler zone, over all the threads that entered it.
@@ -122,6 +144,9 @@ struct ProgramProfile {
 
     Resource limit = Resource::Latency;
     double limit_utilisation = 0;  ///< of the busiest single bank, link, unit or processor
+
+    LikelyCause cause;
+    std::array<ThreadExtent, kThreadCount> threads{};
 
     std::vector<Stall> stalls;  ///< longest first
     std::vector<ZoneTime> zones;

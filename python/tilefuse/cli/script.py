@@ -15,7 +15,9 @@ from types import ModuleType
 from typing import Any
 
 from tilefuse.cli.status import Status
+from tilefuse.compile_commands import CompileCommands
 from tilefuse.errors import InvalidInput, KernelFault, TooLongToProfile
+from tilefuse.files import output_path
 from tilefuse.session import Session
 
 
@@ -34,6 +36,9 @@ class _SplitScript(argparse.Action):
 def add_script_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s [options] SCRIPT.py [args]"
     parser.add_argument(
+        "--compile-commands", metavar="F.json", type=output_path, help="how the kernels compile, for an editor"
+    )
+    parser.add_argument(
         "script", metavar="SCRIPT.py [args]", nargs=argparse.REMAINDER, action=_SplitScript, help="what to run"
     )
 
@@ -48,6 +53,9 @@ def run_script(arguments: argparse.Namespace, session: Session) -> Status:
     except OSError as error:
         raise InvalidInput(f"cannot read the script {arguments.script}: {error.strerror}") from error
 
+    commands = CompileCommands()
+    if arguments.compile_commands:
+        session.add(commands)
     with session.shared(), imported_as_ttnn(), _as_main(path, arguments.script_arguments) as module:
         others = _workers()
         ending: BaseException = SystemExit()
@@ -64,6 +72,8 @@ def run_script(arguments: argparse.Namespace, session: Session) -> Status:
             multiprocessing.util._exit_function()  # type: ignore[attr-defined]
     if os.getpid() != process:  # the script forked, and the report is its parent's to write
         raise ending if isinstance(ending, SystemExit) and isinstance(ending.code, int) else SystemExit(status)
+    if arguments.compile_commands:
+        commands.write(arguments.compile_commands)
     if isinstance(ending, KernelFault):
         raise ending
     return status

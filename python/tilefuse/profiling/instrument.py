@@ -22,13 +22,13 @@ _REPORTED_STALLS = 5
 class Profiling(Instrument):
     """Times every launch of a session, and puts the times in its report."""
 
-    def __init__(self, board: _core.Board, for_trace: bool = False) -> None:
-        self.timeline = Timeline(board, keeps_programs=for_trace)
+    def __init__(self, board: _core.Board, for_trace: bool = False, keeps_programs: bool = False) -> None:
+        self.timeline = Timeline(board, keeps_programs=for_trace or keeps_programs)
         self._timeline_spans = TRACE_SPANS if for_trace else 0
         self._profilers: list[_core.Profiler] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _profiling_of, (self.timeline.board.name, self.timeline.keeps_programs)
+        return _profiling_of, (self.timeline.board.name, self._timeline_spans > 0)
 
     def watch(self, emulator: _core.Emulator) -> None:
         self._profilers.append(_core.Profiler(self._timeline_spans))
@@ -42,6 +42,9 @@ class Profiling(Instrument):
             self.timeline.add(profile)
             program.update(_describe(profile))
 
+    def clear(self) -> None:
+        self.timeline = Timeline(self.timeline.board, self.timeline.keeps_programs)
+
 
 def _profiling_of(board: str, for_trace: bool) -> Profiling:
     return Profiling(_core.board_named(board), for_trace)
@@ -51,7 +54,7 @@ def timing_device(board: str | None = None) -> MeshDevice:
     """A device that skips tile arithmetic. Its results are meaningless; its modelled times are those of any other."""
     from tilefuse.ttnn import MeshDevice
 
-    options = {} if board is None else {"board": _core.board_named(board)}
+    options: dict[str, Any] = {} if board is None else {"board": _core.board_named(board)}
     return MeshDevice(Session.current().open_emulator(skip_tile_arithmetic=True, **options))
 
 
@@ -72,6 +75,17 @@ def timed(device: MeshDevice | _core.Emulator, for_trace: bool = False) -> Itera
             timeline.add(profile)
 
 
+def _describe_cause(cause: _core.LikelyCause) -> dict[str, Any]:
+    return {
+        "kind": cause.kind,
+        "message": cause.message,
+        "advice": cause.advice,
+        "file": cause.location.file,
+        "line": cause.location.line,
+        "processor": cause.location.processor,
+    }
+
+
 def _describe(profile: _core.ProgramProfile) -> dict[str, Any]:
     return {
         "cycles": profile.cycles,
@@ -85,6 +99,7 @@ def _describe(profile: _core.ProgramProfile) -> dict[str, Any]:
         "roofline_cycles": round(profile.roofline.cycles),
         "roofline_bound": profile.roofline.bound,
         "limit": profile.limit,
+        "likely_cause": _describe_cause(profile.cause) if profile.cause.kind else None,
         "stalls": [
             {
                 "file": stall.location.file,

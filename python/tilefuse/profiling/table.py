@@ -1,4 +1,4 @@
-"""The table of programs, and where each of them waits."""
+"""The table of programs, the likely cause of their times, and where each of them waits."""
 
 from __future__ import annotations
 
@@ -33,6 +33,12 @@ def print_profile(timeline: Timeline) -> None:
     console.print(_programs_table(timeline, sorted(longest[:_MOST_ROWS], key=lambda entry: entry[0])))
     if len(longest) > _MOST_ROWS:
         console.print(f"and {len(longest) - _MOST_ROWS} shorter programs, which --report lists")
+    if causes := [
+        _cause_lines(number, each.program.cause)
+        for number, each in longest[:_MOST_DETAILED_PROGRAMS]
+        if each.program.cause.kind
+    ]:
+        console.print("\nLikely cause", *causes, sep="\n", soft_wrap=True)
     details = _details_table(timeline, longest[:_MOST_DETAILED_PROGRAMS])
     if details.row_count:
         console.print("\nWhere the time goes (modelled, mean over cores)")
@@ -79,14 +85,26 @@ def _programs_table(timeline: Timeline, rows: list[tuple[int, Repeats]]) -> Tabl
     return table
 
 
+def _cause_lines(number: int, cause: _core.LikelyCause) -> str:
+    where = f"{cause.location.processor} of core {cause.location.core}, {_place(cause.location)}"
+    return f"{number:>2}  {cause.message} ({where})\n    try: {cause.advice}"
+
+
+def _chief_stalls(program: _core.ProgramProfile) -> list[_core.Stall]:
+    """A thread that waits for another only echoes that one's delay, so such waits come last. One is always shown."""
+    stalls = [stall for stall in program.stalls if stall.cycles >= _SMALLEST_STALL_SHARE * program.cycles]
+    echoes = [stall for stall in stalls if stall.waits_for_thread]
+    own = [stall for stall in stalls if not stall.waits_for_thread]
+    return (own[: _STALLS_PER_PROGRAM - bool(echoes)] + echoes)[:_STALLS_PER_PROGRAM]
+
+
 def _details_table(timeline: Timeline, rows: list[tuple[int, Repeats]]) -> Table:
     table = new_table({"processor", "what", "where"}, "#", "us", "share", "processor", "what", "where")
     for number, repeats in rows:
         program = repeats.program
         lines = [
             (stall.cycles, stall.location.processor, f"waits for {stall.cause}", _place(stall.location))
-            for stall in program.stalls[:_STALLS_PER_PROGRAM]
-            if stall.cycles >= _SMALLEST_STALL_SHARE * program.cycles
+            for stall in _chief_stalls(program)
         ]
         lines += [(zone.total_cycles / zone.count, "", "each time in zone", zone.name) for zone in program.zones]
         for index, (cycles, *words) in enumerate(lines):
@@ -102,7 +120,7 @@ def limit_of(program: _core.ProgramProfile) -> str:
 
 
 def _place(location: _core.Location) -> str:
-    return f"{os.path.basename(location.file)}:{location.line}"
+    return os.path.basename(location.file) + (f":{location.line}" if location.line else "")
 
 
 def _bytes(count: int) -> str:

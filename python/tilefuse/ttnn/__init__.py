@@ -6,7 +6,7 @@ Any other name of ttnn raises `tilefuse.NotEmulated`.
 import sys as _sys
 from typing import NoReturn as _NoReturn
 
-from tilefuse.ttnn import _missing, _ttnn, core, device
+from tilefuse.ttnn import _missing, _ttnn, core, device, profiler
 from tilefuse.ttnn._arguments import RuntimeArgs, RuntimeArgsColProxy, TensorAccessorArgs
 from tilefuse.ttnn._descriptors import (
     CBDescriptor,
@@ -120,6 +120,14 @@ from tilefuse.ttnn.device import (
     open_device,
     open_mesh_device,
     synchronize_device,
+)
+from tilefuse.ttnn.profiler import (
+    get_all_programs_perf_data,
+    get_latest_programs_perf_data,
+    start_tracy_zone,
+    stop_tracy_zone,
+    tracy_frame,
+    tracy_message,
 )
 
 bfloat16 = DataType.BFLOAT16

@@ -209,10 +209,20 @@ def _whole_grid(size: Position | CoreGrid) -> CoreRangeSet:
     return CoreRangeSet([CoreRange((0, 0), (size.x - 1, size.y - 1))])
 
 
+def _larger_board(cores: CoreRangeSet, count: int) -> str:
+    """Advice for a script that wants more cores than the whole grid of some board."""
+    sizes = {board.grid.x * board.grid.y: board.grid for board in _core.boards()}
+    grid = next((grid for size, grid in sizes.items() if size >= count), None)
+    if grid is None or cores.num_cores() not in sizes:
+        return ""
+    return _core.suggest_board(_core.CoreCoord(grid.x - 1, grid.y - 1))
+
+
 def _run_of_cores(cores: CoreRangeSet, first: int, count: int, row_wise: bool) -> CoreRangeSet:
     run = corerange_to_cores(cores, row_wise=row_wise)[first : first + count]
     if len(run) < count:
-        raise InvalidInput(f"{count} cores were asked for, and {cores} has {len(run)} to give")
+        problem = f"{count} cores were asked for, and {cores} has {len(run)} to give"
+        raise InvalidInput("; ".join(filter(None, (problem, _larger_board(cores, first + count)))))
     pieces = ([core for core in run if core_range.contains(core)] for core_range in cores.ranges())
     return CoreRangeSet([rectangle for piece in pieces for rectangle in _rectangles(piece, row_wise)])
 

@@ -3,9 +3,10 @@
 from typing import NoReturn
 
 from tilefuse.ttnn import _descriptors as program_descriptor
+from tilefuse.ttnn import profiler
 from tilefuse.ttnn._missing import refuse_attribute
 
-__all__ = ["program_descriptor"]
+__all__ = ["profiler", "program_descriptor"]
 
 
 def __getattr__(name: str) -> NoReturn:

@@ -14,6 +14,7 @@ from tilefuse.ttnn._enums import Arch, DispatchCoreAxis, DispatchCoreType
 from tilefuse.ttnn._grid import CoreCoord, CoreGrid, Position, core_coord
 from tilefuse.ttnn._memory import Shape
 from tilefuse.ttnn._missing import PartlyEmulated, refuse, refuse_attribute
+from tilefuse.ttnn.profiler import DeviceLog
 
 
 class MeshShape(Shape):
@@ -43,6 +44,7 @@ class MeshDevice(PartlyEmulated):
         self._board = emulator.board()
         self._caches_programs = True
         self._cache_clearings = 0
+        self._log = DeviceLog(self._board, is_on=False)
 
     @property
     def emulator(self) -> _core.Emulator:
@@ -80,7 +82,8 @@ class MeshDevice(PartlyEmulated):
     def worker_core_from_logical_core(self, logical_core: Position) -> CoreCoord:
         core = core_coord(CoreCoord(logical_core))
         if not self._board.contains(core):
-            raise InvalidInput(f"core {core} is outside the grid of {self._board.grid.x}x{self._board.grid.y}")
+            problem = f"core {core} is outside the grid of {self._board.grid.x}x{self._board.grid.y}"
+            raise InvalidInput("; ".join(filter(None, (problem, _core.suggest_board(core)))))
         position = self._board.noc_position(core)
         return CoreCoord(position.x, position.y)
 
@@ -126,7 +129,10 @@ def open_device(
     """The sizes of regions and queues are accepted and ignored."""
     if device_id != 0:
         raise InvalidInput(f"open_device: there is one emulated device, with id 0, not {device_id}")
-    return MeshDevice(Session.current().open_emulator())
+    emulator, log = DeviceLog.with_emulator(Session.current())
+    device = MeshDevice(emulator)
+    device._log = log
+    return device
 
 
 def CreateDevice(
@@ -185,7 +191,8 @@ def synchronize_device(device: MeshDevice, cq_id: Any = None, sub_device_ids: Se
 
 
 def ReadDeviceProfiler(device: MeshDevice) -> None:
-    """There is nothing to read: `tilefuse profile` follows every launch."""
+    """Hands the modelled times of the launches since the last call to `get_latest_programs_perf_data`."""
+    device._log.read()
 
 
 def SetDefaultDevice(device: MeshDevice | None = None) -> None:

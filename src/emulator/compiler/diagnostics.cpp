@@ -28,6 +28,15 @@ std::optional<Location> location_in(const std::string& line) {
     return std::nullopt;
 }
 
+/// What a line of diagnostics says is wrong, without its place. Empty unless it is an error's first line.
+std::string complaint_in(const std::string& line) {
+    constexpr std::string_view kError = "error: ";
+    const std::size_t error = line.find(kError);
+    const std::size_t start = error != std::string::npos ? error + kError.size() : line.find("undefined reference");
+    const bool is_quoted_source = line.find(" | ") < start;
+    return start == std::string::npos || is_quoted_source ? "" : line.substr(start);
+}
+
 /// GCC 12 crashes on some class-type template arguments, and wants a plain number where the vendor's GCC takes a
 /// template's.
 bool needs_newer_compiler(const std::string& output) {
@@ -39,7 +48,7 @@ bool needs_newer_compiler(const std::string& output) {
 
 Finding compile_error(const std::string& output, const std::string& source_path, const std::string& unit_path) {
     Location nearest{source_path};
-    bool past_first_error = false;
+    std::string complaint;  // the first
     std::string shown;
     std::size_t line_count = 0;
     std::istringstream lines(output);
@@ -50,11 +59,12 @@ Finding compile_error(const std::string& output, const std::string& source_path,
         // A template's "required from here" precedes its error, and a macro's "in expansion of" follows it.
         const std::optional<Location> location = location_in(line);
         if (location && location->file != unit_path && !is_library_file(location->file) &&
-            !(past_first_error && nearest.line != 0)) {
+            (complaint.empty() || nearest.line == 0)) {
             nearest = *location;
         }
-        past_first_error |=
-            line.find("error: ") != std::string::npos || line.find("undefined reference") != std::string::npos;
+        if (complaint.empty()) {
+            complaint = complaint_in(line);
+        }
         if (++line_count <= kMaxLinesShown) {
             shown += '\n' + line;
         }
@@ -63,11 +73,14 @@ Finding compile_error(const std::string& output, const std::string& source_path,
         shown += fmt::format("\n({} more lines)", line_count - kMaxLinesShown);
     }
     return {.kind = "compile-error",
-            .message = fmt::format("{} does not compile:{}", source_path, shown),
+            .message = fmt::format("{}{} does not compile{}{}", nearest.file,
+                                   nearest.line == 0 ? "" : fmt::format(":{}", nearest.line),
+                                   complaint.empty() ? "" : ": ", complaint),
             .locations = {nearest},
             .fix = needs_newer_compiler(output) ? "the code may be right and GCC 12 too old for it: install clang-19 "
                                                   "and lld-19, and set TILEFUSE_KERNEL_CXX=clang++-19"
-                                                : ""};
+                                                : "",
+            .details = "The compiler's output:" + shown};
 }
 
 std::vector<std::string> included_files(const std::string& rule) {

@@ -8,7 +8,7 @@
 
 namespace tilefuse::emulator {
 
-/// The compiler's own words, located at the kernel author's line that is nearest to the first error.
+/// The first error, at the kernel author's line that is nearest to it. The rest of the output goes into the details.
 Finding compile_error(const std::string& output, const std::string& source_path, const std::string& unit_path);
 
 /// The prerequisites of a Makefile rule, as `-MMD` writes it.

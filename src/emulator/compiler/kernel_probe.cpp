@@ -43,7 +43,7 @@ ProbeResult KernelProbe::probe(KernelDescriptor kernel, const Program& program) 
         return {.compiles = true,
                 .unsupported = unsupported_calls((cached ? cached : compiler_->compile(job))->image())};
     } catch (const KernelFault& fault) {
-        return {.diagnostics = fault.finding().message};
+        return {.diagnostics = fault.finding().details};
     }
 }
 

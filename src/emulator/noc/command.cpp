@@ -141,10 +141,14 @@ Place CommandDecoder::resolve(std::uint64_t noc_address, Transfer& transfer) con
                         fmt::format("a unicast {} has address {:#x}, which is a multicast address or none",
                                     name_of(transfer.kind), noc_address)};
         }
-        throw Fault{"bad-address",
-                    fmt::format("a {} names NoC position {}, where board {} has neither a worker core nor DRAM",
-                                name_of(transfer.kind), to_string(coordinates_of(position)), endpoints_.board().name),
-                    "NoC calls take translated coordinates: convert logical ones with worker_core_from_logical_core"};
+        const std::string advice = suggest_board_at_noc(coordinates_of(position));
+        throw Fault{
+            "bad-address",
+            fmt::format("a {} names NoC position {}, where board {} has neither a worker core nor DRAM",
+                        name_of(transfer.kind), to_string(coordinates_of(position)), endpoints_.board().name),
+            !advice.empty()
+                ? advice
+                : "NoC calls take translated coordinates: convert logical ones with worker_core_from_logical_core"};
     }
     if (endpoint.memory == BufferType::L1) {
         return l1_place(endpoint.bank, offset, transfer.bytes, reads ? "a NoC read takes" : "a NoC transfer writes");

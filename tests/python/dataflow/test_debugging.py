@@ -1,9 +1,9 @@
-"""DPRINT in both styles, ASSERT, and the failures that name their cause."""
+"""DPRINT in both styles and its choice of cores, ASSERT, and the failures that name their cause."""
 
 import numpy as np
 import pytest
 
-from tilefuse import KernelFault
+from tilefuse import InvalidInput, KernelFault, Session
 
 
 @pytest.fixture
@@ -14,6 +14,7 @@ def printed(ttnn, launch, upload, capsys):
         tile = upload(np.arange(1024.0).reshape(32, 32), ttnn.float32)
         source = f"""
             #include "api/debug/dprint_pages.h"
+            #include "api/debug/dump.h"
             void kernel_main() {{
                 noc_async_read_page(0, TensorAccessor(TensorAccessorArgs<0>(), get_common_arg_val<uint32_t>(0)),
                                     get_write_ptr(1));
@@ -106,6 +107,87 @@ def test_a_compute_kernel_prints_the_tile_that_it_has_packed(ttnn, launch, words
     assert lines == ["1.5 1.5", "2.5 2.5", *(f"{row}:" + " 1.5" * 32 for row in range(32))]
 
 
+def test_dumps(printed):
+    lines = printed(
+        "cb_push_back(1, 1); debug_dump_cb(1, 2); debug_dump_l1(get_read_ptr(1) + 8, 1); debug_dump_cb_typed(1);"
+    )
+    address = int(lines[0].split()[2].removeprefix("rd="))
+    assert lines == [
+        f"CB1 sz=4096 rd={address} wr={address} ack=0 rcv=1",
+        "  [0] 0x00000000",
+        "  [1] 0x3f800000",
+        f"L1[{address + 8:#x}] 1 words:",
+        f"  [{address + 8:#x}] 0x40000000",
+        "CB1 tile 0 (typed):",
+        *(" ".join(map(str, row)) for row in np.arange(1024).reshape(32, 32)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cores", "processors", "printing"),
+    [
+        ("", "", "00 10 20 01 11 21"),
+        ("all", "BR,NC", "00 10 20 01 11 21"),
+        ("worker", "BR,TR*", ""),
+        ("dispatch", "", ""),
+        ("2,1", "NC", "21"),
+        ("(0,1), (2,0),(40,40)", "", "20 01"),
+        ("(1,0)-(2,1)", "", "10 20 11 21"),
+    ],
+)
+def test_variables_choose_who_prints(launch, words, monkeypatch, capsys, cores, processors, printing):
+    monkeypatch.setenv("TT_METAL_DPRINT_CORES", cores)
+    monkeypatch.setenv("TT_METAL_DPRINT_RISCVS", processors)
+    launch(r'void kernel_main() { DPRINT("here\n"); }', [words([[0]])] * 2, last_core=(2, 1))
+    assert capsys.readouterr().out.splitlines() == [f"({x},{y}) NCRISC: here" for x, y in printing.split()]
+
+
+@pytest.mark.parametrize(
+    ("variable", "values"),
+    [
+        ("CORES", ["0", "1,-1", "(0,0", "(1,1)-(0,0)", "0,0,", "al", "9999999999,0"]),
+        ("RISCVS", ["TR3", "BRISC", "BR,"]),
+    ],
+)
+def test_a_variable_that_cannot_be_read_is_refused(open_device, monkeypatch, variable, values):
+    for value in values:
+        monkeypatch.setenv(f"TT_METAL_DPRINT_{variable}", value)
+        with pytest.raises(InvalidInput, match=f"TT_METAL_DPRINT_{variable} is"):
+            open_device()
+
+
+@pytest.mark.parametrize("check", [False, True])
+@pytest.mark.parametrize("ending", ["cb_wait_front(1, 3)", "ASSERT(false)"])
+def test_a_fault_shows_the_buffers_of_its_core(ttnn, launch, words, check, ending):
+    source = f"""void kernel_main() {{
+        if (get_absolute_logical_x() == 0) return;
+        for (int i = 0; i < 5; ++i) {{
+            cb_reserve_back(1, 1);
+            cb_push_back(1, 1);
+            if (i < 3) {{ cb_wait_front(1, 1); cb_pop_front(1, 1); }}
+        }}
+        cb_pop_front(2, 1);
+        {ending};
+    }}"""
+    with Session(check=check) as session, pytest.raises(KernelFault) as raised:
+        launch(source, [words([[0]])] * 2, last_core=(1, 0), buffers=[(ttnn.bfloat16, 2048, 4), (ttnn.uint32, 64, 2)])
+    scratch, used, overdrawn = session.report()["findings"][0]["buffers"]
+    address = scratch["address"] + scratch["page_bytes"]
+    assert used == {
+        "index": 1,
+        "format": "Float16_b",
+        "address": address,
+        "page_bytes": 2048,
+        "pages": 4,
+        "held": 2,
+        "pushed": 5,
+        "popped": 3,
+    }
+    assert (scratch["held"], overdrawn["held"]) == (0, -1)
+    assert "circular buffers of core (1,0):" in str(raised.value)
+    assert "1: holds 2 of 4 pages (5 pushed, 3 popped)" in str(raised.value)
+
+
 def test_the_older_stream(printed):
     assert printed("""
         DPRINT << "n=" << 42u << ' ' << -1 << " " << HEX() << 255 << DEC() << SETW(4) << 7 << 8 << ENDL();
@@ -130,5 +212,5 @@ def test_a_failure_names_its_cause_and_line(printed, statement, kind, words):
     with pytest.raises(KernelFault) as raised:
         printed(statement, named_compile_time_args=[("height", 1)])
     finding = raised.value.finding
-    assert (finding.kind, finding.locations[0].line) == (kind, 7)
+    assert (finding.kind, finding.locations[0].line) == (kind, 8)
     assert words in finding.message
