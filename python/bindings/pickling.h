@@ -39,8 +39,8 @@ inline auto fields_of(timing::ZoneTime& zone) {
     return std::tie(a, b, c, d);
 }
 inline auto fields_of(timing::ProgramProfile& profile) {
-    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r] = profile;
-    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r);
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s] = profile;
+    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s);
 }
 
 /// Calls `copy(address, bytes)` for each plain part of `value`. A list takes the length that `copy` leaves for it.

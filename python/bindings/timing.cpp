@@ -113,6 +113,7 @@ void bind_timing(nb::module_& module) {
         .def_ro("noc_bytes", &ProgramProfile::noc_bytes)
         .def_ro("roofline", &ProgramProfile::roofline)
         .def_ro("matrix_utilisation", &ProgramProfile::matrix_utilisation)
+        .def_ro("guessed_routines", &ProgramProfile::guessed_routines, "SFPU functions whose cost is not known.")
         .def_prop_ro("limit", [](const ProgramProfile& self) { return name_of(self.limit); })
         .def_ro("limit_utilisation", &ProgramProfile::limit_utilisation)
         .def_ro("cause", &ProgramProfile::cause)

@@ -166,6 +166,9 @@ private:
     void store_tags(std::uint32_t core, std::uint32_t address, std::uint32_t bytes, std::uint32_t mask) override {
         launch_->never_written.store(core, address, bytes, mask);
     }
+    const emulator::ElementBits* dest_tags(std::uint32_t core, std::uint32_t slot) override {
+        return launch_->never_written.load_dest(core, slot);
+    }
 
     MemoryTags& tags_of(const Board& board) { return tags_ ? *tags_ : tags_.emplace(board); }
 

@@ -59,14 +59,20 @@ std::unordered_map<std::string_view, Cycles> routine_table() {
     return table;
 }
 
+const std::unordered_map<std::string_view, Cycles>& routines() {
+    static const std::unordered_map<std::string_view, Cycles> table = routine_table();
+    return table;
+}
+
 }  // namespace
+
+bool has_sfpu_cost(std::string_view function) { return routines().contains(function); }
 
 std::uint32_t sfpu_tile_cycles(std::string_view function, SfpuMode mode) {
     // Any other is assumed to be a typical transcendental function.
     constexpr Cycles kUnlisted{1248, 1728, 1248};
-    static const std::unordered_map<std::string_view, Cycles> table = routine_table();
-    const auto routine = table.find(function);
-    return (routine == table.end() ? kUnlisted : routine->second).at(static_cast<std::size_t>(mode));
+    const auto routine = routines().find(function);
+    return (routine == routines().end() ? kUnlisted : routine->second).at(static_cast<std::size_t>(mode));
 }
 
 }  // namespace tilefuse::chip

@@ -92,6 +92,8 @@ private:
 
     Service serve(std::uint32_t number);
     Service serve_with_threads(std::uint32_t number);
+    Service serve_vector(std::uint32_t number);
+    void end_vector_run();
     Service skip(abi::Trap trap);
     Service end_kernel();
     Service serve_buffer(abi::Trap trap, std::uint32_t index, std::uint32_t pages);
@@ -119,6 +121,7 @@ private:
     StuckKernel obstacle_;
     bool awaits_next_round_ = false;
     bool awaits_noc_ = false;  // a poll of the NoC said no in this round
+    std::optional<std::uint32_t> vector_run_pc_;  // of the SFPU code that is not reported yet
     std::uint64_t call_work_ = 0;
     std::uint64_t work_limit_ = 0;
     std::uint64_t progress_ = 0;

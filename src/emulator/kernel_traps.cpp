@@ -2,11 +2,13 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <utility>
 
 #include "emulator/fault.h"
 #include "emulator/kernel_runner.h"
 #include "emulator/metalium/abi/print.h"
 #include "emulator/print_format.h"
+#include "emulator/vector/vector_unit.h"
 
 namespace tilefuse::emulator {
 namespace {
@@ -28,6 +30,12 @@ std::uint32_t read_word(L1& l1, std::uint64_t address, const char* what) {
 }  // namespace
 
 KernelRunner::Service KernelRunner::serve(std::uint32_t number) {
+    if (static_cast<abi::Vector>(number) >= abi::Vector::Issue && processor_ == Processor::Compute) {
+        return serve_vector(number);
+    }
+    if (vector_run_pc_) {
+        end_vector_run();
+    }
     const auto trap = static_cast<Trap>(number);
     const std::span<std::uint32_t, 8> arguments = hart_.arguments();
     core_.events.set_origin(processor_, hart_.pc(), hart_.counts());
@@ -99,6 +107,27 @@ KernelRunner::Service KernelRunner::serve_with_threads(std::uint32_t number) {
     call_work_ += kTileCallWork;
     ++progress_;
     return answer(hart_.arguments()[0], Service::Done);
+}
+
+// It is no progress, so that an endless loop of SFPU code is cut off like any other.
+KernelRunner::Service KernelRunner::serve_vector(std::uint32_t number) {
+    Tagger* const tagger = core_.launch.interest.tagger;
+    if (tagger != nullptr) {
+        core_.events.set_origin(processor_, hart_.pc(), hart_.counts());
+        check_tags(static_cast<Trap>(number));
+    }
+    // Findings name the line of a store, which says more than the set-up before it.
+    const bool stores = static_cast<abi::Vector>(number) == abi::Vector::Store;
+    vector_run_pc_ = stores ? hart_.pc() : vector_run_pc_.value_or(hart_.pc());
+    call_work_ += kCallWork;
+    const std::span<const std::byte> ram = core_.memory.local_ram(core_.index, hart_of(processor_, thread_));
+    const vector::Caller caller{thread_, {hart_.registers(), ram}, tagger, core_.index};
+    return answer(core_.engine->vector_unit().serve(number, hart_.arguments(), caller), Service::Done);
+}
+
+void KernelRunner::end_vector_run() {
+    core_.events.set_origin(processor_, std::exchange(vector_run_pc_, std::nullopt).value_or(0), hart_.counts());
+    core_.engine->vector_unit().end_run(thread_);
 }
 
 KernelRunner::Service KernelRunner::skip(Trap trap) {

@@ -112,6 +112,7 @@ Recording CoreRecorder::finish(std::span<CoreRecorder> cores) {
             recording[core.core_].threads[thread].steps = core.threads_[thread].steps.take();
         }
         recording[core.core_].work = core.work_;
+        recording[core.core_].guessed_routines = core.guessed_routines_;
         recording[core.core_].noc_bytes = core.noc_bytes_;
         for (const auto& [holder, wait] : core.remote_waits_) {
             cores[holder].words_.add(wait);

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <set>
 #include <span>
 
 #include "tilefuse/emulator/observer.h"
@@ -86,6 +87,7 @@ private:
     void wait_for_word(const emulator::Event& event, std::uint32_t address, std::optional<std::uint32_t> at_least);
 
     void apply_setting(const emulator::TileEvent& tile);
+    void run_sfpu_code(std::uint32_t pc, const emulator::TileEvent& tile);
     void use_matrix_unit(std::uint32_t pc, const emulator::TileEvent& tile);
 
     Runner& runner_of(emulator::Processor processor) { return runners_[static_cast<std::size_t>(processor)]; }
@@ -107,6 +109,7 @@ private:
     std::uint32_t unpacked_ = 0;
 
     Work work_;
+    std::set<std::string_view> guessed_routines_;
     std::uint64_t noc_bytes_ = 0;
 };
 

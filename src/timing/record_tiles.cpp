@@ -21,6 +21,9 @@ std::uint32_t count_before(std::uint32_t count, std::uint32_t distance) { return
 void CoreRecorder::on(const emulator::Event& event, const TileEvent& tile) {
     ThreadRecorder& math = thread(Thread::Math);
     ThreadRecorder& pack = thread(Thread::Pack);
+    if (tile.run != nullptr) {
+        return run_sfpu_code(event.pc, tile);
+    }
     switch (tile.action) {
         case TileAction::Startup:
         case TileAction::Reconfigure:
@@ -46,6 +49,9 @@ void CoreRecorder::on(const emulator::Event& event, const TileEvent& tile) {
         case TileAction::Sfpu: {
             const std::uint32_t cycles = sfpu_cost(tile);
             work_.sfpu_cycles += cycles;
+            if (is_cost_guessed(tile)) {
+                guessed_routines_.insert(tile.name);
+            }
             (tile.on_pack_thread ? pack : math).add({.pc = event.pc, .busy_cycles = cycles, .unit = Resource::Sfpu});
             break;
         }
@@ -57,6 +63,21 @@ void CoreRecorder::on(const emulator::Event& event, const TileEvent& tile) {
         default:
             use_matrix_unit(event.pc, tile);
     }
+}
+
+// The RISC-V instructions that hand our calls their operands have no counterpart on the chip. Any beyond them are the
+// kernel's own scalar work.
+void CoreRecorder::run_sfpu_code(std::uint32_t pc, const TileEvent& tile) {
+    constexpr std::uint64_t kInstructionsForACall = 8;
+    ThreadRecorder& issuer = thread(tile.on_pack_thread ? Thread::Pack : Thread::Math);
+    const emulator::ComputeThread own = emulator::thread_at(pc);
+    const std::span<ThreadRecorder> threads = threads_of(emulator::Processor::Compute);
+    for (ThreadRecorder& spender :
+         own == emulator::ComputeThread::All ? threads : threads.subspan(static_cast<std::size_t>(own) - 1, 1)) {
+        spender.refund(kInstructionsForACall * tile.run->calls);
+    }
+    work_.sfpu_cycles += tile.run->cycles;
+    issuer.add({.pc = pc, .busy_cycles = tile.run->cycles, .unit = Resource::Sfpu});
 }
 
 // A setting waits for its unit to fall idle, so it takes the unit's time and not only the RISC-V's.

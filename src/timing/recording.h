@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -87,6 +88,7 @@ struct CoreRecording {
     /// The L1 addresses that someone waits on, rising.
     std::vector<std::uint32_t> watched_words;
     Work work;
+    std::set<std::string_view> guessed_routines;
     std::uint64_t noc_bytes = 0;
 };
 

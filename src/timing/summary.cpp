@@ -193,6 +193,11 @@ ProgramProfile summarise(const LaunchInfo& launch, const Recording& recording, c
     }
     for (const CoreRecording& core : recording) {
         profile.work += core.work;
+        for (const std::string_view routine : core.guessed_routines) {
+            if (std::ranges::count(profile.guessed_routines, routine) == 0) {
+                profile.guessed_routines.emplace_back(routine);
+            }
+        }
         profile.noc_bytes += core.noc_bytes;
     }
     profile.launch_cycles = launch_cycles(launch, profile.cores.size());

@@ -83,6 +83,10 @@ std::uint32_t sfpu_cost(const TileEvent& event) {
     return chip::kSfpuCallCycles + tile_cycles * std::popcount(event.faces) / kFaces;
 }
 
+bool is_cost_guessed(const TileEvent& sfpu_event) {
+    return sfpu_event.region == Region::Whole && !chip::has_sfpu_cost(sfpu_event.name);
+}
+
 std::uint32_t pack_cost(const TileEvent& event) {
     return chip::pack_cycles(event.packed.bytes) * (event.accumulates ? chip::kAccumulatingPackFactor : 1);
 }

@@ -17,6 +17,7 @@ struct MatrixCost {
 
 MatrixCost matrix_cost(const emulator::TileEvent& event);
 std::uint32_t sfpu_cost(const emulator::TileEvent& event);
+bool is_cost_guessed(const emulator::TileEvent& sfpu_event);
 std::uint32_t pack_cost(const emulator::TileEvent& event);
 
 }  // namespace tilefuse::timing

@@ -140,6 +140,8 @@ enum class SfpuMode : std::uint8_t { Bf16, Fp32, Approximate };
 
 /// A whole tile. `function` is a TileEvent's name, such as "exp". The table and its sources are in board_timing.cpp.
 std::uint32_t sfpu_tile_cycles(std::string_view function, SfpuMode mode);
+/// If not, that figure is a guess.
+bool has_sfpu_cost(std::string_view function);
 
 inline constexpr std::uint32_t kSfpuCallCycles = 10;  ///< `sfpu`
 // Reducing one tile along its rows or its columns. Counted, as in board_timing.cpp

@@ -107,6 +107,8 @@ class Tagger {
 public:
     virtual std::uint32_t load_tags(std::uint32_t core, std::uint32_t address, std::uint32_t bytes) = 0;
     virtual void store_tags(std::uint32_t core, std::uint32_t address, std::uint32_t bytes, std::uint32_t mask) = 0;
+    /// For SFPU code that loads from a slot of DEST, and carries the tags on lane by lane. Null if there are none.
+    virtual const ElementBits* dest_tags(std::uint32_t /*core*/, std::uint32_t /*slot*/) { return nullptr; }
 
 protected:
     ~Tagger() = default;

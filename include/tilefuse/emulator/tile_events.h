@@ -125,6 +125,23 @@ struct InitCheck {
 /// event's `units`.
 std::string describe_init(std::uint8_t unit, std::uint32_t init);
 
+/// Bit c of word r stands for element (r, c) of a tile.
+using ElementBits = std::array<std::uint32_t, kTileSide>;
+
+/// A thread's own SFPU code, from one of its other calls to the next. Its event is an Init if it leaves DEST alone.
+struct SfpuRun {
+    struct Write {
+        ElementBits elements{};
+        ElementBits tags{};
+    };
+
+    std::uint32_t cycles = 0;
+    std::uint32_t calls = 0;  ///< instruction macros and operations of SFPI
+    bool uses_dest = false;
+    std::uint32_t written_slots = 0;                        ///< a bit for each
+    const std::array<Write, kDestSlots>* writes = nullptr;  ///< by slot, if an observer has a Tagger
+};
+
 struct TileEvent {
     static constexpr std::uint8_t kAllFaces = 0b1111;
     static constexpr std::uint32_t kSfpuVectorsPerFace = 8;
@@ -160,6 +177,8 @@ struct TileEvent {
     std::uint8_t broadcast_row = 0;
     /// Bit c of word r says that a `where` or mask chose its first alternative. Valid during `observe` only.
     const std::array<std::uint32_t, kTileSide>* selection = nullptr;
+    /// Then the event has no inputs and no result of its own. Valid during `observe` only.
+    const SfpuRun* run = nullptr;
 };
 
 }  // namespace tilefuse::emulator

@@ -142,6 +142,9 @@ struct ProgramProfile {
     Roofline roofline;
     double matrix_utilisation = 0;  ///< `work.matrix_cycles` over the time of the cores that compute
 
+    /// SFPU functions whose cost was neither measured nor counted, and is taken to be that of a typical one.
+    std::vector<std::string> guessed_routines;
+
     Resource limit = Resource::Latency;
     double limit_utilisation = 0;  ///< of the busiest single bank, link, unit or processor
 

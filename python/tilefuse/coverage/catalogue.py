@@ -18,7 +18,6 @@ _COMPUTE_HEADER = re.compile(r"api/compute/|compute_kernel_api|kernel_lib/eltwis
 _DATA_MOVEMENT_HEADER = re.compile(r"dataflow_api\.h|api/dataflow/noc\.h")
 _FABRIC_HEADER = re.compile(r"tt_metal/fabric/|packet_header|socket_api\.h")
 _ETHERNET_HEADER = re.compile(r"ethernet/")
-_RAW_SFPI = re.compile(r"\bsfpi::|\bnamespace sfpi\b|\bv(Float|Int|UInt)\b|\bTTI?_SFP[A-Z]")
 
 #: Where upstream declares its kernel API, and the parts of it that are not for Blackhole.
 _API_FOLDERS = ("hw/inc", "hw/ckernels", "include", "hostdevcommon", "tt-llk")
@@ -64,12 +63,9 @@ class Catalogue:
         own_text, text = self._text(files[0]), "\n".join(map(self._text, files))
         headers = "\n".join(_INCLUDE.findall(text))
         kind = _kind_of(path, own_text, headers)
-        # kernel_lib is meant to run on our headers, so what it holds is no excuse.
-        operation_text = "\n".join(self._text(file) for file in files if "kernel_lib" not in file.parts)
         reasons = {
             "fabric": _FABRIC_HEADER.search(headers),
             "Ethernet": _ETHERNET_HEADER.search(headers),
-            "raw SFPI": kind is Kind.COMPUTE and _RAW_SFPI.search(operation_text),
         }
         left_out = next((reason for reason, found in reasons.items() if found), None)
         return StockKernel(path, kind, own_text, text, folders, left_out)

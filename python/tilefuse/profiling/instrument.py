@@ -96,6 +96,7 @@ def _describe(profile: _core.ProgramProfile) -> dict[str, Any]:
         "dram_write_bytes": profile.work.dram_write_bytes,
         "noc_bytes": profile.noc_bytes,
         "matrix_utilisation": profile.matrix_utilisation,
+        "guessed_routines": profile.guessed_routines,
         "roofline_cycles": round(profile.roofline.cycles),
         "roofline_bound": profile.roofline.bound,
         "limit": profile.limit,

@@ -43,6 +43,8 @@ def print_profile(timeline: Timeline) -> None:
     if details.row_count:
         console.print("\nWhere the time goes (modelled, mean over cores)")
         console.print(details)
+    if guessed := sorted({name for repeats in timeline.repeats for name in repeats.program.guessed_routines}):
+        console.print(f"\nThe cost of these SFPU functions is guessed: {', '.join(guessed)}")
     console.print("\n" + summary(timeline))
 
 

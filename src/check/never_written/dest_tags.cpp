@@ -22,7 +22,9 @@ void DestTags::Slot::add(const TileTags& more, const Origin& from) {
 
 std::optional<Origin> DestTags::apply(Site site, const TileEvent& event, ByteTags& l1, const FindOrigin& origin_at) {
     const std::uint32_t results = ((1U << (event.rows * event.columns)) - 1) << event.slot;
-    if (event.action == TileAction::Release) {
+    if (event.run != nullptr) {
+        store(site, *event.run);
+    } else if (event.action == TileAction::Release) {
         written_ &= ~results;
         for (Slot& slot : std::span(slots_).subspan(event.slot, event.columns)) {
             if (slot.origin) {
@@ -49,6 +51,39 @@ std::optional<Origin> DestTags::apply(Site site, const TileEvent& event, ByteTag
         written_ |= results;
     }
     return std::nullopt;
+}
+
+const TileTags* DestTags::load(std::uint32_t slot) {
+    static constexpr TileTags kWhole = [] {
+        TileTags tags{};
+        tags.fill(~0U);
+        return tags;
+    }();
+    if ((written_ >> slot & 1U) == 0) {
+        loaded_.reset();
+        return &kWhole;
+    }
+    const Slot& source = slots_.at(slot);
+    loaded_ = source.origin ? source.origin : loaded_;
+    return source.origin ? &source.tags : nullptr;
+}
+
+void DestTags::store(Site site, const emulator::SfpuRun& run) {
+    for (std::uint32_t index = 0; index < slots_.size() && run.writes != nullptr; ++index) {
+        if ((run.written_slots >> index & 1U) == 0) {
+            continue;
+        }
+        const emulator::SfpuRun::Write& write = (*run.writes)[index];
+        Slot kept = std::exchange(slots_[index], {});
+        for (std::uint32_t row = 0; row < kTileSide; ++row) {
+            kept.tags[row] &= ~write.elements[row];
+        }
+        if (kept.origin) {
+            slots_[index].add(kept.tags, *kept.origin);
+        }
+        slots_[index].add(write.tags, loaded_.value_or(Origin{site, {}, Origin::Memory::Dest}));
+    }
+    written_ |= run.written_slots;
 }
 
 bool DestTags::is_clean(const TileEvent& event, const ByteTags& l1) const {

@@ -33,6 +33,9 @@ public:
     /// Returns the origin of the tagged data that a pack wrote, if it wrote any.
     std::optional<Origin> apply(Site site, const emulator::TileEvent& event, ByteTags& l1, const FindOrigin& origin_at);
 
+    /// The tags that SFPU code finds in a slot, or null.
+    const TileTags* load(std::uint32_t slot);
+
 private:
     struct Slot {
         std::optional<Origin> origin;  // none while no element is tagged
@@ -41,6 +44,7 @@ private:
         void add(const TileTags& more, const Origin& from);
     };
 
+    void store(Site site, const emulator::SfpuRun& run);
     void compute(Site site, const emulator::TileEvent& event, const ByteTags& l1, const FindOrigin& origin_at);
     /// What one tile of an input contributes to a result.
     Slot contribution(Site site, const emulator::TileEvent& event, const emulator::TileInput& input, std::uint32_t tile,
@@ -49,6 +53,7 @@ private:
 
     std::array<Slot, emulator::kDestSlots> slots_{};
     std::uint32_t written_ = 0;  // a bit for each slot. The matrix unit may add to the zeros of one that is not.
+    std::optional<Origin> loaded_;  // of the last tags that SFPU code loaded, unless from a slot that is not written
 };
 
 }  // namespace tilefuse::check

@@ -10,7 +10,7 @@
 namespace tilefuse::check {
 
 /// Bit c of word r is element (r, c).
-using TileTags = std::array<std::uint32_t, kTileSide>;
+using TileTags = emulator::ElementBits;
 
 /// Bytes from one tile's first to its last.
 inline std::uint32_t extent_of(const emulator::TileAccess& access) {

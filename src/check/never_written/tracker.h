@@ -23,6 +23,7 @@ public:
     void observe(std::uint32_t core, const emulator::Event& event);
     std::uint32_t load(std::uint32_t core, std::uint32_t address, std::uint32_t bytes);
     void store(std::uint32_t core, std::uint32_t address, std::uint32_t bytes, std::uint32_t mask);
+    const TileTags* load_dest(std::uint32_t core, std::uint32_t slot) { return cores_[core].dest.load(slot); }
     void end_round();
 
     /// Reports the logical elements that are still tagged where the launch wrote tagged data, and untags their pages,

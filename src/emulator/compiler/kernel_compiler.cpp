@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <regex>
 
 #include "emulator/compiler/diagnostics.h"
 #include "emulator/compiler/files.h"
 #include "emulator/compiler/process.h"
+#include "emulator/compiler/sfpi_support.h"
 #include "emulator/compiler/translation_unit.h"
 #include "emulator/fault.h"
 #include "tilefuse/core/resources.h"
@@ -167,7 +169,12 @@ std::string KernelCompiler::compile_image(const CompileJob& job, const std::stri
     command.insert(command.end(),
                    {unit_path, "-MMD", "-MT", "kernel", "-MF", scratch / "included", "-o", scratch / "kernel"});
     command.insert(command.end(), toolchain().link_flags.begin(), toolchain().link_flags.end());
-    const ProcessResult result = run_process(command);
+    ProcessResult result = run_process(command);
+    // Upstream's compute API brings SFPI with it. Here only the kernels that turn out to need it pay for reading it.
+    if (!result.succeeded && job.unit.find("<entry/compute.h>") != std::string::npos && mentions_sfpi(result.output)) {
+        std::ranges::copy(sfpi_flags(upstream_root_), std::back_inserter(command));
+        result = run_process(command);
+    }
     if (result.signalled) {
         throw Error(fmt::format("the kernel compiler was killed while it built {}", job.source_path));
     }

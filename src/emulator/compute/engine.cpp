@@ -10,6 +10,7 @@
 #include "emulator/compute/matrix_unit.h"
 #include "emulator/compute/packer.h"
 #include "emulator/compute/sfpu.h"
+#include "emulator/vector/vector_unit.h"
 
 namespace tilefuse::emulator {
 namespace compute {
@@ -26,9 +27,12 @@ public:
     Units& operator=(const Units&) = delete;
     ~Units() = default;
 
+    vector::VectorUnit& vector_unit() { return vector_unit_; }
+
     // The order of each trap's words is in abi/compute_traps.h.
     bool serve(Compute trap, Arguments words, std::uint8_t units) {
         const auto matrix_mode = std::bit_cast<abi::MatrixMode>(words[0]);
+        vector_unit_.follow(trap, words);
         switch (trap) {
             case Compute::Acquire:
                 report_handshake(TileAction::Acquire, "tile_regs_acquire", Thread::Math);
@@ -143,6 +147,7 @@ private:
     MatrixUnit matrix_{machine_, unpacker_};
     Sfpu sfpu_{machine_};
     Packer packer_{machine_};
+    vector::VectorUnit vector_unit_{machine_};
 };
 
 class Engine final : public ComputeEngine {
@@ -159,6 +164,8 @@ public:
     }
 
     const Dest& dest() const override { return dest_; }
+
+    vector::VectorUnit& vector_unit() override { return units_->vector_unit(); }
 
 private:
     const arithmetic::Target& target_;

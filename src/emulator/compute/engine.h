@@ -15,6 +15,10 @@
 
 namespace tilefuse::emulator {
 
+namespace vector {
+class VectorUnit;
+}
+
 /// What a compute kernel's launch gives the engine. All of it outlives the launch.
 struct ComputeContext {
     const ComputeConfig& config;
@@ -46,6 +50,9 @@ public:
     virtual bool serve(std::uint32_t trap, std::span<std::uint32_t, 8> arguments, std::uint8_t units) = 0;
 
     virtual const compute::Dest& dest() const = 0;
+
+    /// Serves the traps of abi::Vector, during the launch.
+    virtual vector::VectorUnit& vector_unit() = 0;
 
     static constexpr std::uint8_t kAllUnits = tile_unit::kUnpacker | tile_unit::kMatrix | tile_unit::kPacker;
 };

@@ -1,5 +1,5 @@
-// The few Tensix instructions that kernels issue by hand to run the SFPU from the pack thread. Any other is a compile
-// error.
+// The few Tensix instructions that kernels issue by hand to run the SFPU from the pack thread. The SFPU's own are in
+// sfpi/ckernel_ops.h.
 #pragma once
 
 #include "abi/trap_call.h"
@@ -33,23 +33,26 @@ TILEFUSE_API std::uint32_t mailbox_read(std::uint8_t thread) {
 #ifdef COMPILE_FOR_TRISC
 
 #include "internal/compute/calls.h"
+#ifdef TILEFUSE_SFPI
+#include "ckernel_ops.h"
+#endif
 
 namespace ckernel {
 
 struct p_stall {
-    enum : std::uint32_t {
-        STALL_TDMA = 0x1,
-        STALL_PACK = 0x4,
-        STALL_MATH = 0x40,
-        STALL_CFG = 0x80,
-        STALL_SFPU = 0x100
-    };
-    enum : std::uint32_t { WAIT_SFPU = 0x800 };
+    static constexpr std::uint32_t STALL_TDMA = 0x1, STALL_SYNC = 0x2, STALL_PACK = 0x4, STALL_UNPACK = 0x8,
+                                   STALL_THCON = 0x20, STALL_MATH = 0x40, STALL_CFG = 0x80, STALL_SFPU = 0x100,
+                                   STALL_THREAD = 0x1FF;
+    static constexpr std::uint32_t NONE = 0, THCON = 0x1, UNPACK = 0x6, PACK = 0x8, MATH = 0x10, SFPU1 = 0x800,
+                                   WAIT_SFPU = 0x800;
     enum : std::uint32_t { STALL_ON_ZERO = 0x1 };
 };
 
 struct p_sfpu {
-    static constexpr std::uint16_t kCONST_1_FP16B = 0x3F80;
+    static constexpr std::uint32_t LREG0 = 0, LREG1 = 1, LREG2 = 2, LREG3 = 3, LREG4 = 4, LREG5 = 5, LREG6 = 6, LREG7 = 7,
+                                   LCONST_0_8373 = 8, LCONST_0 = 9, LCONST_1 = 10, LCONST_neg1 = 11, LREG11 = 11,
+                                   LREG12 = 12, LREG13 = 13, LREG14 = 14, LTILEID = 15;
+    static constexpr std::uint16_t kCONST_0 = 0, kCONST_1_FP16A = 0x3C00, kCONST_1_FP16B = 0x3F80;
 };
 
 struct semaphore {
@@ -73,6 +76,9 @@ constexpr bool holds_packer(std::uint32_t stalled) {
 }
 
 ALWI void TTI_STALLWAIT(std::uint32_t stalled, std::uint32_t until) {
+#ifdef TILEFUSE_SFPI
+    TTI_NOP;  // for its cycle, and its place in a recording
+#endif
     if (holds_packer(stalled) && (until & p_stall::WAIT_SFPU) != 0) {
         emu::call<emu::Compute::AwaitSfpu>();
     }
@@ -89,6 +95,12 @@ ALWI void TTI_SEMWAIT(std::uint32_t stalled, std::uint32_t semaphores, std::uint
 }
 
 ALWI void TT_SETC16(std::uint32_t address, std::uint32_t value) {
+#if defined(TILEFUSE_SFPI) && defined(TILEFUSE_THREAD)
+    if (address == DEST_TARGET_REG_CFG_MATH_Offset_ADDR32) {
+        tilefuse::abi::trap<tilefuse::abi::Vector::SetBase>(value);
+        return;
+    }
+#endif
     if (address != DEST_TARGET_REG_CFG_MATH_Offset_ADDR32 || value != packer::get_packer_dest_offset()) {
         emu::unsupported("TT_SETC16 of anything but the packer's DEST offset");
     }

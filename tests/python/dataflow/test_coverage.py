@@ -47,7 +47,8 @@ def test_each_kind_of_verdict(coverage, tmp_path, monkeypatch):
 
     report, output = coverage()
     verdicts = {kernel["path"].removeprefix("ttnn/cpp/").removesuffix(".cpp"): kernel for kernel in report["kernels"]}
-    assert {name for name, kernel in verdicts.items() if kernel["works"]} == {"plain", "named", "fussy", "never_called"}
+    working = {name for name, kernel in verdicts.items() if kernel["works"]}
+    assert working == {"plain", "named", "fussy", "never_called", "vector_code"}
     assert (verdicts["fussy"]["defines"], verdicts["fussy"]["static_asserts_off"]) == ({"HOST_CHOICE": "1"}, True)
     assert list(report["missing"].items()) == [
         ("future_call", 2),
@@ -55,9 +56,9 @@ def test_each_kind_of_verdict(coverage, tmp_path, monkeypatch):
         ("mailbox_write", 1),
         ("other_future_call", 1),
     ]
-    assert report["left_out"] == {"ttnn/cpp/two_chips.cpp": "fabric", "ttnn/cpp/vector_code.cpp": "raw SFPI"}
+    assert report["left_out"] == {"ttnn/cpp/two_chips.cpp": "fabric"}
     assert "data movement: 3 of 6 kernels work (50.0%)" in output
-    assert "compute: 1 of 2 kernels work" in output
+    assert "compute: 2 of 3 kernels work" in output
 
 
 def test_a_sample_of_the_wheel(coverage, upstream_root):

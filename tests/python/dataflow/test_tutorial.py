@@ -36,7 +36,11 @@ def test_the_scripts_print_what_the_page_shows(page, folder, run_python, script)
     assert all(line in page for line in lines), lines
 
 
-def test_the_test_passes(folder, run_python):
+@pytest.mark.parametrize("compute", ["compute.cpp", "compute_sfpi.cpp"])
+def test_the_test_passes(folder, run_python, tmp_path, compute):
+    if compute != "compute.cpp":
+        folder = shutil.copytree(folder, tmp_path / "tutorial")
+        (folder / "geglu.py").write_text((folder / "geglu.py").read_text().replace("compute.cpp", compute))
     options = ["-p", "tilefuse.pytest_plugin", "--tilefuse=check", "-c", "/dev/null", "-p", "no:cacheprovider"]
     result = run_python("-m", "pytest", *options, folder, environment={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
     assert "3 passed" in result.stdout, result.stdout + result.stderr

@@ -42,3 +42,14 @@
 #include "internal/compute/llk.h"
 
 using namespace ckernel;
+
+#ifdef TILEFUSE_SFPI
+#include "llk_math_eltwise_sfpu_common.h"
+#include "sfpi.h"
+
+using namespace sfpi;
+
+#if __has_include("sfpu/ckernel_sfpu_load_config.h")
+#include "sfpu/ckernel_sfpu_load_config.h"
+#endif
+#endif

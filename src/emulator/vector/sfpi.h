@@ -1,0 +1,68 @@
+// Runs one thread's SFPI code, and counts the instructions that the vendor's compiler makes of it.
+//
+// That compiler fuses a product into the addition that takes it, folds negations and short constants into instructions,
+// and copies a register before an instruction overwrites a value that is needed later. Here a product, a negation or a
+// constant therefore waits for its first use, and a copy is counted when an overwritten value is used again.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "emulator/vector/registers.h"
+#include "emulator/vector/value_store.h"
+
+namespace tilefuse::emulator::vector {
+
+class Sfpi {
+public:
+    using Arguments = std::span<const std::uint32_t, 8>;
+
+    Sfpi(Registers& registers, DestPort& port, Pipeline& pipeline)
+        : registers_(registers), flags_(registers.flags), port_(port), pipeline_(pipeline) {}
+
+    /// Returns a value's number, if the call gives one. Throws Fault.
+    std::uint32_t serve(abi::Vector call, Arguments words, const ValueStore::Roots& roots);
+
+private:
+    /// An operand of the multiplier.
+    struct Term {
+        Value* value;
+        bool is_negated = false;
+
+        Lanes lanes() const { return is_negated ? negated(value->vector.lanes) : value->vector.lanes; }
+    };
+
+    std::uint32_t constant(std::uint32_t bits, bool is_known);
+    std::uint32_t lanewise(const Instruction& instruction, Value& c, Value& b, Value& a);
+    std::uint32_t negate(Value& x);
+    std::uint32_t multiply(std::uint32_t left, std::uint32_t right);
+    std::uint32_t add(std::uint32_t left, std::uint32_t right);
+    std::uint32_t assign(std::uint32_t old_number, std::uint32_t new_number);
+    std::uint32_t look_up_table(Arguments words);
+    std::uint32_t order(Value& x, Value& y, Mask takes_smaller, bool is_second);
+    std::uint32_t transpose(Arguments words);
+    std::uint32_t compare(abi::Comparison comparison, bool of_floats, Value& x, Value& y);
+    std::uint32_t combine(abi::Logic logic, const Value& x, const Value& y);
+    void change_flags(abi::Vector call, const Value& condition);
+
+    std::uint32_t make(const Vector& vector, bool is_late = false);
+    std::uint32_t make_condition(Mask lanes, Mask tags) { return make({filled(lanes), tags}); }
+    /// Issues what it takes to have the value in a register.
+    void prepare(Value& value);
+    /// Prepares the operands, some of which may be null, and issues an instruction that reads them.
+    void issue(std::initializer_list<Value*> operands);
+    void overwrite(Value& value);
+    static Term term_of(Value& value);
+    void compute_product(Value& product);
+    void issue_with_immediate(Term x, Term y);
+
+    Registers& registers_;
+    LaneFlags& flags_;
+    DestPort& port_;
+    Pipeline& pipeline_;
+    ValueStore values_;
+    std::uint64_t now_ = 0;
+    std::uint64_t flags_changed_at_ = 0;
+};
+
+}  // namespace tilefuse::emulator::vector
