@@ -7,7 +7,7 @@
 namespace tilefuse::emulator::vector {
 namespace {
 
-using Step = abi::AddressModifier::Step;
+using Move = abi::AddressModifier::Step;
 
 /// The modes of SFPLOAD and SFPSTORE.
 // clang-format off
@@ -118,20 +118,20 @@ void DestPort::count(const Instruction& instruction) {
     const auto rows = static_cast<std::uint16_t>(field(word, 14, 4));
     const bool from_saved = field(word, 20, 1) != 0;
     if (instruction.opcode == Opcode::INCRWC) {
-        step({rows, from_saved ? Step::AddToSaved : Step::Add});
+        step({rows, from_saved ? Move::AddToSaved : Move::Add});
     } else if (field(word, 22, 2) != 0) {
         compute::refuse("handing SrcA or SrcB back with SETRWC");
     } else if (field(word, 21, 1) != 0) {
-        step({rows, Step::AddAndSave});
+        step({rows, Move::AddAndSave});
     } else if (field(word, 2, 1) != 0) {
         counter_ = saved_counter_ = rows + (from_saved ? saved_counter_ : 0);
     }
 }
 
 void DestPort::step(abi::AddressModifier modifier) {
-    counter_ = (modifier.step == Step::AddToSaved ? saved_counter_ : counter_) + modifier.rows;
-    counter_ = modifier.step == Step::Clear ? 0 : counter_;
-    saved_counter_ = modifier.step == Step::Add ? saved_counter_ : counter_;
+    counter_ = (modifier.step == Move::AddToSaved ? saved_counter_ : counter_) + modifier.rows;
+    counter_ = modifier.step == Move::Clear ? 0 : counter_;
+    saved_counter_ = modifier.step == Move::Add ? saved_counter_ : counter_;
 }
 
 std::uint32_t DestPort::address_of(const Instruction& instruction) const {

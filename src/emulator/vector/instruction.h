@@ -27,6 +27,8 @@ struct Instruction {
     bool reads_a = false, reads_b = false, reads_c = true;
     /// It goes through the multiplier, whose result takes a cycle longer.
     bool multiplies = false;
+    /// It moves data between lanes, which holds the next instruction up.
+    bool holds = false;
 };
 
 inline Instruction::Instruction(std::uint32_t bits)
@@ -89,6 +91,7 @@ inline Instruction::Instruction(std::uint32_t bits)
         case SFPSHFT2:
             reads_b = mode >= 5;
             reads_c = mode != 6;
+            holds = mode >= 2 && mode <= 4;
             break;
         case SFP_STOCH_RND:
             reads_b = mode == 4 || mode == 5;

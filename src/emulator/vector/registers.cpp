@@ -78,7 +78,7 @@ void Registers::execute(const Instruction& instruction, DestPort& port, Pipeline
         !is_configured(kNoBackdoor)) {
         return pipeline.issue();
     }
-    const auto is_late = [&](std::uint32_t index) { return pipeline.is_late(&registers_[index]); };
+    const Vector* const r = registers_.data();
     switch (opcode) {
         case SFPLOAD:
             load(instruction, port);
@@ -86,19 +86,16 @@ void Registers::execute(const Instruction& instruction, DestPort& port, Pipeline
         case SFPSTORE: {
             const Vector& stored = read(instruction.d);
             port.store(instruction, {stored.lanes, stored.tags | flags.tags()}, flags.enabled());
-            return pipeline.issue(is_late(instruction.d));
+            return pipeline.issue({{&stored}});
         }
         case SFPLUT:
-        case SFPLUTFP32: {
-            const Vector* const r = registers_.data();
+        case SFPLUTFP32:
             deliver(instruction, look_up(instruction, r[kTableInput], {r, r + 1, r + 2, r + 4, r + 5, r + 6}),
                     instruction.has(8));
-            pipeline.issue(is_late(kTableInput));
-            return pipeline.deliver_late(&registers_[instruction.d]);
-        }
+            return pipeline.issue({{r + kTableInput}, r + instruction.d});
         case SFPSETCC:
             test(instruction);
-            return pipeline.issue(is_late(instruction.c));
+            return pipeline.issue({{r + instruction.c}});
         case SFPENCC:
             flags.enable(instruction);
             break;
@@ -119,11 +116,13 @@ void Registers::execute(const Instruction& instruction, DestPort& port, Pipeline
             break;
         case SFPSWAP:
             swap(instruction);
-            pipeline.issue();
-            return pipeline.hold();
+            return pipeline.issue({.holds = true});
         case SFPSHFT2:
-            instruction.mode < 3 ? (move_down(instruction), pipeline.issue()) : compute(instruction, pipeline);
-            return instruction.mode >= 2 && instruction.mode <= 4 ? pipeline.hold() : void();
+            if (instruction.mode >= 3) {
+                return compute(instruction, pipeline);
+            }
+            move_down(instruction);
+            return pipeline.issue({.holds = instruction.holds});
         default:
             return compute(instruction, pipeline);
     }
@@ -131,9 +130,7 @@ void Registers::execute(const Instruction& instruction, DestPort& port, Pipeline
 }
 
 void Registers::compute(const Instruction& instruction, Pipeline& pipeline) {
-    bool waits = false;
     const auto operand = [&](bool is_read, std::uint32_t index) -> const Vector& {
-        waits |= is_read && pipeline.is_late(&registers_[index]);
         return is_read ? read(index) : registers_[index];
     };
     const bool is_indirect = instruction.reads_a && instruction.has(4);
@@ -158,10 +155,11 @@ void Registers::compute(const Instruction& instruction, Pipeline& pipeline) {
     if (compares || instruction.d < kWritable) {
         set_flags(instruction, result);
     }
-    pipeline.issue(waits);
-    if (instruction.multiplies) {
-        pipeline.deliver_late(&registers_[instruction.d]);
-    }
+    const auto address = [&](bool is_used, std::uint32_t index) { return is_used ? &registers_[index] : nullptr; };
+    pipeline.issue({.reads = {address(instruction.reads_a, instruction.a), address(instruction.reads_b, instruction.b),
+                              address(instruction.reads_c, instruction.c)},
+                    .late = address(instruction.multiplies, instruction.d),
+                    .holds = instruction.holds});
 }
 
 void Registers::deliver(const Instruction& instruction, const Vector& result, bool is_indirect) {

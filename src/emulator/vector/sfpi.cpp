@@ -10,24 +10,26 @@ using Kind = Value::Kind;
 
 std::uint32_t bits_of(const Value& constant) { return constant.vector.lanes[0]; }
 bool is_constant(const Value& value, std::uint32_t bits) { return value.is_known && bits_of(value) == bits; }
-bool is_zero(const Value& value) { return is_constant(value, 0) || is_constant(value, kSign); }
 
 /// Whether an instruction can hold it, and it is in no register anyway.
-bool is_short_float(const Value& value) { return value.is_known && !value.is_fixed && field(bits_of(value), 0, 16) == 0; }
+bool is_short_float(const Value& value) { return value.is_known && value.kind == Kind::Constant && field(bits_of(value), 0, 16) == 0; }
 bool is_short_integer(const Value& value) { return value.is_known && bits_of(value) + 2048 < 4096; }
 
 /// SFPLOADI takes 16 bits, as a bf16, an fp16 or an integer.
-std::uint32_t loads_of(const Value& constant) {
+std::uint8_t loads_of(const Value& constant) {
     const std::uint32_t bits = bits_of(constant);
     const bool is_fp16 = field(bits, 0, 13) == 0 && field(bits, 23, 8) - 113 < 30;
     return constant.is_known && (field(bits, 0, 16) == 0 || is_fp16 || bits + 0x8000 < 0x18000) ? 1 : 2;
 }
 
+/// For a call that is no instruction of its own.
+constexpr Step kFree{.cycles = 0};
+
 }  // namespace
 
 std::uint32_t Sfpi::serve(abi::Vector call, Arguments words, const ValueStore::Roots& roots) {
     values_.reserve(roots);
-    ++now_;
+    now_ = pipeline_.reserve();
     const auto value = [&](std::size_t index) -> Value& { return values_.at(words[index]); };
     using enum abi::Vector;
     switch (call) {
@@ -44,10 +46,9 @@ std::uint32_t Sfpi::serve(abi::Vector call, Arguments words, const ValueStore::R
         case Assign:
             return assign(words[0], words[1]);
         case Load:
-            issue({});
-            return make(port_.load(Instruction(words[0]), {}));
+            return make(port_.load(Instruction(words[0]), {}), {});
         case Store:
-            issue({&value(1)});
+            pipeline_.fill(now_, reading({&value(1)}));
             port_.store(Instruction(words[0]), {value(1).vector.lanes, value(1).vector.tags | flags_.tags()},
                         flags_.enabled());
             return 0;
@@ -55,7 +56,7 @@ std::uint32_t Sfpi::serve(abi::Vector call, Arguments words, const ValueStore::R
             return values_.add(
                 {.vector = registers_.read(words[0]), .is_fixed = words[0] >= Registers::kWritable, .made_at = now_});
         case WriteRegister:
-            words[0] < Registers::kWritable ? prepare(value(1)) : issue({&value(1)});
+            words[0] < Registers::kWritable ? prepare(value(1), now_) : pipeline_.fill(now_, reading({&value(1)}));
             registers_.write(words[0], value(1).vector);
             return 0;
         case LookUp:
@@ -74,36 +75,52 @@ std::uint32_t Sfpi::serve(abi::Vector call, Arguments words, const ValueStore::R
     }
 }
 
-std::uint32_t Sfpi::make(const Vector& vector, bool is_late) {
+std::uint32_t Sfpi::make(const Vector& vector, Step step, bool is_late) {
     const std::uint32_t number = values_.add({.vector = vector, .made_at = now_});
-    if (is_late) {
-        pipeline_.deliver_late(&values_.at(number));
-    }
+    step.late = is_late ? &values_.at(number) : nullptr;
+    pipeline_.fill(now_, step);
     return number;
 }
 
-void Sfpi::prepare(Value& value) {
+void Sfpi::prepare(Value& value, Pipeline::Place place) {
     const Kind kind = std::exchange(value.kind, Kind::Ready);
     if (kind == Kind::Product) {
         compute_product(value);
     } else if (kind == Kind::Negation) {
-        issue({value.left});
+        pipeline_.fill(value.made_at, reading({value.left}, value.made_at));
     } else if (kind == Kind::Constant) {
-        pipeline_.issue();
-        pipeline_.add(loads_of(value) - 1);
+        pipeline_.fill(value.made_at, {.cycles = loads_of(value)});
     }
-    value.made_at = kind == Kind::Ready ? value.made_at : now_;
-    pipeline_.add(std::exchange(value.is_overwritten, false) ? 1 : 0);
-    value.used_at = now_;
+    if (value.is_overwritten && place > value.used_at) {
+        value.is_overwritten = false;
+        pipeline_.add(1);
+    }
+    value.used_at = std::max(value.used_at, place);
 }
 
-void Sfpi::issue(std::initializer_list<Value*> operands) {
-    for (Value* operand : operands) {
-        if (operand != nullptr) {
-            prepare(*operand);
+Step Sfpi::reading(std::array<Value*, 3> operands, Pipeline::Place place) {
+    Step step;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+        if (Value* const operand = operands[i]; operand != nullptr) {
+            prepare(*operand, place);
+            step.reads[i] = operand->same_as != nullptr ? operand->same_as : operand;
         }
     }
-    pipeline_.issue(std::ranges::any_of(operands, [&](Value* x) { return x != nullptr && pipeline_.is_late(x); }));
+    return step;
+}
+
+// SFPMULI and SFPADDI hold one operand and overwrite the other.
+Step Sfpi::reading_two(Term x, Term y, Pipeline::Place place) {
+    if (is_short_float(*x.value)) {
+        std::swap(x, y);
+    }
+    if (!is_short_float(*y.value) || x.value->is_fixed) {
+        return reading({x.value, y.value}, place);
+    }
+    const Step step = reading({x.value}, place);
+    // A product learns of its instruction late, when its factor may have been used again already.
+    x.is_negated || x.value->used_at > place ? pipeline_.add(1) : overwrite(*x.value);
+    return step;
 }
 
 void Sfpi::overwrite(Value& value) {
@@ -113,58 +130,41 @@ void Sfpi::overwrite(Value& value) {
 
 Sfpi::Term Sfpi::term_of(Value& value) { return value.kind == Kind::Negation ? Term{value.left, true} : Term{&value}; }
 
-// SFPMULI and SFPADDI hold one operand and overwrite the other.
-void Sfpi::issue_with_immediate(Term x, Term y) {
-    if (is_short_float(*x.value) && x.value->kind == Kind::Constant) {
-        std::swap(x, y);
-    }
-    if (is_short_float(*y.value) && y.value->kind == Kind::Constant && !x.value->is_fixed) {
-        issue({x.value});
-        x.is_negated ? pipeline_.add(1) : overwrite(*x.value);
-    } else {
-        issue({x.value, y.value});
-    }
-}
-
 void Sfpi::compute_product(Value& product) {
     const Term x{product.left, product.is_negated};
     const Term y{product.right};
-    if (product.is_fused) {
-        // It had two uses, so the compiler would have computed it once, before the first.
-        pipeline_.add(1);
-    } else {
-        issue_with_immediate({x.value}, y);
-        pipeline_.deliver_late(&product);
-    }
+    Step step = reading_two({x.value}, y, product.made_at);
+    step.late = &product;
+    pipeline_.fill(product.made_at, step);
     product.vector = {multiply_add(x.lanes(), y.lanes(), {}), x.value->vector.tags | y.value->vector.tags};
 }
 
 std::uint32_t Sfpi::constant(std::uint32_t bits, bool is_known) {
-    const bool is_fixed = is_known && (bits == 0 || (bits & ~kSign) == kOne);
+    const bool is_fixed = is_known && ((bits & ~kSign) == 0 || (bits & ~kSign) == kOne);
     return values_.add({.vector = {filled(bits)},
                         .kind = is_fixed ? Kind::Ready : Kind::Constant,
                         .is_known = is_known,
-                        .is_fixed = is_fixed});
+                        .is_fixed = is_fixed,
+                        .made_at = now_});
 }
 
 std::uint32_t Sfpi::lanewise(const Instruction& instruction, Value& c, Value& b, Value& a) {
     using enum Opcode;
     const Opcode opcode = instruction.opcode;
     const bool commutes = opcode == SFPXOR || (opcode == SFPIADD && !instruction.has(2));
+    Step step;
     if (opcode == SFPIADD && (is_short_integer(b) || (commutes && is_short_integer(c)))) {
-        issue({is_short_integer(b) ? &c : &b});
+        step = reading({is_short_integer(b) ? &c : &b});
     } else {
-        issue({instruction.reads_a ? &a : nullptr, instruction.reads_b ? &b : nullptr, instruction.reads_c ? &c : nullptr});
+        step = reading({instruction.reads_a ? &a : nullptr, instruction.reads_b ? &b : nullptr, instruction.reads_c ? &c : nullptr});
         const bool overwrites = commutes || opcode == SFPIADD || opcode == SFPSHFT || opcode == SFPSETEXP ||
                                 opcode == SFPSETMAN || opcode == SFPSETSGN || opcode == SFPGT;
         if (overwrites && instruction.reads_b) {
             overwrite(commutes && !c.is_fixed && c.made_at > b.made_at ? c : b);
         }
     }
-    if (opcode == SFPSHFT2) {
-        pipeline_.hold();
-    }
-    return make(evaluate(instruction, {a.vector, b.vector, c.vector}, registers_.random, flags_.enabled()),
+    step.holds = instruction.holds;
+    return make(evaluate(instruction, {a.vector, b.vector, c.vector}, registers_.random, flags_.enabled()), step,
                 instruction.multiplies);
 }
 
@@ -175,14 +175,14 @@ std::uint32_t Sfpi::negate(Value& x) {
     if (x.kind == Kind::Product) {
         Value product = x;
         product.is_negated = !x.is_negated;
-        x.is_fused = true;
+        product.made_at = now_;
         return values_.add(product);
     }
     if (x.kind == Kind::Negation) {
-        prepare(*x.left);
-        return make(x.left->vector);
+        prepare(*x.left, now_);
+        return make(x.left->vector, kFree);
     }
-    return values_.add({.vector = {negated(x.vector.lanes), x.vector.tags}, .kind = Kind::Negation, .left = &x});
+    return values_.add({.vector = {negated(x.vector.lanes), x.vector.tags}, .kind = Kind::Negation, .left = &x, .made_at = now_});
 }
 
 std::uint32_t Sfpi::multiply(std::uint32_t left, std::uint32_t right) {
@@ -198,7 +198,7 @@ std::uint32_t Sfpi::multiply(std::uint32_t left, std::uint32_t right) {
     const Term y = term_of(values_.at(right));
     for (Value* factor : {x.value, y.value}) {
         if (factor->kind == Kind::Product) {
-            prepare(*factor);
+            prepare(*factor, now_);
         }
     }
     return values_.add({.kind = Kind::Product,
@@ -211,9 +211,6 @@ std::uint32_t Sfpi::multiply(std::uint32_t left, std::uint32_t right) {
 std::uint32_t Sfpi::add(std::uint32_t left, std::uint32_t right) {
     Value* first = &values_.at(left);
     Value* second = &values_.at(right);
-    if (is_zero(*first) || is_zero(*second)) {
-        return is_zero(*second) ? left : right;
-    }
     const auto can_fuse = [&](const Value* x) {
         return x->kind == Kind::Product && !x->is_fused && x->made_at > flags_changed_at_ && first != second;
     };
@@ -225,17 +222,14 @@ std::uint32_t Sfpi::add(std::uint32_t left, std::uint32_t right) {
         first->is_fused = true;
         const Term x{first->left, first->is_negated};
         const Term y{first->right};
-        if (second->kind == Kind::Product) {
-            prepare(*second);
-        }
-        issue({x.value, y.value, addend.value});
+        const Step step = reading({x.value, y.value, addend.value});
         return make({multiply_add(x.lanes(), y.lanes(), addend.lanes()),
                      x.value->vector.tags | y.value->vector.tags | second->vector.tags},
-                    true);
+                    step, true);
     }
     const Term x = term_of(*first);
-    issue_with_immediate(x, addend);
-    return make({multiply_add(x.lanes(), filled(kOne), addend.lanes()), first->vector.tags | second->vector.tags}, true);
+    const Step step = reading_two(x, addend, now_);
+    return make({multiply_add(x.lanes(), filled(kOne), addend.lanes()), first->vector.tags | second->vector.tags}, step, true);
 }
 
 std::uint32_t Sfpi::assign(std::uint32_t old_number, std::uint32_t new_number) {
@@ -244,49 +238,49 @@ std::uint32_t Sfpi::assign(std::uint32_t old_number, std::uint32_t new_number) {
     }
     Value& old = values_.at(old_number);
     Value& fresh = values_.at(new_number);
-    // The instruction that made the new value may have overwritten the old one, which is what is wanted.
+    prepare(old, 0);
+    const Step move = reading({&fresh});
     old.is_overwritten = false;
-    const std::uint64_t old_used_at = old.used_at;
-    prepare(old);
-    prepare(fresh);
-    const bool needs_move = fresh.is_fixed || fresh.made_at < std::max(flags_changed_at_, old_used_at);
-    if (needs_move) {
-        issue({&fresh});
-    }
+    // Else the instruction that makes the new value writes it straight over the old.
+    const bool needs_move = fresh.is_fixed || fresh.made_at < std::max(flags_changed_at_, old.used_at);
     overwrite(old);
-    return make(flags_.merged(fresh.vector, old.vector), pipeline_.is_late(&fresh));
+    old.used_at = now_;
+    const std::uint32_t number = make(flags_.merged(fresh.vector, old.vector), needs_move ? move : kFree);
+    values_.at(number).same_as = needs_move ? nullptr : &fresh;
+    return number;
 }
 
 std::uint32_t Sfpi::look_up_table(Arguments words) {
     std::array<const Vector*, 6> table{};
     for (std::size_t i = 0; i < table.size(); ++i) {
         Value& entry = values_.at(words[i + 2]);
-        prepare(entry);
+        prepare(entry, now_);
         table[i] = &entry.vector;
     }
     Value& x = values_.at(words[1]);
-    issue({&x});
-    return make(look_up(Instruction(words[0]), x.vector, table), true);
+    const Step step = reading({&x});
+    return make(look_up(Instruction(words[0]), x.vector, table), step, true);
 }
 
 std::uint32_t Sfpi::order(Value& x, Value& y, Mask takes_smaller, bool is_second) {
+    Step step = kFree;
     if (!is_second) {
-        issue({&x, &y});
-        pipeline_.hold();
+        step = reading({&x, &y});
+        step.holds = true;
         // A swap with a constant register leaves that as it is.
         x.is_overwritten = !x.is_fixed;
         y.is_overwritten = !y.is_fixed;
     }
     const Mask takes_x = ~(lanes_below(x.vector.lanes, y.vector.lanes) ^ takes_smaller);
-    return make({select(takes_x, x.vector, y.vector).lanes, x.vector.tags | y.vector.tags});
+    return make({select(takes_x, x.vector, y.vector).lanes, x.vector.tags | y.vector.tags}, step);
 }
 
 std::uint32_t Sfpi::transpose(Arguments words) {
     const std::array rows{&values_.at(words[1]), &values_.at(words[2]), &values_.at(words[3]), &values_.at(words[4])};
-    if (words[0] == 0) {
-        issue({rows[0], rows[1], rows[2], rows[3]});
+    for (Value* row : rows) {
+        prepare(*row, now_);
     }
-    return make(transposed({&rows[0]->vector, &rows[1]->vector, &rows[2]->vector, &rows[3]->vector}, words[0]));
+    return make(transposed({&rows[0]->vector, &rows[1]->vector, &rows[2]->vector, &rows[3]->vector}, words[0]), words[0] == 0 ? Step{} : kFree);
 }
 
 std::uint32_t Sfpi::compare(abi::Comparison comparison, bool of_floats, Value& x, Value& y) {
@@ -294,9 +288,9 @@ std::uint32_t Sfpi::compare(abi::Comparison comparison, bool of_floats, Value& x
     const bool of_equality = comparison == Equal || comparison == NotEqual;
     const bool is_reversed = comparison == Greater || comparison == LessEqual;
     const bool holds_operand = !of_floats && !is_reversed && is_short_integer(y);
-    issue({&x, holds_operand ? nullptr : &y});
+    Step step = reading({&x, holds_operand ? nullptr : &y});
     if (of_equality && !is_constant(y, 0)) {
-        pipeline_.issue();
+        step.cycles = 2;
     } else if (!of_equality && !of_floats && !holds_operand) {
         overwrite(x.made_at > y.made_at || y.is_fixed ? x : y);
     }
@@ -313,23 +307,21 @@ std::uint32_t Sfpi::compare(abi::Comparison comparison, bool of_floats, Value& x
         lanes = lanes_where([&](std::uint32_t i) { return ((left[i] - right[i]) & kSign) != 0; });
     }
     const bool is_inverted = comparison == NotEqual || comparison == GreaterEqual || comparison == LessEqual;
-    return make_condition(is_inverted ? ~lanes : lanes, x.vector.tags | y.vector.tags);
+    return make_condition(is_inverted ? ~lanes : lanes, x.vector.tags | y.vector.tags, step);
 }
 
 // Comparisons in a row narrow the flags, which is a conjunction. The others take an SFPCOMPC.
 std::uint32_t Sfpi::combine(abi::Logic logic, const Value& x, const Value& y) {
-    if (logic != abi::Logic::And) {
-        pipeline_.issue();
-    }
+    const Step step = logic == abi::Logic::And ? kFree : Step{};
     if (logic == abi::Logic::Not) {
-        return make_condition(~bits_of(x), x.vector.tags);
+        return make_condition(~bits_of(x), x.vector.tags, step);
     }
     // Where one side settles it, the other does not matter.
     const auto settles = [&](const Value& side) {
         return (logic == abi::Logic::And ? ~bits_of(side) : bits_of(side)) & ~side.vector.tags;
     };
     return make_condition(logic == abi::Logic::And ? bits_of(x) & bits_of(y) : bits_of(x) | bits_of(y),
-                          (x.vector.tags | y.vector.tags) & ~(settles(x) | settles(y)));
+                          (x.vector.tags | y.vector.tags) & ~(settles(x) | settles(y)), step);
 }
 
 void Sfpi::change_flags(abi::Vector call, const Value& condition) {
@@ -337,16 +329,16 @@ void Sfpi::change_flags(abi::Vector call, const Value& condition) {
     switch (call) {
         case abi::Vector::Open:
             // The outermost condition starts from all lanes, so it saves nothing.
-            pipeline_.add(flags_.depth() > 0 ? 1 : 0);
+            pipeline_.fill(now_, flags_.depth() > 0 ? Step{} : kFree);
             return flags_.push(0, LaneFlags::kStackDepth + 1);
         case abi::Vector::Narrow:
             return flags_.test(bits_of(condition), condition.vector.tags);
         case abi::Vector::Otherwise:
             flags_.complement();
-            return pipeline_.issue();
+            return pipeline_.fill(now_, {});
         case abi::Vector::Close:
             flags_.pop();
-            return pipeline_.issue();
+            return pipeline_.fill(now_, {});
         default:
             compute::refuse("an unknown call of the SFPU");
     }

@@ -2,9 +2,10 @@
 //
 // That compiler fuses a product into the addition that takes it, folds negations and short constants into instructions,
 // and copies a register before an instruction overwrites a value that is needed later. Here a product, a negation or a
-// constant therefore waits for its first use, and a copy is counted when an overwritten value is used again.
+// constant therefore keeps its place open until its first use, and a copy is counted when an overwritten value is used again.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 
@@ -45,24 +46,27 @@ private:
     std::uint32_t combine(abi::Logic logic, const Value& x, const Value& y);
     void change_flags(abi::Vector call, const Value& condition);
 
-    std::uint32_t make(const Vector& vector, bool is_late = false);
-    std::uint32_t make_condition(Mask lanes, Mask tags) { return make({filled(lanes), tags}); }
-    /// Issues what it takes to have the value in a register.
-    void prepare(Value& value);
-    /// Prepares the operands, some of which may be null, and issues an instruction that reads them.
-    void issue(std::initializer_list<Value*> operands);
+    /// The result of this call's instruction, which `step` describes but for the result's address.
+    std::uint32_t make(const Vector& vector, Step step, bool is_late = false);
+    std::uint32_t make_condition(Mask lanes, Mask tags, const Step& step) { return make({filled(lanes), tags}, step); }
+    /// Issues what it takes to have the value in a register, for an instruction at `place`.
+    void prepare(Value& value, Pipeline::Place place);
+    /// An instruction at `place` that reads these operands, which it prepares. Some may be null.
+    Step reading(std::array<Value*, 3> operands, Pipeline::Place place);
+    Step reading(std::array<Value*, 3> operands) { return reading(operands, now_); }
+    /// The same for a sum or a product, which may hold an operand in itself.
+    Step reading_two(Term x, Term y, Pipeline::Place place);
     void overwrite(Value& value);
     static Term term_of(Value& value);
     void compute_product(Value& product);
-    void issue_with_immediate(Term x, Term y);
 
     Registers& registers_;
     LaneFlags& flags_;
     DestPort& port_;
     Pipeline& pipeline_;
     ValueStore values_;
-    std::uint64_t now_ = 0;
-    std::uint64_t flags_changed_at_ = 0;
+    Pipeline::Place now_ = 0;  // of the call that is being served
+    Pipeline::Place flags_changed_at_ = 0;
 };
 
 }  // namespace tilefuse::emulator::vector

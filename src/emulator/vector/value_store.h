@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "emulator/vector/lanes.h"
+#include "emulator/vector/pipeline.h"
 
 namespace tilefuse::emulator::vector {
 
@@ -30,9 +31,9 @@ struct Value {
     bool is_fixed = false;    ///< it lies in a register that no instruction may overwrite
     bool is_overwritten = false;
     bool is_reachable = false;  ///< for the store's own use
-    // In calls since the kernel began.
-    std::uint64_t made_at = 0;
-    std::uint64_t used_at = 0;
+    const Value* same_as = nullptr;  ///< the result of the instruction that wrote it, if that is another value
+    Pipeline::Place made_at = 0;
+    Pipeline::Place used_at = 0;
 };
 
 class ValueStore {

@@ -19,6 +19,14 @@ Registers& VectorUnit::registers() {
     return *registers_;
 }
 
+VectorUnit::Issuer& VectorUnit::issuer_of(bool is_pack_thread) {
+    std::unique_ptr<Issuer>& issuer = issuers_[is_pack_thread ? 1 : 0];
+    if (!issuer) {
+        issuer = std::make_unique<Issuer>(registers(), port_of(is_pack_thread));
+    }
+    return *issuer;
+}
+
 std::uint32_t VectorUnit::serve(std::uint32_t trap, Sfpi::Arguments words, const Caller& caller) {
     const auto call = static_cast<abi::Vector>(trap);
     if (caller.thread == ComputeThread::Unpack) {
@@ -55,10 +63,7 @@ std::uint32_t VectorUnit::serve(std::uint32_t trap, Sfpi::Arguments words, const
             return 0;
         default:
             issuer.uses_registers = true;
-            if (!issuer.sfpi) {
-                issuer.sfpi.emplace(shared, issuer.port, issuer.pipeline);
-            }
-            return issuer.sfpi->serve(call, words, caller.roots);
+            return issuer.sfpi.serve(call, words, caller.roots);
     }
 }
 
@@ -119,7 +124,7 @@ void VectorUnit::end_run(ComputeThread thread) {
 void VectorUnit::follow(abi::Compute call, Sfpi::Arguments words) {
     // Each call that writes DEST points its thread's addresses at its slot, and leaves them so.
     const auto point_at = [&](std::uint32_t slot, bool is_pack_thread = false) {
-        DestPort& port = issuer_of(is_pack_thread).port;
+        DestPort& port = port_of(is_pack_thread);
         port.set_base(slot * DestPort::kTileRows);
         port.clear_counter();
     };
@@ -147,10 +152,10 @@ void VectorUnit::follow(abi::Compute call, Sfpi::Arguments words) {
             return follow_init(std::bit_cast<abi::SfpuMode>(words[0]));
         case Pack:
         case PackRows:
-            for (Issuer& issuer : issuers_) {
-                if (issuer.port.has_stored() && !machine_.dest().is_fp32()) {
+            for (DestPort& port : ports_) {
+                if (port.has_stored() && !machine_.dest().is_fp32()) {
                     const std::optional<BufferFormat> format = machine_.format_of(words[1]);
-                    issuer.port.prepare_for_packer(machine_.dest().slot(compute::Thread::Pack, "pack_tile", words[0]),
+                    port.prepare_for_packer(machine_.dest().slot(compute::Thread::Pack, "pack_tile", words[0]),
                                                    format && format->data == DataFormat::UInt16);
                 }
             }
@@ -161,7 +166,7 @@ void VectorUnit::follow(abi::Compute call, Sfpi::Arguments words) {
 }
 
 void VectorUnit::follow_init(abi::SfpuMode mode) {
-    DestPort& port = issuer_of(mode.on_pack_thread).port;
+    DestPort& port = port_of(mode.on_pack_thread);
     port.clear_counter();
     const bool is_reciprocal = mode.function == abi::Sfpu::Reciprocal;
     if (is_reciprocal) {

@@ -35,13 +35,13 @@ public:
 private:
     static constexpr std::uint32_t kReplaySlots = 32;
 
-    /// What each thread has of its own.
+    /// What a thread that runs such code has of its own, beside its port.
     struct Issuer {
-        Issuer(compute::Machine& machine, compute::Thread thread) : port(machine, thread) {}
+        Issuer(Registers& registers, DestPort& own_port) : port(own_port), sfpi(registers, port, pipeline) {}
 
-        DestPort port;
+        DestPort& port;
         Pipeline pipeline;
-        std::optional<Sfpi> sfpi;
+        Sfpi sfpi;
         std::array<std::optional<std::uint32_t>, kReplaySlots> recorded;
         std::uint32_t next_recorded = 0;
         std::uint32_t left_to_record = 0;
@@ -50,15 +50,18 @@ private:
         bool uses_registers = false;
     };
 
-    Issuer& issuer_of(bool is_pack_thread) { return issuers_[is_pack_thread ? 1 : 0]; }
+    DestPort& port_of(bool is_pack_thread) { return ports_[is_pack_thread ? 1 : 0]; }
+    Issuer& issuer_of(bool is_pack_thread);
     Registers& registers();
     void issue(Issuer& issuer, std::uint32_t word);
     void execute(Issuer& issuer, std::uint32_t word);
     void follow_init(abi::SfpuMode mode);
 
     compute::Machine& machine_;
-    std::array<Issuer, 2> issuers_{Issuer{machine_, compute::Thread::Math}, Issuer{machine_, compute::Thread::Pack}};
-    std::unique_ptr<Registers> registers_;  // made on first use
+    std::array<DestPort, 2> ports_{DestPort{machine_, compute::Thread::Math}, DestPort{machine_, compute::Thread::Pack}};
+    // Made on first use, as most kernels have none.
+    std::unique_ptr<Registers> registers_;
+    std::array<std::unique_ptr<Issuer>, 2> issuers_;
     bool has_reciprocal_constant_ = false;  // which is not in its register yet
 };
 

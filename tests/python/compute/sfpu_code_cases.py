@@ -11,8 +11,8 @@ from compute_rig import FIRST_OUTPUT, Kernel, bits_of, in_dest
 RECORDING = Path(__file__).with_name("ttsim_sfpu.npz")
 VECTORS = 8
 LANES = VECTORS * 32
-#: Of the instructions that point the SFPU at a slot, wait for the matrix unit, and put the counter back.
-LAUNCH_CYCLES = 3
+#: Of the instructions that set an address modifier, point the SFPU at a slot, wait for the matrix unit, and put the counter back.
+LAUNCH_CYCLES = 6
 _SPECIALS = [0, 1, 0x7FFFFF, 0x800000, 0x3F000000, 0x3F800000, 0x3FC08000, 0x7F7FFFFF, 0x7F800000, 0x7FC00000]
 
 
@@ -157,7 +157,7 @@ _MODIFIERS = "".join(
 )
 _LOAD = "SFPLOAD 1 4 # 0; SFPSHFT 1 0 0 1; SFPXOR 0 1 0 0"
 _WALK = [*_each(_LOAD, [2, 3, 2, 4, 3]), "INCRWC 4 6 0 0", *_each(_LOAD, [2]), "SETRWC 0 4 2 0 0 4", *_each(_LOAD, [5, 7])]
-#: It loses its place, and so does the whole face at once, again and again.
+#: It moves the counter, so each turn starts over and writes the whole face.
 INSTRUCTIONS["address modifiers"] = (
     _MODIFIERS,
     code("SETRWC 0 0 0 0 0 4; " + "; ".join(_WALK) + "; " + "; ".join(_each("SFPSTORE 0 4 7 #", range(448, 464, 2)))),
@@ -185,7 +185,8 @@ def _if(condition):
 
 
 _EXPRESSIONS = """
-a + b | a - b | a * b | -a * b | 3.0f - a | a * 2.0f + 1.5f | a * 1.0f + 0.0f | x * y - a | x * x + y * y
+a + b | a - b | a * b | -a * b | 3.0f - a | a * 2.0f + 1.5f | a * 1.0f | a * -1.0f | a + 0.0f | a * b - 0.0f
+0.0f - a | x * y - a | x * x + y * y
 x * x * y - y * y * x + x | (x * 1.1f + 0.7f) * x + 3.0f | polynomial(x, 0.3f, 1.7f, y, 0.01f) | x * sFloat16b(0x4049)
 x + sFloat16a(0x3555) | i + j | i - j | -i | 5000 - i | i + 7 | (i & 0xFF00) ^ j | ~u | i >> 3 | u >> 3 | u << 7
 i >> as<vUInt>(n) | shft(u, n) | shft(i, -4, ShiftMode::Logical) | abs(a) | abs(i) | lz(u) | exexp(a)
@@ -239,19 +240,15 @@ SFPI |= {
         RESULT(p + count);""",
 }
 
-#: Upstream's own routines, from the wheel.
-ROUTINE_HEADERS = [f"ckernel_sfpu_{name}.h" for name in ("exp", "exp2", "expm1", "log1p", "recip", "sqrt", "tanh")]
+#: Upstream's own routines, from the wheel. Most others compare with zero in a way that ttsim refuses.
+ROUTINE_HEADERS = [f"ckernel_sfpu_{name}.h" for name in ("exp", "exp2", "recip", "sqrt", "tanh")]
 ROUTINES = {
     "exp, 21 bits": "RESULT(_sfpu_exp_21f_bf16_<true>(x));",
     "exp2 for bf16": "RESULT(_sfpu_exp2_bf16_(x));",
     "tanh by a polynomial": ("(tanh_init<false, false>());", "RESULT(_sfpu_tanh_polynomial_(x));"),
     "tanh": ("(tanh_init<false, true>());", "RESULT(_sfpu_tanh_fp32_accurate_(x));"),
     "exp": ("sfpu_reciprocal_init();", "RESULT(_sfpu_exp_fp32_accurate_(x));"),
-    "exp2": "RESULT(_sfpu_exp2_fp32_accurate_(x));",
-    "expm1": ("(expm1_init<false, true>());", "RESULT(_sfpu_expm1_<true>(x));"),
-    "log1p": ("(log1p_init<false, false, true>());", "RESULT(calculate_log1p_fp32<true>(abs(x)));"),
     "reciprocal": ("sfpu_reciprocal_init();", "RESULT(sfpu_reciprocal_iter<2, true>(x));"),
-    "reciprocal with a test": ("sfpu_reciprocal_init();", "RESULT(sfpu_reciprocal_iter<2>(x));"),
     "sqrt": ("sqrt_init<false>();", "RESULT(_calculate_sqrt_body_<false, false, true>(abs(x)));"),
 }
 
