@@ -137,7 +137,7 @@ Location KernelRunner::location() const {
     const Location own = info.locate(core_.index, processor_, hart_.pc());
     // Inside a library function that was not inlined, such as memcpy, the line to show is its caller's.
     const std::uint32_t call = hart_.registers()[rv32::kReturnAddress] - rv32::kInstructionBytes;
-    const bool is_code = call - abi::kCodeAddress < info.symbols[kernel_]->code_bytes();
+    const bool is_code = call - abi::kCodeAddress < core_.launch.images[kernel_]->image(thread_).text().size();
     return own.line != 0 || !is_code ? own : info.locate(core_.index, processor_, call | bits_of(thread_));
 }
 

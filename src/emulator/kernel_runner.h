@@ -120,7 +120,7 @@ private:
     State state_ = State::Ready;
     StuckKernel obstacle_;
     bool awaits_next_round_ = false;
-    bool awaits_noc_ = false;  // a poll of the NoC said no in this round
+    bool awaits_noc_ = false;                     // a poll of the NoC said no in this round
     std::optional<std::uint32_t> vector_run_pc_;  // of the SFPU code that is not reported yet
     std::uint64_t call_work_ = 0;
     std::uint64_t work_limit_ = 0;

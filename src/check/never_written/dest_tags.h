@@ -52,7 +52,7 @@ private:
     bool is_clean(const emulator::TileEvent& event, const ByteTags& l1) const;
 
     std::array<Slot, emulator::kDestSlots> slots_{};
-    std::uint32_t written_ = 0;  // a bit for each slot. The matrix unit may add to the zeros of one that is not.
+    std::uint32_t written_ = 0;     // a bit for each slot. The matrix unit may add to the zeros of one that is not.
     std::optional<Origin> loaded_;  // of the last tags that SFPU code loaded, unless from a slot that is not written
 };
 

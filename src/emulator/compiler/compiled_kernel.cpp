@@ -3,12 +3,27 @@
 #include <algorithm>
 #include <regex>
 
+#include "emulator/metalium/abi/vector_traps.h"
+
 namespace tilefuse::emulator {
+namespace {
+
+/// An SFPU instruction is one word on the chip. Here it is a trap, and about two more that pass its operands.
+std::uint32_t bytes_on_chip(const KernelImage& image) {
+    const std::size_t calls = std::ranges::count_if(image.code(), [](const rv32::Instruction& instruction) {
+        return instruction.op == rv32::Op::Trap && instruction.value >= static_cast<std::uint32_t>(abi::Vector::Issue);
+    });
+    const std::size_t words = image.text().size() / rv32::kInstructionBytes;
+    return static_cast<std::uint32_t>(image.text().size() -
+                                      std::min(2 * calls, words - calls) * rv32::kInstructionBytes);
+}
+
+}  // namespace
 
 CompiledKernel::CompiledKernel(std::vector<std::string> elves, std::string source_path)
     : source_path_(std::move(source_path)) {
     for (std::string& elf : elves) {
-        images_.emplace_back(std::move(elf), source_path_);
+        code_bytes_ = std::max(code_bytes_, bytes_on_chip(images_.emplace_back(std::move(elf), source_path_)));
     }
 }
 
@@ -22,11 +37,6 @@ std::vector<Location> CompiledKernel::frames_at(std::uint32_t pc) const {
 
 Polling CompiledKernel::polling_at(std::uint32_t pc) const {
     return image(thread_at(pc)).polling_at(pc - bits_of(thread_at(pc)));
-}
-
-std::uint32_t CompiledKernel::code_bytes() const {
-    return static_cast<std::uint32_t>(
-        std::ranges::max_element(images_, {}, [](const KernelImage& one) { return one.text().size(); })->text().size());
 }
 
 std::uint32_t CompiledKernel::globals_bytes() const {

@@ -19,7 +19,7 @@ public:
     std::vector<Location> frames_at(std::uint32_t pc) const override;
     Polling polling_at(std::uint32_t pc) const override;
     /// Of the largest image, as each holds the other threads' calls too.
-    std::uint32_t code_bytes() const override;
+    std::uint32_t code_bytes() const override { return code_bytes_; }
     const std::string& source_path() const override { return source_path_; }
 
     std::uint32_t globals_bytes() const;
@@ -29,6 +29,7 @@ public:
 private:
     std::string source_path_;
     std::deque<KernelImage> images_;
+    std::uint32_t code_bytes_ = 0;
 };
 
 /// Whether text that goes into a compute kernel may mean different things on its three threads.

@@ -10,11 +10,12 @@ namespace tilefuse::emulator {
 
 bool mentions_sfpi(const std::string& diagnostics) {
     constexpr auto kWords = std::to_array<std::string_view>(
-        {"sfpi",      "_sfpu_",       "sfpu::",  "Sfpu",    "SFPU_",     "TT_",      "TTI_",         "lltt",
-         "vFloat",    "vInt",         "vUInt",   "vConst",  "dst_reg",   "math::",   "p_sfp",        "p_setrwc",
-         "addr_mod",  "ADDR_MOD",     "InstrMod", "BinaryOp", "replay_buf", "prng_seed", "ckernel_", "cmath_common",
-         "llk_assert", "LLK_ASSERT"});
-    return std::ranges::any_of(kWords, [&](std::string_view word) { return diagnostics.find(word) != std::string::npos; });
+        {"sfpi",      "_sfpu_",   "sfpu::",       "Sfpu",       "SFPU_",     "TT_",      "TTI_",
+         "lltt",      "vFloat",   "vInt",         "vUInt",      "vConst",    "dst_reg",  "math::",
+         "p_sfp",     "p_setrwc", "addr_mod",     "ADDR_MOD",   "InstrMod",  "BinaryOp", "replay_buf",
+         "prng_seed", "ckernel_", "cmath_common", "llk_assert", "LLK_ASSERT"});
+    return std::ranges::any_of(kWords,
+                               [&](std::string_view word) { return diagnostics.find(word) != std::string::npos; });
 }
 
 std::vector<std::string> sfpi_flags(const std::string& upstream_root) {
@@ -22,9 +23,9 @@ std::vector<std::string> sfpi_flags(const std::string& upstream_root) {
     std::vector<std::string> flags{"-DTILEFUSE_SFPI", "-DDISABLE_SFPLOADMACRO",
                                    "-I" + resource_path("emulator/metalium/sfpi")};
     if (!upstream_root.empty()) {
-        for (const char* folder :
-             {"hw/ckernels/blackhole/metal/llk_api/llk_sfpu", "hw/ckernels/blackhole/metal/llk_api",
-              "tt-llk/tt_llk_blackhole/common/inc", "tt-llk/common", "third_party/tt_llk/tt_llk_blackhole/common/inc"}) {
+        for (const char* folder : {"hw/ckernels/blackhole/metal/llk_api/llk_sfpu",
+                                   "hw/ckernels/blackhole/metal/llk_api", "tt-llk/tt_llk_blackhole/common/inc",
+                                   "tt-llk/common", "third_party/tt_llk/tt_llk_blackhole/common/inc"}) {
             flags.push_back("-I" + upstream_root + "/tt_metal/" + folder);
         }
     }

@@ -142,10 +142,11 @@ DestPort::Place DestPort::locate(const Instruction& instruction, bool is_wide) {
     const char* const name = instruction.opcode == Opcode::SFPLOAD ? "SFPLOAD" : "SFPSTORE";
     const compute::Dest& dest = machine_.dest();
     if (is_wide != dest.is_fp32()) {
-        throw Fault{"unsupported",
-                    fmt::format("a {}-bit {} in a {}-bit DEST is not emulated", is_wide ? 32 : 16, name, is_wide ? 16 : 32),
-                    is_wide ? "Set fp32_dest_acc_en: vInt and vUInt need it."
-                            : "Load and store as vFloat or vInt: on the chip this reaches halves of other elements."};
+        throw Fault{
+            "unsupported",
+            fmt::format("a {}-bit {} in a {}-bit DEST is not emulated", is_wide ? 32 : 16, name, is_wide ? 16 : 32),
+            is_wide ? "Set fp32_dest_acc_en: vInt and vUInt need it."
+                    : "Load and store as vFloat or vInt: on the chip this reaches halves of other elements."};
     }
     const std::uint32_t address = address_of(instruction);
     const std::uint32_t index = field(instruction.word, 13, 3);

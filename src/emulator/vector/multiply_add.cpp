@@ -60,14 +60,16 @@ constexpr Word kGuardBits = 3;
     const Word sign = pick(signed_sum >> 31, addend_sign, product_sign);
 
     // A conversion finds the leading bit. With the bit below it cleared, it cannot round up to the next.
-    const Word excess = (std::bit_cast<Word>(static_cast<float>((sum & ~(sum >> 1)) | 1)) >> 23) - 127 - 23 - kGuardBits;
+    const Word excess =
+        (std::bit_cast<Word>(static_cast<float>((sum & ~(sum >> 1)) | 1)) >> 23) - 127 - 23 - kGuardBits;
     const Word exponent = common + excess;
     const Word is_tiny = all_if(exponent <= 0);
     const Word shift = excess - is_tiny;
     const Word right = shift & all_if(shift > 0);
     const Word normal = sum << (right - shift) >> right | (1 & all_if((sum & (right | 1)) != 0) & all_if(shift > 0));
     const Word cut = ((exponent & 0xFF & ~is_tiny) << 23) | (normal >> kGuardBits & kFraction);
-    const auto rounded = static_cast<Word>(static_cast<std::uint32_t>(cut) + (1 & all_if((normal & 7) + (cut & 1) > 4)));
+    const auto rounded =
+        static_cast<Word>(static_cast<std::uint32_t>(cut) + (1 & all_if((normal & 7) + (cut & 1) > 4)));
 
     const Word zero = product_sign & addend_sign;
     Word result = sign | pick(all_if(exponent >= 255), kInfinity, rounded & all_if(rounded > kFraction));

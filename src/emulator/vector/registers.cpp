@@ -40,11 +40,12 @@ Registers::Registers() {
 const Vector& Registers::read(std::uint32_t index) const {
     index %= kCount;
     if ((unset_ >> index & 1U) != 0) {
-        throw Fault{"sfpu-misuse",
-                    fmt::format("the SFPU reads its programmable constant {} (register {}), which the kernel has not set",
-                                index - kFirstProgrammable, index),
-                    "Set it first. Of the constants that the compute API's inits load, only the 2.0 of a reciprocal is "
-                    "emulated."};
+        throw Fault{
+            "sfpu-misuse",
+            fmt::format("the SFPU reads its programmable constant {} (register {}), which the kernel has not set",
+                        index - kFirstProgrammable, index),
+            "Set it first. Of the constants that the compute API's inits load, only the 2.0 of a reciprocal is "
+            "emulated."};
     }
     return registers_[index];
 }
@@ -142,9 +143,9 @@ void Registers::compute(const Instruction& instruction, Pipeline& pipeline) {
             a = &chosen;
         }
     }
-    const Vector result =
-        evaluate(instruction, {*a, operand(instruction.reads_b, instruction.b), operand(instruction.reads_c, instruction.c)},
-                 random, flags.enabled());
+    const Vector result = evaluate(
+        instruction, {*a, operand(instruction.reads_b, instruction.b), operand(instruction.reads_c, instruction.c)},
+        random, flags.enabled());
 
     const bool compares = instruction.opcode == Opcode::SFPGT || instruction.opcode == Opcode::SFPLE;
     if (instruction.opcode == Opcode::SFPMOV && instruction.mode == 2 && instruction.d < kWritable) {
@@ -238,14 +239,17 @@ void Registers::configure(const Instruction& instruction) {
         }
     } else if (instruction.d >= kMinusOneRegister) {  // the ones below serve only SFPLOADMACRO
         constexpr std::array<std::uint32_t, 4> kDefaults{kSign | kOne, 0x37800000, 0xBF2CC4C7, 0xBEB08FF9};
-        const Mask named = lanes_where([&](std::uint32_t i) { return field(instruction.immediate, 2 * i % 32, 1) != 0; });
-        write(instruction.d, is_immediate ? Vector{filled(kDefaults[instruction.d - kMinusOneRegister])} : registers_[0],
+        const Mask named =
+            lanes_where([&](std::uint32_t i) { return field(instruction.immediate, 2 * i % 32, 1) != 0; });
+        write(instruction.d,
+              is_immediate ? Vector{filled(kDefaults[instruction.d - kMinusOneRegister])} : registers_[0],
               instruction.has(8) ? named : kAllLanes);
     }
 }
 
 void Registers::swap(const Instruction& instruction) {
-    constexpr std::array<Mask, 10> kSmallerToD{0, kAllLanes, 0xFFFF, 0xFF00FF, 0xFF0000FF, 0xFF, 0xFF00, 0xFF0000, 0xFF000000, 0};
+    constexpr std::array<Mask, 10> kSmallerToD{0,    kAllLanes, 0xFFFF,   0xFF00FF,   0xFF0000FF,
+                                               0xFF, 0xFF00,    0xFF0000, 0xFF000000, 0};
     if (instruction.mode >= kSmallerToD.size()) {
         refuse_mode(instruction);
     }
@@ -278,7 +282,8 @@ void Registers::transpose() {
     for (Vector* group : {registers_.data(), &registers_[kWritable / 2]}) {
         const std::array before{group[0], group[1], group[2], group[3]};
         for (std::uint32_t row = 0; row < before.size(); ++row) {
-            group[row] = flags.merged(transposed({before.data(), &before[1], &before[2], &before[3]}, row), before[row]);
+            group[row] =
+                flags.merged(transposed({before.data(), &before[1], &before[2], &before[3]}, row), before[row]);
         }
     }
 }

@@ -12,7 +12,9 @@ std::uint32_t bits_of(const Value& constant) { return constant.vector.lanes[0]; 
 bool is_constant(const Value& value, std::uint32_t bits) { return value.is_known && bits_of(value) == bits; }
 
 /// Whether an instruction can hold it, and it is in no register anyway.
-bool is_short_float(const Value& value) { return value.is_known && value.kind == Kind::Constant && field(bits_of(value), 0, 16) == 0; }
+bool is_short_float(const Value& value) {
+    return value.is_known && value.kind == Kind::Constant && field(bits_of(value), 0, 16) == 0;
+}
 bool is_short_integer(const Value& value) { return value.is_known && bits_of(value) + 2048 < 4096; }
 
 /// SFPLOADI takes 16 bits, as a bf16, an fp16 or an integer.
@@ -156,11 +158,12 @@ std::uint32_t Sfpi::lanewise(const Instruction& instruction, Value& c, Value& b,
     if (opcode == SFPIADD && (is_short_integer(b) || (commutes && is_short_integer(c)))) {
         step = reading({is_short_integer(b) ? &c : &b});
     } else {
-        step = reading({instruction.reads_a ? &a : nullptr, instruction.reads_b ? &b : nullptr, instruction.reads_c ? &c : nullptr});
+        step = reading({instruction.reads_a ? &a : nullptr, instruction.reads_b ? &b : nullptr,
+                        instruction.reads_c ? &c : nullptr});
         const bool overwrites = commutes || opcode == SFPIADD || opcode == SFPSHFT || opcode == SFPSETEXP ||
                                 opcode == SFPSETMAN || opcode == SFPSETSGN || opcode == SFPGT;
         if (overwrites && instruction.reads_b) {
-            overwrite(commutes && !c.is_fixed && c.made_at > b.made_at ? c : b);
+            overwrite(commutes && !c.is_fixed && (b.is_fixed || c.made_at > b.made_at) ? c : b);
         }
     }
     step.holds = instruction.holds;
@@ -182,7 +185,8 @@ std::uint32_t Sfpi::negate(Value& x) {
         prepare(*x.left, now_);
         return make(x.left->vector, kFree);
     }
-    return values_.add({.vector = {negated(x.vector.lanes), x.vector.tags}, .kind = Kind::Negation, .left = &x, .made_at = now_});
+    return values_.add(
+        {.vector = {negated(x.vector.lanes), x.vector.tags}, .kind = Kind::Negation, .left = &x, .made_at = now_});
 }
 
 std::uint32_t Sfpi::multiply(std::uint32_t left, std::uint32_t right) {
@@ -229,7 +233,8 @@ std::uint32_t Sfpi::add(std::uint32_t left, std::uint32_t right) {
     }
     const Term x = term_of(*first);
     const Step step = reading_two(x, addend, now_);
-    return make({multiply_add(x.lanes(), filled(kOne), addend.lanes()), first->vector.tags | second->vector.tags}, step, true);
+    return make({multiply_add(x.lanes(), filled(kOne), addend.lanes()), first->vector.tags | second->vector.tags}, step,
+                true);
 }
 
 std::uint32_t Sfpi::assign(std::uint32_t old_number, std::uint32_t new_number) {
@@ -280,7 +285,8 @@ std::uint32_t Sfpi::transpose(Arguments words) {
     for (Value* row : rows) {
         prepare(*row, now_);
     }
-    return make(transposed({&rows[0]->vector, &rows[1]->vector, &rows[2]->vector, &rows[3]->vector}, words[0]), words[0] == 0 ? Step{} : kFree);
+    return make(transposed({&rows[0]->vector, &rows[1]->vector, &rows[2]->vector, &rows[3]->vector}, words[0]),
+                words[0] == 0 ? Step{} : kFree);
 }
 
 std::uint32_t Sfpi::compare(abi::Comparison comparison, bool of_floats, Value& x, Value& y) {

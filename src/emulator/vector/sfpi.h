@@ -2,7 +2,8 @@
 //
 // That compiler fuses a product into the addition that takes it, folds negations and short constants into instructions,
 // and copies a register before an instruction overwrites a value that is needed later. Here a product, a negation or a
-// constant therefore keeps its place open until its first use, and a copy is counted when an overwritten value is used again.
+// constant therefore keeps its place open until its first use, and a copy is counted when an overwritten value is used
+// again.
 #pragma once
 
 #include <array>

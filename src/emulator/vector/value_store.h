@@ -30,7 +30,7 @@ struct Value {
     bool is_known = false;    ///< a constant whose bits the compiler has
     bool is_fixed = false;    ///< it lies in a register that no instruction may overwrite
     bool is_overwritten = false;
-    bool is_reachable = false;  ///< for the store's own use
+    bool is_reachable = false;       ///< for the store's own use
     const Value* same_as = nullptr;  ///< the result of the instruction that wrote it, if that is another value
     Pipeline::Place made_at = 0;
     Pipeline::Place used_at = 0;

@@ -156,7 +156,7 @@ void VectorUnit::follow(abi::Compute call, Sfpi::Arguments words) {
                 if (port.has_stored() && !machine_.dest().is_fp32()) {
                     const std::optional<BufferFormat> format = machine_.format_of(words[1]);
                     port.prepare_for_packer(machine_.dest().slot(compute::Thread::Pack, "pack_tile", words[0]),
-                                                   format && format->data == DataFormat::UInt16);
+                                            format && format->data == DataFormat::UInt16);
                 }
             }
             return;

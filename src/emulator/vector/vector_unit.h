@@ -1,4 +1,5 @@
-// The SFPU as a kernel programs it: by instructions, or through SFPI. The compute API's functions are in compute/sfpu.h.
+// The SFPU as a kernel programs it: by instructions, or through SFPI. The compute API's functions are in
+// compute/sfpu.h.
 #pragma once
 
 #include <array>
@@ -58,7 +59,8 @@ private:
     void follow_init(abi::SfpuMode mode);
 
     compute::Machine& machine_;
-    std::array<DestPort, 2> ports_{DestPort{machine_, compute::Thread::Math}, DestPort{machine_, compute::Thread::Pack}};
+    std::array<DestPort, 2> ports_{DestPort{machine_, compute::Thread::Math},
+                                   DestPort{machine_, compute::Thread::Pack}};
     // Made on first use, as most kernels have none.
     std::unique_ptr<Registers> registers_;
     std::array<std::unique_ptr<Issuer>, 2> issuers_;

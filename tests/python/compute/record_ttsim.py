@@ -2,7 +2,8 @@
 
 It needs what rung d of docs/conformance.md does:
 
-    TT_METAL_SIMULATOR=$HOME/sim/libttsim_bh.so PYTHONPATH=python .venv-ttnn/bin/python tests/python/compute/record_ttsim.py
+    export TT_METAL_SIMULATOR=$HOME/sim/libttsim_bh.so
+    PYTHONPATH=python .venv-ttnn/bin/python tests/python/compute/record_ttsim.py
 """
 
 import os
@@ -23,7 +24,18 @@ from tilefuse.conformance.report import Report
 from tilefuse.conformance.stack import sfpi_tool
 
 LATE = {"sfpmad", "sfpadd", "sfpmul", "sfpmuli", "sfpaddi", "sfpmul24", "sfplut", "sfplutfp32"}
-READS_FIRST = {"sfpstore", "sfpmuli", "sfpaddi", "sfpsetcc", "sfpgt", "sfple", "sfpxor", "sfpsetexp", "sfpsetman", "sfpsetsgn"}
+READS_FIRST = {
+    "sfpstore",
+    "sfpmuli",
+    "sfpaddi",
+    "sfpsetcc",
+    "sfpgt",
+    "sfple",
+    "sfpxor",
+    "sfpsetexp",
+    "sfpsetman",
+    "sfpsetsgn",
+}
 
 
 def download(tensor):

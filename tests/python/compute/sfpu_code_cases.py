@@ -3,6 +3,7 @@
 Each case runs over the eight vectors of one face. Its inputs are the same for all, and are named in `inputs`.
 """
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +12,13 @@ from compute_rig import FIRST_OUTPUT, Kernel, bits_of, in_dest
 RECORDING = Path(__file__).with_name("ttsim_sfpu.npz")
 VECTORS = 8
 LANES = VECTORS * 32
-#: Of the instructions that set an address modifier, point the SFPU at a slot, wait for the matrix unit, and put the counter back.
+#: To set an address modifier, point the SFPU at a slot, wait for the matrix unit, and put the counter back.
 LAUNCH_CYCLES = 6
 _SPECIALS = [0, 1, 0x7FFFFF, 0x800000, 0x3F000000, 0x3F800000, 0x3FC08000, 0x7F7FFFFF, 0x7F800000, 0x7FC00000]
 
 
 def inputs():
-    """Seven faces: three of any bits, two of moderate floats, small integers, and floats that cancel the two's product."""
+    """Seven faces: three of any bits, two of moderate floats, small integers, and floats that cancel a product."""
     words = np.random.PCG64(15).random_raw((8, LANES)).astype(np.uint32)
     specials = np.array([*_SPECIALS, *(bits | 1 << 31 for bits in _SPECIALS)], np.uint32)
     wild = words[:3].copy()
@@ -32,12 +33,13 @@ def inputs():
 
 
 def run(rig, kernel, case):
-    tiles = np.zeros((7, 1024), np.uint32)
-    tiles[:, :LANES] = inputs()
-    return np.frombuffer(rig.run_bytes(kernel, case, {0: tiles.tobytes()}, FIRST_OUTPUT), np.uint32)[:LANES]
+    is_wide = kernel.config["fp32_dest_acc_en"]
+    tiles = np.zeros((7, 1024), np.uint32 if is_wide else np.uint16)
+    tiles[:, :LANES] = inputs() >> (0 if is_wide else 16)
+    return np.frombuffer(rig.run_bytes(kernel, case, {0: tiles.tobytes()}, FIRST_OUTPUT), tiles.dtype)[:LANES]
 
 
-def kernel_of(cases, before, after, preamble="", headers=()):
+def kernel_of(cases, before, after, preamble="", headers=(), data="Int32"):
     """A case is the middle of a function for one vector, or a pair of an init and that."""
     functions, calls = [], {}
     for number, (name, case) in enumerate(cases.items()):
@@ -67,8 +69,8 @@ void face() {{ for (int i = 0; i < {VECTORS}; ++i) vector_code(); }}
 [[gnu::noinline]] void finish() {{ {in_dest(math, pack=f"pack_tile(7, {FIRST_OUTPUT});")} }}
 """
     calls = {name: f"start(); {call} finish();" for name, call in calls.items()}
-    config = {"fp32_dest_acc_en": True, "dst_full_sync_en": True}
-    return Kernel([], {0: "Int32", FIRST_OUTPUT: "Int32"}, calls, config, preamble=text)
+    config = {"fp32_dest_acc_en": data == "Int32", "dst_full_sync_en": True}
+    return Kernel([], {0: data, FIRST_OUTPUT: data}, calls, config, preamble=text)
 
 
 def instruction_kernel(cases):
@@ -126,7 +128,8 @@ _INSTRUCTIONS = [
     *_each("SFPARECIP 0 # 0 0", [1, 3]),
     # Every entry of the reciprocal's table.
     "SFPLOAD 0 4 7 384; SFPSHFT 16 15 0 5; SFPSETEXP 127 0 0 1; SFPARECIP 0 0 0 0",
-    "SFPSHFT 16 15 0 5; SFPLOADI 1 2 0xC1; SFPSHFT 16 0 1 1; SFPAND 0 4 1 0; SFPOR 0 1 0 0; SFPSETEXP 99 0 0 1; SFPARECIP 0 0 0 0",
+    "SFPSHFT 16 15 0 5; SFPLOADI 1 2 0xC1; SFPSHFT 16 0 1 1; SFPAND 0 4 1 0; "
+    "SFPOR 0 1 0 0; SFPSETEXP 99 0 0 1; SFPARECIP 0 0 0 0",
     "SFPLUT 0 4 0",
     "SFPLUTFP32 0 2",
     *_each("# 0 1 0 8", ["SFPGT", "SFPLE"]),
@@ -156,16 +159,35 @@ _MODIFIERS = "".join(
     for index, fields in enumerate([".incr = 6", ".incr = 4, .cr = 1", ".incr = -2, .c_to_cr = 1", ".clr = 1"], 2)
 )
 _LOAD = "SFPLOAD 1 4 # 0; SFPSHFT 1 0 0 1; SFPXOR 0 1 0 0"
-_WALK = [*_each(_LOAD, [2, 3, 2, 4, 3]), "INCRWC 4 6 0 0", *_each(_LOAD, [2]), "SETRWC 0 4 2 0 0 4", *_each(_LOAD, [5, 7])]
+_WALK = [
+    *_each(_LOAD, [2, 3, 2, 4, 3]),
+    "INCRWC 4 6 0 0",
+    *_each(_LOAD, [2]),
+    "SETRWC 0 4 2 0 0 4",
+    *_each(_LOAD, [5, 7]),
+]
 #: It moves the counter, so each turn starts over and writes the whole face.
 INSTRUCTIONS["address modifiers"] = (
     _MODIFIERS,
     code("SETRWC 0 0 0 0 0 4; " + "; ".join(_WALK) + "; " + "; ".join(_each("SFPSTORE 0 4 7 #", range(448, 464, 2)))),
 )
 
+#: In a 16-bit DEST, where a float's bits lie in another order than an integer's.
+NARROW = {
+    text: code(text)
+    for text in [
+        *_each("SFPLOAD 0 # 7 0; SFPSTORE 0 15 7 448", [0, 2]),
+        *_each("SFPLOAD 0 15 7 0; SFPSTORE 0 # 7 448", [0, 2]),
+        *_each("SFPLOAD 0 6 7 0; SFPIADD 5 0 0 5; SFPSTORE 0 # 7 448", [6, 14]),
+        *_each("SFPLOAD 0 14 7 0; SFPLOAD 0 15 7 64; SFPSHFT 5 0 0 1; SFPSTORE 0 # 7 448", [14, 15]),
+        "SFPLOAD 0 15 7 0; SFPLOAD 0 14 7 64; SFPSTORE 0 2 7 448; SFPLOAD 0 6 7 448; "
+        "SFPNOT 0 0 0 0; SFPSTORE 0 6 7 448",
+    ]
+}
+
 
 def sfpi_kernel(cases, headers=()):
-    """A case sets `r`, from floats `a` and `b` of any bits, moderate ones `x` and `y`, and integers `i`, `j`, `u` and `n`."""
+    """A case reads any floats `a` and `b`, moderate ones `x` and `y`, and integers `i`, `j`, `u` and `n`."""
     places = {"a": 0, "b": 1, "x": 3, "y": 4}
     loads = {name: f"vFloat {name} = dst_reg[{32 * slot}];" for name, slot in places.items()}
     loads |= {"i": "vInt i = dst_reg[0];", "j": "vInt j = dst_reg[32];", "u": "vUInt u = dst_reg[64];"}
@@ -173,7 +195,7 @@ def sfpi_kernel(cases, headers=()):
 
     def complete(case):
         init, body = case if isinstance(case, tuple) else ("", case)
-        words = set("".join(letter if letter.isalnum() or letter in "_." else " " for letter in body).split())
+        words = set(re.findall(r"[\w.]+", body))
         return init, "".join(load for name, load in loads.items() if name in words) + body
 
     preamble = "#define RESULT(...) dst_reg[224] = as<vUInt>(__VA_ARGS__)"
@@ -196,12 +218,14 @@ setsgn2(a, n) | ldexp(x, n) | ldexp(x, n, LdexpMode::Fast) | min(a, b) | max(a, 
 symmetric_clamp(x, 2.0f) | min(u, 5000u) | max(u, 0x90000000u) | min_max(a, b, 0xC).second | fractional_mul(u, a)
 fractional_mul(u, a, FractionalHalf::High) | approx_recip(a) | convert<vFloat16b>(a, RoundMode::Nearest)
 convert<vUInt16>(a, RoundMode::Nearest) | convert<vSMag8>(x * 40.0f, RoundMode::Nearest) | convert<vSMag>(i)
-convert<vFloat>(i, RoundMode::Nearest) | convert<vInt>(as<vSMag>(i)) | vFloat(subvec_shflror1(a)) | vInt(vConstTileId) + n
+convert<vFloat>(i, RoundMode::Nearest) | convert<vInt>(as<vSMag>(i)) | vFloat(subvec_shflror1(a))
+vInt(vConstTileId) + n
 lut(x, vLut8si(0.9f, 0.0f), vLut8si(0.1f, 0.8f), vLut8si(-0.02f, 1.0f))
 """
 _CONDITIONS = """
 a < b | a <= b | a > b | a >= b | a == b | a != b | x > 0.0f | a == 0.0f | x < 1.1f | i < j | i <= j | i > j | i >= j
-i == j | n < 5 | n > 5 | n != -3 | u < 5000u | n | a < b && x > y | !(a < b && x > y) | is_nan(a) | is_finite(a) | is_neg(a)
+i == j | n < 5 | n > 5 | n != -3 | u < 5000u | n | a < b && x > y | !(a < b && x > y) | is_nan(a) | is_finite(a)
+is_neg(a)
 is_inf(a) | is_zero(a) | is_normal(a)
 """
 
@@ -223,7 +247,10 @@ SFPI |= {
     "a store under a condition": "RESULT(a); v_if(x > y) { RESULT(b); } v_endif;",
     "swap": "swap(a, b); RESULT(as<vInt>(a) - as<vInt>(b));",
     "transpose": "subvec_transp(a, b, x, y); RESULT(as<vInt>(a) - as<vInt>(b) + (as<vInt>(x) ^ as<vInt>(y) << 1));",
-    "constants": ("vConstFloatPrgm0 = 1.7f; vConstIntPrgm2 = 0x55;", "RESULT(as<vInt>(x * vConstFloatPrgm0) ^ vConstIntPrgm2);"),
+    "constants": (
+        "vConstFloatPrgm0 = 1.7f; vConstIntPrgm2 = 0x55;",
+        "RESULT(as<vInt>(x * vConstFloatPrgm0) ^ vConstIntPrgm2);",
+    ),
     "registers": "l_reg[LRegs::LReg1] = i; TTI_SFPNOT(0, 1, 1, 0); RESULT(vInt(l_reg[LRegs::LReg1]));",
     "a table of six lines": """RESULT(lut(x, vLut16ss(0.9f, 0.6f), vLut16ii(0.0f, 0.15f), vLut16ss(0.3f, 0.1f),
         vLut16ii(0.45f, 0.7f), vLut16ss(0.03f, 0.0f), vLut16ii(0.9f, 1.0f), LutSign::Update));""",
@@ -254,6 +281,7 @@ ROUTINES = {
 
 KERNELS = {
     "instructions": instruction_kernel(INSTRUCTIONS),
+    "narrow": kernel_of(NARROW, "", "TTI_INCRWC(0, 2, 0, 0);", data="UInt16"),
     "sfpi": sfpi_kernel(SFPI),
     "routines": sfpi_kernel(ROUTINES, ROUTINE_HEADERS),
 }

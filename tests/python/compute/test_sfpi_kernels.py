@@ -1,4 +1,4 @@
-"""SFPU code in whole kernels: its launchers, its earlier spellings, its faults, and what the checker and profiler see."""
+"""SFPU code in whole kernels: its launchers, earlier spellings and faults, and what the profiler sees."""
 
 import numpy as np
 import pytest
@@ -6,8 +6,13 @@ from compute_rig import FIRST_OUTPUT, Kernel, bits_of, in_dest, truncated
 
 import tilefuse
 from tilefuse.profiling import timed
+from tilefuse.profiling.table import print_profile
 
-HEADERS = ["compute_kernel_api.h", "compute_kernel_api/eltwise_unary/eltwise_unary.h", "api/compute/eltwise_unary/recip.h"]
+HEADERS = [
+    "compute_kernel_api.h",
+    "compute_kernel_api/eltwise_unary/eltwise_unary.h",
+    "api/compute/eltwise_unary/recip.h",
+]
 #: It includes nothing for SFPI, as upstream's API headers bring that along.
 CODE = """
 #if defined(TRISC_MATH) || defined(TRISC_PACK)
@@ -16,12 +21,14 @@ void add_scalar(float amount) { FACE(dst_reg[0] = dst_reg[0] + amount) }
 void subtract(uint a, uint b, uint result) { FACE(dst_reg[32 * result] = dst_reg[32 * a] - dst_reg[32 * b]) }
 void subtract_by_offset(uint offset) { FACE(dst_reg[0] = dst_reg[0] - dst_reg[32 * offset]) }
 void choose(uint a, uint b, uint c, uint result) {
-    FACE(vFloat r = dst_reg[32 * c]; v_if(dst_reg[32 * a] < vConst0) { r = dst_reg[32 * b]; } v_endif; dst_reg[32 * result] = r)
+    FACE(vFloat r = dst_reg[32 * c]; v_if(dst_reg[32 * a] < vConst0) { r = dst_reg[32 * b]; } v_endif;
+         dst_reg[32 * result] = r)
 }
 void earlier_names() {
     FACE(vFloat x = dst_reg[0]; vFloat y = dst_reg[32]; vec_min_max(x, y); vInt exponent = exexp_nodebias(y) - 127;
-         v_if(exponent < 0) { exponent = setsgn(~exponent + 1, 1); } v_endif;
-         x = setsgn(x, y) * s2vFloat16b(2.0f) + int32_to_float(exponent, 0);
+         vInt is_negative = exponent < 0;
+         v_if(is_negative) { exponent = setsgn(~exponent + 1, 1); } v_endif;
+         x = setsgn(x, y) * s2vFloat16b(0.5f) * s2vFloat16(0x4400, s2vFloat16::fp16a) + int32_to_float(exponent, 0);
          dst_reg[0] = reinterpret<vFloat>(float_to_fp16b(x, 0)))
 }
 // The first vector outlives thousands of others.
@@ -74,7 +81,8 @@ FAULTS = {
     "dst_reg[0] = *reinterpret_cast<vFloat*>(get_arg_addr(0))": ("sfpu-misuse", "holds no vector"),
 }
 START = f"init_sfpu(0, {FIRST_OUTPUT});"
-ON_PACK = f"tile_regs_acquire(); {COPY} tile_regs_commit(); tile_regs_wait(); PACK({UNARY}(add_scalar, 1, VectorMode::RC, 2.0f));"
+ON_PACK = f"""tile_regs_acquire(); {COPY} tile_regs_commit(); tile_regs_wait();
+    PACK({UNARY}(add_scalar, 1, VectorMode::RC, 2.0f));"""
 STALL = "PACK(TTI_STALLWAIT(p_stall::STALL_PACK, p_stall::WAIT_SFPU));"
 PACK = f"pack_tile(1, {FIRST_OUTPUT}); tile_regs_release();"
 OTHERS = {
@@ -120,10 +128,12 @@ def test_faults_name_their_cause(rig, call):
 
 
 @pytest.mark.parametrize(("case", "guessed"), [("a known function", []), ("a rare function", ["atan"])])
-def test_a_guessed_cost_is_flagged(rig, case, guessed):
+def test_a_guessed_cost_is_flagged(rig, capsys, case, guessed):
     with timed(rig.device) as timeline:
         run(rig, case)
     assert timeline.repeats[0].program.guessed_routines == guessed
+    print_profile(timeline)
+    assert ("is guessed: atan" in capsys.readouterr().out) == bool(guessed)
 
 
 def test_only_the_chips_instructions_take_time(rig):

@@ -10,7 +10,7 @@ from tilefuse.profiling import timed
 
 SIGN = np.uint32(1 << 31)
 A, B, C, X, Y, SMALL, _ = cases.inputs()
-#: A product with two uses, of which the first is a sum. The vendor's compiler does not fuse that, and the emulator does.
+#: A product with two uses, of which the first is a sum. The emulator fuses that, unlike the vendor's compiler.
 FUSED_OTHERWISE = {"sqrt"}
 
 
@@ -109,7 +109,9 @@ BY_THE_MANUAL = {
     "SFPLOADI 7 2 4; SFPMAD 0 10 9 0 4": Y,
     "SFPLOADI 7 2 0; SFPMAD 4 10 9 5 8": Y,
     "SFPSWAP 0 3 4 6; SFPNOP; SFPMOV 0 4 0 0": bits_of(
-        np.where(np.arange(cases.LANES) // 16 % 4 == 1, np.minimum(floats(X), floats(Y)), np.maximum(floats(X), floats(Y)))
+        np.where(
+            np.arange(cases.LANES) // 16 % 4 == 1, np.minimum(floats(X), floats(Y)), np.maximum(floats(X), floats(Y))
+        )
     ),
     "SFPCONFIG 12 15 1; SFPLOAD 1 4 7 0; SFPCONFIG 0 15 1; SFPMOV 0 5 0 0": np.arange(cases.LANES),
     "SFPMOV 0 5 0 0; SFPCONFIG 0 12 0; SFPMOV 0 12 0 0": np.repeat(rows(SMALL)[:, :1], 4, axis=1).ravel(),
@@ -119,7 +121,9 @@ BY_THE_MANUAL = {
     "SFPLOADI 0 0 0x4000; SFPARECIP 1 0 0 1": np.where(NEGATIVE_B, 0x3EFF0000, 0x40000000),
     f"{table(0x1000, 0x2010, 0x00FF)}; SFPLUT 0 0 0": line([1, 2], [0.5, 0.25, 1], [1, 0.5, 0]),
     f"{table(*map(int, bits_of(POWERS[:3] + STEPS[:3])))}; SFPLUTFP32 0 4": line([1, 2], POWERS, STEPS) | X & SIGN,
-    f"{table(*halves(*zip(STEPS[:3], POWERS, strict=False)))}; SFPLOADI 7 2 0; SFPLUTFP32 0 10": line([1, 2], POWERS, STEPS),
+    f"{table(*halves(*zip(STEPS[:3], POWERS, strict=False)))}; SFPLOADI 7 2 0; SFPLUTFP32 0 10": line(
+        [1, 2], POWERS, STEPS
+    ),
     f"{table(*halves(*np.reshape(POWERS + STEPS, (6, 2))))}; SFPLUTFP32 0 3": line([0.5, 1, 1.5, 2, 4], POWERS, STEPS),
     "SETRWC 0 8 0 0 0 0; INCRWC 0 4 0 0; SFPLOAD 0 4 7 60; SETRWC 0 4 0 0 0 4": B,
     f"SFPGT 0 3 9 1; {MARK}": marked(X >= SIGN),
@@ -135,7 +139,9 @@ BY_CHANCE = {
     "SFPLOADI 0 0 0x4010; SFP_STOCH_RND 1 0 0 0 0 6": 2,
     "SFPLOADI 0 2 1; SFPLOADI 0 8 0x200; SFPCAST 0 0 1": 0x4C000000,
 }
-MANUAL_KERNEL = cases.instruction_kernel({text: ("init_prng_seed(5);", code(text)) for text in BY_THE_MANUAL | BY_CHANCE})
+MANUAL_KERNEL = cases.instruction_kernel(
+    {text: ("init_prng_seed(5);", code(text)) for text in BY_THE_MANUAL | BY_CHANCE}
+)
 
 
 def test_modes_that_ttsim_lacks(rig):

@@ -1,5 +1,5 @@
-// The calls and macros that run a function of SFPU code over the faces of a tile, and their inits. Upstream spreads them
-// over the headers beside this one. Earlier releases give most of them a first template argument that they ignore.
+// The calls and macros that run a function of SFPU code over the faces of a tile, and their inits. Upstream spreads
+// them over the headers beside this one. Earlier releases give most of them a first template argument that they ignore.
 #pragma once
 
 #include "cmath_common.h"
@@ -79,7 +79,8 @@ ALWI void init_code(auto&&... init_and_arguments) {
 
 }  // namespace emu
 
-// One of the wrappers that earlier releases had between the API and each routine. This one offers a choice that the API did not.
+// One of the wrappers that earlier releases had between the API and each routine. This one offers a choice that the API
+// did not.
 template <bool approximate>
 ALWI void llk_math_eltwise_unary_sfpu_sigmoid_init() {
     emu::on_this_thread(emu::Op(emu::Sigmoid).approximate(approximate)).init();
@@ -100,20 +101,20 @@ ALWI void _llk_math_eltwise_unary_sfpu_params_(auto&& code, std::uint32_t slot, 
 
 template <bool = false>
 ALWI void _llk_math_eltwise_binary_sfpu_params_(auto&& code, std::uint32_t a, std::uint32_t b, std::uint32_t result,
-                                                emu::Faces faces = VectorMode::RC, auto&&... arguments)
-    requires requires { code(a, b, result, arguments...); }
-{
-    emu::run_code(code, 0, faces, a, b, result, arguments...);
+                                                emu::Faces faces = VectorMode::RC,
+                                                auto&&... arguments) requires requires {
+    code(a, b, result, arguments...);
 }
+{ emu::run_code(code, 0, faces, a, b, result, arguments...); }
 
 /// In the first half of 2025 the code ran in the lower slot, and was told how far away the other is.
 template <bool = false>
 ALWI void _llk_math_eltwise_binary_sfpu_params_(auto&& code, std::uint32_t a, std::uint32_t b,
-                                                emu::Faces faces = VectorMode::RC, auto&&... arguments)
-    requires requires { code(a, arguments...); }
-{
-    emu::run_code(code, std::min(a, b), faces, a < b ? b - a : a - b, arguments...);
+                                                emu::Faces faces = VectorMode::RC,
+                                                auto&&... arguments) requires requires {
+    code(a, arguments...);
 }
+{ emu::run_code(code, std::min(a, b), faces, a < b ? b - a : a - b, arguments...); }
 
 template <bool = false>
 ALWI void _llk_math_eltwise_ternary_sfpu_params_(auto&& code, std::uint32_t a, std::uint32_t b, std::uint32_t c,
@@ -125,22 +126,22 @@ ALWI void _llk_math_eltwise_ternary_sfpu_params_(auto&& code, std::uint32_t a, s
 #define llk_math_eltwise_unary_sfpu_params _llk_math_eltwise_unary_sfpu_params_
 #define llk_math_eltwise_binary_sfpu_params _llk_math_eltwise_binary_sfpu_params_
 
-#define TILEFUSE_SFPU_STEPS(kind)                                                     \
-    template <auto...>                                                                \
-    ALWI void _llk_math_eltwise_##kind##_start_(std::uint32_t slot) {                 \
-        emu::start_code(slot);                                                        \
-    }                                                                                 \
-    ALWI void _llk_math_eltwise_##kind##_inc_dst_face_addr_() { emu::next_face(); }   \
-    ALWI void _llk_math_eltwise_##kind##_done_() { math::clear_dst_reg_addr(); }      \
-    template <SfpuType Type>                                                          \
-    ALWI void _llk_math_eltwise_##kind##_init_() {                                    \
-        emu::init_code<Type>();                                                       \
-    }                                                                                 \
-    namespace ckernel {                                                               \
-    template <SfpuType Type, bool = false>                                            \
-    ALWI void llk_math_eltwise_##kind##_init(auto&&... init_and_arguments) {          \
-        emu::init_code<Type>(init_and_arguments...);                                  \
-    }                                                                                 \
+#define TILEFUSE_SFPU_STEPS(kind)                                                   \
+    template <auto...>                                                              \
+    ALWI void _llk_math_eltwise_##kind##_start_(std::uint32_t slot) {               \
+        emu::start_code(slot);                                                      \
+    }                                                                               \
+    ALWI void _llk_math_eltwise_##kind##_inc_dst_face_addr_() { emu::next_face(); } \
+    ALWI void _llk_math_eltwise_##kind##_done_() { math::clear_dst_reg_addr(); }    \
+    template <SfpuType Type>                                                        \
+    ALWI void _llk_math_eltwise_##kind##_init_() {                                  \
+        emu::init_code<Type>();                                                     \
+    }                                                                               \
+    namespace ckernel {                                                             \
+    template <SfpuType Type, bool = false>                                          \
+    ALWI void llk_math_eltwise_##kind##_init(auto&&... init_and_arguments) {        \
+        emu::init_code<Type>(init_and_arguments...);                                \
+    }                                                                               \
     }
 
 TILEFUSE_SFPU_STEPS(sfpu)
@@ -153,23 +154,35 @@ TILEFUSE_SFPU_STEPS(ternary_sfpu)
 // In these, `templates` is a list in brackets.
 #define TILEFUSE_LIST(...) __VA_ARGS__
 
-#define SFPU_UNARY_CALL_NO_TEMPLATE_ARGS(sync, fp32, code, ...) _llk_math_eltwise_unary_sfpu_params_(::ckernel::sfpu::code, __VA_ARGS__)
-#define SFPU_UNARY_CALL(sync, fp32, code, templates, ...) _llk_math_eltwise_unary_sfpu_params_(::ckernel::sfpu::code<TILEFUSE_LIST templates>, __VA_ARGS__)
+#define SFPU_UNARY_CALL_NO_TEMPLATE_ARGS(sync, fp32, code, ...) \
+    _llk_math_eltwise_unary_sfpu_params_(::ckernel::sfpu::code, __VA_ARGS__)
+#define SFPU_UNARY_CALL(sync, fp32, code, templates, ...) \
+    _llk_math_eltwise_unary_sfpu_params_(::ckernel::sfpu::code<TILEFUSE_LIST templates>, __VA_ARGS__)
 #define SFPU_UNARY_INIT(type) ::ckernel::emu::init_code<::SfpuType::type>()
 #define SFPU_UNARY_INIT_FN_NO_ARGS(type, init) ::ckernel::emu::init_code<::SfpuType::type>(init)
-#define SFPU_UNARY_INIT_FN(type, init, templates) ::ckernel::emu::init_code<::SfpuType::type>(init<TILEFUSE_LIST templates>)
-#define SFPU_UNARY_INIT_FN_ARGS(type, init, templates, ...) ::ckernel::emu::init_code<::SfpuType::type>(init<TILEFUSE_LIST templates> __VA_OPT__(, ) __VA_ARGS__)
+#define SFPU_UNARY_INIT_FN(type, init, templates) \
+    ::ckernel::emu::init_code<::SfpuType::type>(init<TILEFUSE_LIST templates>)
+#define SFPU_UNARY_INIT_FN_ARGS(type, init, templates, ...) \
+    ::ckernel::emu::init_code<::SfpuType::type>(init<TILEFUSE_LIST templates> __VA_OPT__(, ) __VA_ARGS__)
 
-#define SFPU_BINARY_CALL_NO_TEMPLATE_ARGS(sync, fp32, code, ...) _llk_math_eltwise_binary_sfpu_params_(::ckernel::sfpu::code, __VA_ARGS__)
-#define SFPU_BINARY_CALL(sync, fp32, code, templates, ...) _llk_math_eltwise_binary_sfpu_params_(::ckernel::sfpu::code<TILEFUSE_LIST templates>, __VA_ARGS__)
+#define SFPU_BINARY_CALL_NO_TEMPLATE_ARGS(sync, fp32, code, ...) \
+    _llk_math_eltwise_binary_sfpu_params_(::ckernel::sfpu::code, __VA_ARGS__)
+#define SFPU_BINARY_CALL(sync, fp32, code, templates, ...) \
+    _llk_math_eltwise_binary_sfpu_params_(::ckernel::sfpu::code<TILEFUSE_LIST templates>, __VA_ARGS__)
 #define SFPU_BINARY_INIT(type) ::ckernel::emu::init_code<::SfpuType::type>()
 #define SFPU_BINARY_INIT_FN_NO_ARGS(type, init) ::ckernel::emu::init_code<::SfpuType::type>(init)
-#define SFPU_BINARY_INIT_FN(type, init, templates) ::ckernel::emu::init_code<::SfpuType::type>(init<TILEFUSE_LIST templates>)
-#define SFPU_BINARY_INIT_FN_ARGS(type, init, templates, ...) ::ckernel::emu::init_code<::SfpuType::type>(init<TILEFUSE_LIST templates> __VA_OPT__(, ) __VA_ARGS__)
+#define SFPU_BINARY_INIT_FN(type, init, templates) \
+    ::ckernel::emu::init_code<::SfpuType::type>(init<TILEFUSE_LIST templates>)
+#define SFPU_BINARY_INIT_FN_ARGS(type, init, templates, ...) \
+    ::ckernel::emu::init_code<::SfpuType::type>(init<TILEFUSE_LIST templates> __VA_OPT__(, ) __VA_ARGS__)
 
-#define SFPU_TERNARY_CALL_NO_TEMPLATE_ARGS(sync, fp32, code, ...) _llk_math_eltwise_ternary_sfpu_params_(::ckernel::sfpu::code, __VA_ARGS__)
-#define SFPU_TERNARY_CALL(sync, fp32, code, templates, ...) _llk_math_eltwise_ternary_sfpu_params_(::ckernel::sfpu::code<TILEFUSE_LIST templates>, __VA_ARGS__)
+#define SFPU_TERNARY_CALL_NO_TEMPLATE_ARGS(sync, fp32, code, ...) \
+    _llk_math_eltwise_ternary_sfpu_params_(::ckernel::sfpu::code, __VA_ARGS__)
+#define SFPU_TERNARY_CALL(sync, fp32, code, templates, ...) \
+    _llk_math_eltwise_ternary_sfpu_params_(::ckernel::sfpu::code<TILEFUSE_LIST templates>, __VA_ARGS__)
 #define SFPU_TERNARY_INIT(type) ::ckernel::emu::init_code<::SfpuType::type>()
 #define SFPU_TERNARY_INIT_FN_NO_ARGS(type, init) ::ckernel::emu::init_code<::SfpuType::type>(init)
-#define SFPU_TERNARY_INIT_FN(type, init, templates) ::ckernel::emu::init_code<::SfpuType::type>(init<TILEFUSE_LIST templates>)
-#define SFPU_TERNARY_INIT_FN_ARGS(type, init, templates, ...) ::ckernel::emu::init_code<::SfpuType::type>(init<TILEFUSE_LIST templates> __VA_OPT__(, ) __VA_ARGS__)
+#define SFPU_TERNARY_INIT_FN(type, init, templates) \
+    ::ckernel::emu::init_code<::SfpuType::type>(init<TILEFUSE_LIST templates>)
+#define SFPU_TERNARY_INIT_FN_ARGS(type, init, templates, ...) \
+    ::ckernel::emu::init_code<::SfpuType::type>(init<TILEFUSE_LIST templates> __VA_OPT__(, ) __VA_ARGS__)

@@ -1,5 +1,5 @@
-// SFPI, the C++ language of the SFPU, in today's spelling and that of 2025. Where the vendor's compiler gives a vector a
-// register, ours is a number by which the emulator knows it, and each operation is a trap: see abi/vector_traps.h.
+// SFPI, the C++ language of the SFPU, in today's spelling and that of 2025. Where the vendor's compiler gives a vector
+// a register, ours is a number by which the emulator knows it, and each operation is a trap: see abi/vector_traps.h.
 #pragma once
 
 #include "sfpi_constants.h"

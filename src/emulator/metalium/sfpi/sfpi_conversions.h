@@ -20,17 +20,22 @@ struct Rounding {
 sfpi_inline sfpu_t round(Word target, Rounding rounding, vVal value, auto shift) {
     constexpr bool is_immediate = Whole<decltype(shift)>;
     if constexpr (is_immediate) {
-        return give<Call::Lanewise>(TT_OP_SFP_STOCH_RND(rounding.mode, shift % 32, 0, 0, 0, target | SFPSTOCHRND_MOD1_IMM8),
-                                    value.get().number, 0, 0);
+        return give<Call::Lanewise>(
+            TT_OP_SFP_STOCH_RND(rounding.mode, shift % 32, 0, 0, 0, target | SFPSTOCHRND_MOD1_IMM8), value.get().number,
+            0, 0);
     } else {
         return give<Call::Lanewise>(TT_OP_SFP_STOCH_RND(rounding.mode, 0, 0, 0, 0, target), value.get().number,
                                     shift.get().number, 0);
     }
 }
 
-sfpi_inline sfpu_t round(Word target, Rounding rounding, vFloat value) { return round(target, rounding, value, vVal()); }
+sfpi_inline sfpu_t round(Word target, Rounding rounding, vFloat value) {
+    return round(target, rounding, value, vVal());
+}
 
-sfpi_inline vSMag int_to_smag(vInt value) { return vSMag(apply<Opcode::SFPCAST>(SFPCAST_MOD1_INT32_TO_SM32, 0, value)); }
+sfpi_inline vSMag int_to_smag(vInt value) {
+    return vSMag(apply<Opcode::SFPCAST>(SFPCAST_MOD1_INT32_TO_SM32, 0, value));
+}
 
 /// The cast that goes the other way would make the most negative integer of a minus zero.
 sfpi_inline vInt smag_to_int(vSMag value) {
@@ -43,8 +48,14 @@ sfpi_inline vInt smag_to_int(vSMag value) {
 template <class To>
 constexpr Word target_of() {
     // In the order of the instruction's modes.
-    constexpr std::array kIsTarget{std::is_same_v<To, vFloat16a>, std::is_same_v<To, vFloat16b>, std::is_same_v<To, vUInt8>,
-                                   std::is_same_v<To, vSMag8>, false, false, std::is_same_v<To, vUInt16>, std::is_same_v<To, vSMag16>};
+    constexpr std::array kIsTarget{std::is_same_v<To, vFloat16a>,
+                                   std::is_same_v<To, vFloat16b>,
+                                   std::is_same_v<To, vUInt8>,
+                                   std::is_same_v<To, vSMag8>,
+                                   false,
+                                   false,
+                                   std::is_same_v<To, vUInt16>,
+                                   std::is_same_v<To, vSMag16>};
     constexpr Word target = std::find(kIsTarget.begin(), kIsTarget.end(), true) - kIsTarget.begin();
     static_assert(target < kIsTarget.size(), "the SFPU cannot convert a float to this type");
     return target;

@@ -46,8 +46,12 @@ sfpi_inline sfpu_t set_part(vVal x, auto part) {
 }  // namespace impl_
 
 sfpi_inline vFloat setexp(vFloat x, auto exponent) { return impl_::set_part<impl_::Opcode::SFPSETEXP>(x, exponent); }
-sfpi_inline vFloat copyexp(vFloat x, vFloat from) { return impl_::apply<impl_::Opcode::SFPSETEXP>(SFPSETEXP_MOD1_CPY, 0, x, from); }
-sfpi_inline vFloat addexp(vFloat x, int amount) { return impl_::apply<impl_::Opcode::SFPDIVP2>(SFPSDIVP2_MOD1_ADD, amount, x); }
+sfpi_inline vFloat copyexp(vFloat x, vFloat from) {
+    return impl_::apply<impl_::Opcode::SFPSETEXP>(SFPSETEXP_MOD1_CPY, 0, x, from);
+}
+sfpi_inline vFloat addexp(vFloat x, int amount) {
+    return impl_::apply<impl_::Opcode::SFPDIVP2>(SFPSDIVP2_MOD1_ADD, amount, x);
+}
 sfpi_inline vFloat copyman(vFloat x, impl_::vVal from) { return impl_::apply<impl_::Opcode::SFPSETMAN>(0, 0, x, from); }
 
 /// As under the vendor's compiler, a constant of 12 bits becomes the top of the mantissa, and a larger one all of it.
@@ -68,7 +72,9 @@ sfpi_inline auto setsgn(Type x, auto sign) {
 }
 
 sfpi_inline auto copysgn(impl_::Operand auto x, impl_::Operand auto from) { return setsgn(x, from); }
-sfpi_inline auto setsgn2(impl_::Operand auto x, impl_::vVal lowest_bit) { return setsgn(x, as<vUInt>(lowest_bit) << 31); }
+sfpi_inline auto setsgn2(impl_::Operand auto x, impl_::vVal lowest_bit) {
+    return setsgn(x, as<vUInt>(lowest_bit) << 31);
+}
 
 sfpi_inline vFloat ldexp(vFloat x, auto scale, LdexpMode mode = LdexpMode::Correct) {
     if (mode == LdexpMode::Correct) {
@@ -105,7 +111,8 @@ sfpi_inline vMag lz(impl_::vVal x, LZMode mode = LZMode::All) {
 sfpi_inline vInt lz_nosgn(impl_::vVal x) { return lz(x, LZMode::IgnoreSign); }
 
 template <impl_::Operand Type>
-sfpi_inline auto shft(Type x, auto count, ShiftMode mode = impl_::kIs<Type, vInt> ? ShiftMode::Arithmetic : ShiftMode::Logical) {
+sfpi_inline auto shft(Type x, auto count,
+                      ShiftMode mode = impl_::kIs<Type, vInt> ? ShiftMode::Arithmetic : ShiftMode::Logical) {
     return impl_::Common<Type, Type>(impl_::shift(impl_::as_vector(x), count, mode == ShiftMode::Arithmetic));
 }
 
@@ -114,7 +121,9 @@ sfpi_inline vMag fractional_mul(impl_::vVal a, impl_::vVal b, FractionalHalf hal
     return vMag(impl_::apply<impl_::Opcode::SFPMUL24>(static_cast<unsigned>(half), 0, {}, b, a));
 }
 
-sfpi_inline vInt rand() { return impl_::give<impl_::Call::Lanewise>(TT_OP_SFPMOV(0, SFPCONFIG_SRC_RAND, 0, SFPMOV_MOD1_CONFIG), 0, 0, 0); }
+sfpi_inline vInt rand() {
+    return impl_::give<impl_::Call::Lanewise>(TT_OP_SFPMOV(0, SFPCONFIG_SRC_RAND, 0, SFPMOV_MOD1_CONFIG), 0, 0, 0);
+}
 
 // ---- Kinds of float
 
@@ -176,7 +185,9 @@ sfpi_inline auto clamp(impl_::Operand auto x, auto lower, auto upper) { return m
 sfpi_inline vFloat symmetric_clamp(vFloat x, float bound) { return copysgn(min(abs(x), bound), x); }
 sfpi_inline vFloat rectified_linear_unit(vFloat x) { return max(x, 0.0F); }
 
-sfpi_inline void vec_min_max(impl_::vVal& smaller, impl_::vVal& larger) { std::tie(smaller, larger) = min_max(smaller, larger); }
+sfpi_inline void vec_min_max(impl_::vVal& smaller, impl_::vVal& larger) {
+    std::tie(smaller, larger) = min_max(smaller, larger);
+}
 
 sfpi_inline void vec_swap(impl_::vVal& a, impl_::vVal& b) {
     // A vector ordered with itself is itself, for the price of a swap.
@@ -193,8 +204,9 @@ sfpi_inline void swap(Type& a, Type& b) {
 // ---- Across lanes
 
 sfpi_inline void subvec_transp(impl_::vVal& a, impl_::vVal& b, impl_::vVal& c, impl_::vVal& d) {
-    const auto row = [a, b, c, d](int index) __attribute__((always_inline)) {
-        return impl_::give<impl_::Call::Transpose>(index, a.get().number, b.get().number, c.get().number, d.get().number);
+    const auto row = [ a, b, c, d ](int index) __attribute__((always_inline)) {
+        return impl_::give<impl_::Call::Transpose>(index, a.get().number, b.get().number, c.get().number,
+                                                   d.get().number);
     };
     a = row(0);
     b = row(1);
@@ -202,8 +214,12 @@ sfpi_inline void subvec_transp(impl_::vVal& a, impl_::vVal& b, impl_::vVal& c, i
     d = row(3);
 }
 
-sfpi_inline impl_::sfpu_t subvec_shflror1(impl_::vVal x) { return impl_::apply<impl_::Opcode::SFPSHFT2>(SFPSHFT2_MOD1_SUBVEC_SHFLROR1, 0, x); }
-sfpi_inline impl_::sfpu_t subvec_shflshr1(impl_::vVal x) { return impl_::apply<impl_::Opcode::SFPSHFT2>(SFPSHFT2_MOD1_SUBVEC_SHFLSHR1, 0, x); }
+sfpi_inline impl_::sfpu_t subvec_shflror1(impl_::vVal x) {
+    return impl_::apply<impl_::Opcode::SFPSHFT2>(SFPSHFT2_MOD1_SUBVEC_SHFLROR1, 0, x);
+}
+sfpi_inline impl_::sfpu_t subvec_shflshr1(impl_::vVal x) {
+    return impl_::apply<impl_::Opcode::SFPSHFT2>(SFPSHFT2_MOD1_SUBVEC_SHFLSHR1, 0, x);
+}
 
 // ---- Approximations
 
@@ -225,12 +241,17 @@ sfpi_inline vFloat polynomial(vFloat x, vFloat first, auto second, auto... other
 
 }  // namespace sfpi
 
-// The two of the compiler's built-in functions that upstream's routines call.
+// Those of the compiler's built-in functions that upstream's routines call.
 
-sfpi_inline sfpi::impl_::sfpu_t __builtin_rvtt_sfpmad(sfpi::impl_::vVal a, sfpi::impl_::vVal b, sfpi::impl_::vVal c, unsigned mode) {
+sfpi_inline sfpi::impl_::sfpu_t __builtin_rvtt_sfpmad(sfpi::impl_::vVal a, sfpi::impl_::vVal b, sfpi::impl_::vVal c,
+                                                      unsigned mode) {
     return sfpi::impl_::apply<tilefuse::abi::Opcode::SFPMAD>(mode, 0, c, b, a);
 }
 
 sfpi_inline sfpi::impl_::sfpu_t __builtin_rvtt_sfpgt(sfpi::impl_::vVal a, sfpi::impl_::vVal b, unsigned mode) {
     return sfpi::impl_::apply<tilefuse::abi::Opcode::SFPGT>(mode, 0, b, a);
+}
+
+sfpi_inline sfpi::impl_::sfpu_t __builtin_rvtt_sfpmul24(sfpi::impl_::vVal a, sfpi::impl_::vVal b, unsigned mode) {
+    return sfpi::fractional_mul(a, b, static_cast<sfpi::FractionalHalf>(mode)).get();
 }

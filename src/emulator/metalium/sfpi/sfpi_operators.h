@@ -7,18 +7,20 @@ namespace sfpi {
 namespace impl_ {
 
 template <class T>
-concept Place = requires { T::template kGives<vFloat>; };
+concept Place = requires {
+    T::template kGives<vFloat>;
+};
 template <class T>
 concept Operand = Typed<T> || Place<T>;
 template <class T>
-concept Scalar = std::is_arithmetic_v<T> || Whole<T> || std::is_same_v<T, sFloat16a> || std::is_same_v<T, sFloat16b>;
+concept Scalar = std::is_arithmetic_v<T> || Whole<T> || Short<T>;
 template <class A, class B>
 concept Operands = (Operand<A> && (Operand<B> || Scalar<B> || std::is_same_v<B, sfpu_t>)) || (Scalar<A> && Operand<B>);
 
 /// Whether `T` is a vector, or a register, of that type and no other.
 template <class T, class Type>
-inline constexpr bool kIs =
-    std::is_base_of_v<Type, T> || (SourceOf<T, Type> && SourceOf<T, vFloat> != SourceOf<T, vInt>);
+inline constexpr bool kIs = std::is_base_of_v<Type, T> ||
+                            (SourceOf<T, Type> && SourceOf<T, vFloat> != SourceOf<T, vInt>);
 
 template <class A, class B>
 constexpr auto common_type() {
@@ -70,10 +72,9 @@ sfpi_inline sfpu_t shift(vVal value, auto count, bool keeps_sign) {
 
 }  // namespace impl_
 
-#define TILEFUSE_OPERATOR(kind)  \
-    template <class A, class B>  \
-        requires impl_::kind<A, B> \
-    sfpi_inline auto operator
+#define TILEFUSE_OPERATOR(kind) \
+    template <class A, class B> \
+    requires impl_::kind<A, B> sfpi_inline auto operator
 
 TILEFUSE_OPERATOR(Floats) + (A a, B b) {
     const vFloat left(a);
@@ -87,7 +88,8 @@ TILEFUSE_OPERATOR(Floats) * (A a, B b) {
 
 TILEFUSE_OPERATOR(Integers) + (A a, B b) {
     const impl_::Common<A, B> left(a);
-    return impl_::Common<A, B>(impl_::apply<impl_::Opcode::SFPIADD>(SFPIADD_MOD1_CC_NONE, 0, left, impl_::Common<A, B>(b)));
+    return impl_::Common<A, B>(
+        impl_::apply<impl_::Opcode::SFPIADD>(SFPIADD_MOD1_CC_NONE, 0, left, impl_::Common<A, B>(b)));
 }
 
 TILEFUSE_OPERATOR(Integers) - (A a, B b) {
@@ -111,8 +113,7 @@ sfpi_inline auto operator+(A a) {
 }
 
 template <impl_::Operand A>
-    requires impl_::Integers<A, A>
-sfpi_inline auto operator~(A a) {
+requires impl_::Integers<A, A> sfpi_inline auto operator~(A a) {
     return impl_::Common<A, A>(impl_::apply<impl_::Opcode::SFPNOT>(0, 0, impl_::Common<A, A>(a)));
 }
 

@@ -5,7 +5,24 @@
 
 namespace sfpi {
 
-enum class DataLayout { None = -1, Default, FSrcB, F32, F16a, F16b, I32, U32, U16, U8, SM32, SM16, SM8, M32, LO16, HI16 };
+enum class DataLayout {
+    None = -1,
+    Default,
+    FSrcB,
+    F32,
+    F16a,
+    F16b,
+    I32,
+    U32,
+    U16,
+    U8,
+    SM32,
+    SM16,
+    SM8,
+    M32,
+    LO16,
+    HI16
+};
 enum class LRegs : std::uint8_t { LReg0, LReg1, LReg2, LReg3, LReg4, LReg5, LReg6, LReg7, LRegCount };
 
 namespace impl_ {
@@ -93,8 +110,7 @@ struct DestFile {
 template <class Own = vVal>
 struct InRegister {
     template <class Type>
-    static constexpr bool kGives =
-        std::is_same_v<Own, vVal> || std::is_same_v<Own, Type>;
+    static constexpr bool kGives = std::is_same_v<Own, vVal> || std::is_same_v<Own, Type>;
 
     template <class Type>
     sfpi_inline sfpu_t read() const {

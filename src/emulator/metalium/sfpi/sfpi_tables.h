@@ -36,7 +36,8 @@ private:
         const Word fraction = rounded % (1U << kFraction);
         const Word sign = float_as_uint(value) >> 31 << (Width - 1);
         if (Width == 16) {
-            return sign | (exponent < -15 ? 0x7C00 : (exponent > 15 ? 0x7BFF : (exponent + 15) << kFraction | fraction));
+            return sign |
+                   (exponent < -15 ? 0x7C00 : (exponent > 15 ? 0x7BFF : (exponent + 15) << kFraction | fraction));
         }
         return sign | (exponent < -6 ? 0xFF : (exponent > 0 ? 0x0F : -exponent << kFraction | fraction));
     }
@@ -53,7 +54,8 @@ public:
     sfpi_inline vLut(SourceOf<vLut> auto source) : vVal(source.template read<vLut>()) {}
 };
 
-sfpi_inline vFloat look_up(Word instruction, vFloat x, vVal r0, vVal r1, vVal r2, vVal r4 = {}, vVal r5 = {}, vVal r6 = {}) {
+sfpi_inline vFloat look_up(Word instruction, vFloat x, vVal r0, vVal r1, vVal r2, vVal r4 = {}, vVal r5 = {},
+                           vVal r6 = {}) {
     return give<Call::LookUp>(instruction, x.get().number, r0.get().number, r1.get().number, r2.get().number,
                               r4.get().number, r5.get().number, r6.get().number);
 }
@@ -99,20 +101,20 @@ sfpi_inline vFloat lut(vFloat x, vLut16ss s01, vLut16ii i01, vLut16ss s23, vLut1
 }
 
 // The earlier names, of which those that end in `_sign` leave the result its own sign.
-#define TILEFUSE_EARLIER_TABLES(suffix, sign)                                                                         \
-    sfpi_inline vFloat lut##suffix(vFloat x, vUInt a, vUInt b, vUInt c) {                                             \
-        return impl_::look_up(TT_OP_SFPLUT(0, sign, 0), x, a, b, c);                                                  \
-    }                                                                                                                 \
-    sfpi_inline vFloat lut2##suffix(vFloat x, vUInt a, vUInt b, vUInt c) {                                            \
-        return impl_::look_up(impl_::wide_look_up(SFPLUTFP32_MOD0_FP16_3ENTRY_TABLE, sign), x, a, b, c);              \
-    }                                                                                                                 \
-    sfpi_inline vFloat lut2##suffix(vFloat x, vFloat s0, vFloat s1, vFloat s2, vFloat i0, vFloat i1, vFloat i2) {     \
-        return lut(x, vLut32si(s0, i0), vLut32si(s1, i1), vLut32si(s2, i2), sign);                                    \
-    }                                                                                                                 \
-    sfpi_inline vFloat lut2##suffix(vFloat x, vUInt s01, vUInt s23, vUInt s45, vUInt i01, vUInt i23, vUInt i45,       \
-                                    int table = 1) {                                                                  \
-        const unsigned mode = table == 1 ? SFPLUTFP32_MOD0_FP16_6ENTRY_TABLE1 : SFPLUTFP32_MOD0_FP16_6ENTRY_TABLE2;   \
-        return impl_::look_up(impl_::wide_look_up(mode, sign), x, s01, s23, s45, i01, i23, i45);                      \
+#define TILEFUSE_EARLIER_TABLES(suffix, sign)                                                                       \
+    sfpi_inline vFloat lut##suffix(vFloat x, vUInt a, vUInt b, vUInt c) {                                           \
+        return impl_::look_up(TT_OP_SFPLUT(0, sign, 0), x, a, b, c);                                                \
+    }                                                                                                               \
+    sfpi_inline vFloat lut2##suffix(vFloat x, vUInt a, vUInt b, vUInt c) {                                          \
+        return impl_::look_up(impl_::wide_look_up(SFPLUTFP32_MOD0_FP16_3ENTRY_TABLE, sign), x, a, b, c);            \
+    }                                                                                                               \
+    sfpi_inline vFloat lut2##suffix(vFloat x, vFloat s0, vFloat s1, vFloat s2, vFloat i0, vFloat i1, vFloat i2) {   \
+        return lut(x, vLut32si(s0, i0), vLut32si(s1, i1), vLut32si(s2, i2), sign);                                  \
+    }                                                                                                               \
+    sfpi_inline vFloat lut2##suffix(vFloat x, vUInt s01, vUInt s23, vUInt s45, vUInt i01, vUInt i23, vUInt i45,     \
+                                    int table = 1) {                                                                \
+        const unsigned mode = table == 1 ? SFPLUTFP32_MOD0_FP16_6ENTRY_TABLE1 : SFPLUTFP32_MOD0_FP16_6ENTRY_TABLE2; \
+        return impl_::look_up(impl_::wide_look_up(mode, sign), x, s01, s23, s45, i01, i23, i45);                    \
     }
 
 TILEFUSE_EARLIER_TABLES(, LutSign::Retain)

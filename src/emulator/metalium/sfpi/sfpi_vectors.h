@@ -46,7 +46,7 @@ private:
 template <class T>
 concept Typed = std::is_base_of_v<vVal, T>;
 template <class T>
-concept Whole = std::is_integral_v<T> || (std::is_enum_v<T> && std::is_convertible_v<T, int>);
+concept Whole = std::is_integral_v<T> ||(std::is_enum_v<T>&& std::is_convertible_v<T, int>);
 /// A place from which a `Type` can be read: an element of `dst_reg` or `l_reg`, or a constant register.
 template <class T, class Type>
 concept SourceOf = T::template kGives<Type>;
@@ -94,8 +94,9 @@ public:
     vNarrow() = default;
     sfpi_inline explicit vNarrow(sfpu_t value) : Wide(value) {}
     template <class Scalar>
-        requires(!Typed<Scalar> && !SourceOf<Scalar, vNarrow> && std::is_constructible_v<Wide, Scalar>)
-    sfpi_inline explicit vNarrow(Scalar value) : Wide(value) {}
+    requires(!Typed<Scalar> && !SourceOf<Scalar, vNarrow> && std::is_constructible_v<Wide, Scalar>) sfpi_inline
+        explicit vNarrow(Scalar value)
+        : Wide(value) {}
     sfpi_inline vNarrow(SourceOf<vNarrow> auto source) : Wide(source.template read<vNarrow>()) {}
 };
 
@@ -105,7 +106,24 @@ using sFloat16a = impl_::ShortFloat<5>;
 using sFloat16b = impl_::ShortFloat<8>;
 using s2vFloat16a = sFloat16a;
 using s2vFloat16b = sFloat16b;
-using s2vFloat16 = sFloat16b;
+
+/// Either of the two, chosen at run time.
+class s2vFloat16 {
+public:
+    enum Format { fp16b, fp16a };
+
+    sfpi_inline s2vFloat16(auto value, Format format = fp16b) requires std::is_arithmetic_v<decltype(value)>
+        : bits_(format == fp16a ? sFloat16a(value).widened() : sFloat16b(value).widened()) {}
+    sfpi_inline impl_::Word widened() const { return bits_; }
+
+private:
+    impl_::Word bits_;
+};
+
+namespace impl_ {
+template <class T>
+concept Short = std::is_same_v<T, sFloat16a> || std::is_same_v<T, sFloat16b> || std::is_same_v<T, s2vFloat16>;
+}
 
 using vFloat16a = impl_::vNarrow<vFloat, 11>;
 using vFloat16b = impl_::vNarrow<vFloat, 8>;
@@ -120,8 +138,7 @@ public:
     vFloat() = default;
     sfpi_inline vFloat(impl_::sfpu_t value) : vVal(value) {}
     sfpi_inline vFloat(float value) : vVal(impl_::constant(impl_::float_as_uint(value))) {}
-    template <int ExponentBits>
-    sfpi_inline vFloat(impl_::ShortFloat<ExponentBits> value) : vVal(impl_::constant(value.widened())) {}
+    sfpi_inline vFloat(impl_::Short auto value) : vVal(impl_::constant(value.widened())) {}
     sfpi_inline vFloat(impl_::SourceOf<vFloat> auto source) : vVal(source.template read<vFloat>()) {}
 };
 
@@ -148,7 +165,8 @@ class vSMag : public impl_::vVal {
 public:
     vSMag() = default;
     sfpi_inline explicit vSMag(impl_::sfpu_t value) : vVal(value) {}
-    sfpi_inline explicit vSMag(impl_::Whole auto value) : vVal(impl_::constant(value < 0 ? 0x80000000 | -value : value)) {}
+    sfpi_inline explicit vSMag(impl_::Whole auto value)
+        : vVal(impl_::constant(value < 0 ? 0x80000000 | -value : value)) {}
     sfpi_inline vSMag(std::derived_from<vMag> auto other) : vVal(other.get()) {}
     sfpi_inline vSMag(impl_::SourceOf<vSMag> auto source) : vVal(source.template read<vSMag>()) {}
 };
@@ -157,11 +175,12 @@ class vBool {
 public:
     sfpi_inline explicit vBool(impl_::sfpu_t condition) : number_(condition.number) {}
     template <impl_::Typed Integers>
-        requires(!std::is_base_of_v<vFloat, Integers>)
-    sfpi_inline vBool(Integers value)
+    requires(!std::is_base_of_v<vFloat, Integers>) sfpi_inline vBool(Integers value)
         : vBool(impl_::give<impl_::Call::Compare>(tilefuse::abi::Comparison::NotEqual, false, value.get().number,
                                                   impl_::constant(0).number)) {}
     sfpi_inline impl_::Word get() const { return number_; }
+    /// 1 where it holds, and 0 elsewhere.
+    sfpi_inline operator vInt() const;
 
 private:
     impl_::Word number_;
@@ -198,6 +217,13 @@ private:
 
 }  // namespace impl_
 
+sfpi_inline vBool::operator vInt() const {
+    vInt result = 0;
+    impl_::Block block;
+    block.open().narrow(*this);
+    return result = 1;
+}
+
 sfpi_inline vBool operator&&(vBool a, vBool b) { return impl_::combine(tilefuse::abi::Logic::And, a, b); }
 sfpi_inline vBool operator||(vBool a, vBool b) { return impl_::combine(tilefuse::abi::Logic::Or, a, b); }
 sfpi_inline vBool operator!(vBool a) { return impl_::combine(tilefuse::abi::Logic::Not, a, a); }
@@ -214,9 +240,8 @@ sfpi_inline Type as(impl_::vVal value) {
 }
 
 template <impl_::Typed Type>
-sfpi_inline Type as(auto source)
-    requires(!impl_::Typed<decltype(source)> && !std::is_same_v<decltype(source), impl_::sfpu_t>)
-{
+sfpi_inline Type as(auto source) requires(!impl_::Typed<decltype(source)> &&
+                                          !std::is_same_v<decltype(source), impl_::sfpu_t>) {
     return Type(source.template read<Type>());
 }
 
