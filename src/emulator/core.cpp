@@ -97,7 +97,7 @@ void Core::load_compute(std::uint32_t kernel) {
         load_runner(Processor::Compute, ComputeThread::Pack);
     }
     engine_->start({config, resources_->l1, fronts, kernels_.back()->buffers(), resources_->events,
-                    launch_->interest.tagger != nullptr});
+                    launch_->interest.tagger != nullptr, launch_->images[kernel]->has_sfpu_code()});
 }
 
 void Core::run_round(std::uint64_t round, std::uint64_t quantum) {

@@ -8,14 +8,8 @@
 namespace tilefuse::emulator {
 namespace {
 
-/// An SFPU instruction is one word on the chip. Here it is a trap, and about two more that pass its operands.
-std::uint32_t bytes_on_chip(const KernelImage& image) {
-    const std::size_t calls = std::ranges::count_if(image.code(), [](const rv32::Instruction& instruction) {
-        return instruction.op == rv32::Op::Trap && instruction.value >= static_cast<std::uint32_t>(abi::Vector::Issue);
-    });
-    const std::size_t words = image.text().size() / rv32::kInstructionBytes;
-    return static_cast<std::uint32_t>(image.text().size() -
-                                      std::min(2 * calls, words - calls) * rv32::kInstructionBytes);
+bool calls_sfpu(const rv32::Instruction& instruction) {
+    return instruction.op == rv32::Op::Trap && instruction.value >= static_cast<std::uint32_t>(abi::Vector::Issue);
 }
 
 }  // namespace
@@ -23,7 +17,13 @@ std::uint32_t bytes_on_chip(const KernelImage& image) {
 CompiledKernel::CompiledKernel(std::vector<std::string> elves, std::string source_path)
     : source_path_(std::move(source_path)) {
     for (std::string& elf : elves) {
-        code_bytes_ = std::max(code_bytes_, bytes_on_chip(images_.emplace_back(std::move(elf), source_path_)));
+        const KernelImage& added = images_.emplace_back(std::move(elf), source_path_);
+        const auto calls = static_cast<std::uint32_t>(std::ranges::count_if(added.code(), calls_sfpu));
+        const auto bytes = static_cast<std::uint32_t>(added.text().size());
+        // An SFPU instruction is one word on the chip. Here it is a trap, and about two more that pass its operands.
+        const std::uint32_t passing = std::min(2 * calls, bytes / rv32::kInstructionBytes - calls);
+        code_bytes_ = std::max(code_bytes_, bytes - passing * rv32::kInstructionBytes);
+        has_sfpu_code_ |= calls > 0;
     }
 }
 

@@ -23,6 +23,7 @@ public:
     const std::string& source_path() const override { return source_path_; }
 
     std::uint32_t globals_bytes() const;
+    bool has_sfpu_code() const { return has_sfpu_code_; }
     bool has_threads() const { return images_.size() > 1; }
     const KernelImage& image(ComputeThread thread = ComputeThread::All) const;
 
@@ -30,6 +31,7 @@ private:
     std::string source_path_;
     std::deque<KernelImage> images_;
     std::uint32_t code_bytes_ = 0;
+    bool has_sfpu_code_ = false;
 };
 
 /// Whether text that goes into a compute kernel may mean different things on its three threads.

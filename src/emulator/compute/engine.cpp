@@ -22,7 +22,7 @@ using Arguments = std::span<std::uint32_t, 8>;
 /// The state of one launch.
 class Units {
 public:
-    explicit Units(const Machine& machine) : machine_(machine) {}
+    Units(const Machine& machine, bool has_sfpu_code) : machine_(machine), has_sfpu_code_(has_sfpu_code) {}
     Units(const Units&) = delete;
     Units& operator=(const Units&) = delete;
     ~Units() = default;
@@ -32,7 +32,9 @@ public:
     // The order of each trap's words is in abi/compute_traps.h.
     bool serve(Compute trap, Arguments words, std::uint8_t units) {
         const auto matrix_mode = std::bit_cast<abi::MatrixMode>(words[0]);
-        vector_unit_.follow(trap, words);
+        if (has_sfpu_code_) {
+            vector_unit_.follow(trap, words);
+        }
         switch (trap) {
             case Compute::Acquire:
                 report_handshake(TileAction::Acquire, "tile_regs_acquire", Thread::Math);
@@ -143,6 +145,7 @@ private:
     }
 
     Machine machine_;
+    bool has_sfpu_code_;
     Unpacker unpacker_{machine_};
     MatrixUnit matrix_{machine_, unpacker_};
     Sfpu sfpu_{machine_};
@@ -156,7 +159,7 @@ public:
 
     void start(const ComputeContext& context) override {
         dest_.reset(context.config.fp32_dest_acc_en, context.config.dst_full_sync_en);
-        units_.emplace(Machine(context, target_, dest_, computes_));
+        units_.emplace(Machine(context, target_, dest_, computes_), context.has_sfpu_code);
     }
 
     bool serve(std::uint32_t trap, Arguments arguments, std::uint8_t units) override {

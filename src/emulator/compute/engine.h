@@ -27,6 +27,7 @@ struct ComputeContext {
     BufferPort& backs;   ///< the pack thread's
     EventSink& events;
     bool looks_for_nan = false;
+    bool has_sfpu_code = false;  ///< any trap of abi::Vector
 };
 
 /// Made once for each core of a device, on first use. Only one thread uses it at a time, though not always the same
