@@ -1,5 +1,6 @@
 // The operations by name. tilefuse.ops makes a function of each signature.
 #include "options.h"
+#include "tilefuse/ops/compose.h"
 
 namespace tilefuse::python {
 namespace {
@@ -28,9 +29,43 @@ std::vector<Tensor> call(const std::string& name,
     return ops::call(name, arguments, options_from(options));
 }
 
+/// A formula's terms are private to the library, so Python holds one by a handle.
+struct FormulaHandle {
+    ops::Formula formula;
+};
+
+std::optional<FormulaHandle> handle_of(const std::optional<ops::Formula>& formula) {
+    return formula ? std::optional(FormulaHandle{*formula}) : std::nullopt;
+}
+
+void bind_formula(nb::module_& module) {
+    nb::class_<FormulaHandle>(module, "Formula", "Element-wise operations that run as one program.")
+        .def_static(
+            "of_tensor", [](std::uint32_t index) { return handle_of(ops::formula_of_tensor(index)); }, "index"_a)
+        .def_static(
+            "of_number", [](double value) { return FormulaHandle{ops::formula_of_number(value)}; }, "value"_a)
+        .def_static(
+            "compose",
+            [](const std::string& name, const std::vector<FormulaHandle>& arguments, const PythonOptions& options) {
+                std::vector<ops::Formula> formulas(arguments.size());
+                std::ranges::transform(arguments, formulas.begin(), &FormulaHandle::formula);
+                return handle_of(ops::compose(name, formulas, options_from(options)));
+            },
+            "name"_a, "arguments"_a, "options"_a, "None if it is too much for one program.")
+        .def(
+            "run",
+            [](const FormulaHandle& self, const std::vector<Tensor>& tensors, const MemoryConfig& memory) {
+                return ops::call("elementwise", {tensors.begin(), tensors.end()},
+                                 {{"formula", self.formula}, {"memory_config", memory}})
+                    .front();
+            },
+            "tensors"_a, "memory"_a, ReleaseGil(), "The result has the format of the first tensor.");
+}
+
 }  // namespace
 
 void bind_catalogue(nb::module_& module) {
+    bind_formula(module);
     using Kind = Parameter::Kind;
     nb::enum_<Kind>(module, "ParameterKind")
         .value("Tensor", Kind::Tensor)

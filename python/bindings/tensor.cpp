@@ -74,6 +74,13 @@ void bind_specs(nb::module_& module) {
     nb::class_<PageMap>(module, "PageMap", "Where each page of a tensor lies.")
         .def(nb::init<const TensorSpec&, const Board&>(), "spec"_a, "board"_a)
         .def("bank_bytes", &PageMap::bank_bytes)
+        .def(
+            "place_of",
+            [](const PageMap& self, std::uint32_t page) {
+                const PagePlace place = self.place_of(page);
+                return std::pair(place.bank, place.offset);
+            },
+            "page"_a, "Its bank, and its offset from the tensor's address.")
         .def("accessor_args", &PageMap::accessor_args);
 }
 

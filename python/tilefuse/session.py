@@ -9,6 +9,7 @@ import json
 import os
 import threading
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
 MAX_THREADS = 1024
 _Kind = TypeVar("_Kind", bound="Instrument")
 _BUFFER_FIELDS = ("index", "format", "address", "page_bytes", "pages", "held", "pushed", "popped")
+
+#: The stock operation of ttnn that our own kernels are standing in for, while they do.
+stock_operation: ContextVar[str | None] = ContextVar("stock_operation", default=None)
 
 
 class Instrument:
@@ -262,6 +266,8 @@ class Session:
         self, listener: Callable[[list[Any]], None] | None, name: str, fault: _core.Finding | None, started: bool
     ) -> None:
         program = {"name": name}
+        if (operation := stock_operation.get()) is not None:
+            program["stands_in_for"] = operation
         for instrument in self._instruments if started else []:
             instrument.describe_launch(program)
         measurements = [instrument.take_measurements() for instrument in self._instruments]

@@ -8,7 +8,10 @@ from types import ModuleType
 
 from tilefuse import ttnn
 
-_SUBMODULES = ("core", "device", "profiler", "_ttnn", "_ttnn.program_descriptor")
+_SUBMODULES = (
+    *("core", "device", "experimental", "operations", "profiler", "transformer", "types"),
+    *("_ttnn", "_ttnn.program_descriptor", "_ttnn.reports"),
+)
 
 
 def _remove_ttnn_modules() -> dict[str, ModuleType]:

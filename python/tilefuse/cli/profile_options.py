@@ -33,6 +33,8 @@ def profiled(arguments: argparse.Namespace, session: Session) -> Iterator[None]:
 def _show(timeline: Timeline, arguments: argparse.Namespace, session: Session) -> None:
     session.fields["modelled_seconds"] = timeline.microseconds / 1e6
     print_profile(timeline)
+    if stock := dict.fromkeys(each["stands_in_for"] for each in session.programs if "stands_in_for" in each):
+        print(f"Stock operations ran on tilefuse's own kernels, so their times are not upstream's: {', '.join(stock)}")
     if arguments.trace:
         timeline.write_trace(arguments.trace)
     if arguments.heat_map:

@@ -32,7 +32,9 @@ _SIMULATOR_GAP = re.compile(r"Un(?:supported|implemented|tested)Functionality: .
 def run_jobs(jobs: Mapping[str, Job], settings: Settings, seconds: int | None = None) -> Report:
     """All the jobs' reports, each under its name. If a job hangs or ends the process, a new one takes the rest."""
     report, console = Report(), Console(stderr=True)
-    for each in track(_reports(jobs, settings, seconds or _JOB_SECONDS), total=len(jobs), console=console, transient=True):
+    for each in track(
+        _reports(jobs, settings, seconds or _JOB_SECONDS), total=len(jobs), console=console, transient=True
+    ):
         report += each
     return report
 

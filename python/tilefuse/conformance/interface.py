@@ -16,6 +16,7 @@ from tilefuse.conformance.report import Report
 
 #: A member that says this in its docstring is the stand-in's own.
 _OWN_MEMBER = "Not in ttnn"
+_NAMESPACES = ("experimental", "transformer", "types")
 _REQUIRED = inspect.Parameter.empty
 
 
@@ -38,8 +39,8 @@ def compare_interfaces(ours: ModuleType, theirs: ModuleType) -> Report:
             if _members(our_member) != _members(their_member):
                 problems.append(f"{name} has {_members(our_member)}, but the wheel's {_members(their_member)}")
         elif callable(our_member):
-            parameters, overloads = _our_parameters(our_member), _their_overloads(their_member)
-            if parameters is not None and overloads:
+            overloads = _their_overloads(their_member)
+            for parameters in _our_overloads(our_member) if overloads else []:
                 signatures += 1
                 differences = min((_differences(parameters, overload) for overload in overloads), key=len)
                 if differences := differences + _extras(parameters, overloads):
@@ -53,7 +54,7 @@ def compare_interfaces(ours: ModuleType, theirs: ModuleType) -> Report:
 
 
 def _pairs(ours: Any, theirs: Any, owner: str) -> Iterator[tuple[str, Any, Any]]:
-    """Each public name with both members. Submodules are left out: the package offers all that they define."""
+    """Each public name with both members. Other submodules are left out: the package offers all they define."""
     members = dict(vars(ours))
     if dataclasses.is_dataclass(ours):
         # A field that the constructor takes is held to the wheel as a parameter; the wheel may not let it be read.
@@ -62,6 +63,8 @@ def _pairs(ours: Any, theirs: Any, owner: str) -> Iterator[tuple[str, Any, Any]]
         members |= {each.name: property(doc=each.metadata.get("doc")) for each in fields if not each.init}
     for name, member in members.items():
         member = getattr(member, "__func__", member)
+        if inspect.ismodule(member) and name in _NAMESPACES:
+            yield from _pairs(member, getattr(theirs, name), f"{owner}.{name}")
         if name.startswith("_") or inspect.ismodule(member) or _OWN_MEMBER in (member.__doc__ or ""):
             continue
         counterpart = getattr(theirs, name, _REQUIRED)
@@ -83,6 +86,14 @@ def _plain(value: Any) -> Any:
     if value is _REQUIRED or value is None or isinstance(value, int | float | str):
         return value
     return [_plain(item) for item in value] if hasattr(value, "__len__") else type(value).__name__
+
+
+def _our_overloads(function: Any) -> list[list[_Parameter]]:
+    """A stock operation lists its `signatures`."""
+    if inspect.isfunction(function) and hasattr(function, "signatures"):
+        return [_from_signature(signature) for signature in function.signatures]
+    parameters = _our_parameters(function)
+    return [] if parameters is None else [parameters]
 
 
 def _our_parameters(function: Any) -> list[_Parameter] | None:

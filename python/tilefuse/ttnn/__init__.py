@@ -1,12 +1,13 @@
 """A stand-in for the part of ttnn 0.81.1 that `generic_op` scripts use, on the emulator.
 
+Its stock operations, such as `matmul`, run on tilefuse's own kernels, not on upstream's.
 Any other name of ttnn raises `tilefuse.NotEmulated`.
 """
 
 import sys as _sys
-from typing import NoReturn as _NoReturn
+from typing import Any as _Any
 
-from tilefuse.ttnn import _missing, _ttnn, core, device, profiler
+from tilefuse.ttnn import _missing, _stock, _ttnn, core, device, experimental, operations, profiler, transformer, types
 from tilefuse.ttnn._arguments import RuntimeArgs, RuntimeArgsColProxy, TensorAccessorArgs
 from tilefuse.ttnn._descriptors import (
     CBDescriptor,
@@ -87,7 +88,6 @@ from tilefuse.ttnn._staging import (
     is_sharded,
     is_tensor_storage_on_device,
     ones,
-    reshape,
     to_device,
     to_layout,
     to_memory_config,
@@ -95,6 +95,28 @@ from tilefuse.ttnn._staging import (
     zeros,
     zeros_like,
 )
+from tilefuse.ttnn._stock.configs import (
+    DeviceComputeKernelConfig,
+    EmbeddingsType,
+    GeluVariant,
+    LayerNormDefaultProgramConfig,
+    LayerNormShardedMultiCoreProgramConfig,
+    MatmulMultiCoreReuseMultiCast1DProgramConfig,
+    MatmulMultiCoreReuseMultiCastDRAMShardedProgramConfig,
+    MatmulMultiCoreReuseMultiCastProgramConfig,
+    MatmulMultiCoreReuseProgramConfig,
+    MinimalMatmulConfig,
+    SDPAProgramConfig,
+    SigmoidMode,
+    SoftmaxDefaultProgramConfig,
+    SoftmaxShardedMultiCoreProgramConfig,
+    ThrottleLevel,
+    UnaryOpType,
+    UnaryWithParam,
+    WormholeComputeKernelConfig,
+    init_device_compute_kernel_config,
+)
+from tilefuse.ttnn._stock.views import reshape
 from tilefuse.ttnn._tensor import Tensor
 from tilefuse.ttnn.core import create_sharded_memory_config, create_sharded_memory_config_
 from tilefuse.ttnn.device import (
@@ -134,6 +156,8 @@ bfloat16 = DataType.BFLOAT16
 bfloat8_b = DataType.BFLOAT8_B
 bfloat4_b = DataType.BFLOAT4_B
 float32 = DataType.FLOAT32
+fp8_e4m3 = DataType.FP8_E4M3
+int8 = DataType.INT8
 int32 = DataType.INT32
 uint8 = DataType.UINT8
 uint16 = DataType.UINT16
@@ -148,8 +172,9 @@ L1_HEIGHT_SHARDED_MEMORY_CONFIG = MemoryConfig(TensorMemoryLayout.HEIGHT_SHARDED
 L1_WIDTH_SHARDED_MEMORY_CONFIG = MemoryConfig(TensorMemoryLayout.WIDTH_SHARDED, BufferType.L1)
 L1_BLOCK_SHARDED_MEMORY_CONFIG = MemoryConfig(TensorMemoryLayout.BLOCK_SHARDED, BufferType.L1)
 
+globals().update(_stock.operations_of(""))
 _sys.meta_path.append(_missing.MissingModuleFinder())
 
 
-def __getattr__(name: str) -> _NoReturn:
+def __getattr__(name: str) -> _Any:
     _missing.refuse_attribute("ttnn", name)

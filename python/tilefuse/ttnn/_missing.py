@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from importlib.abc import MetaPathFinder
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from tilefuse.errors import NotEmulated
+from tilefuse.upstream import find_upstream_root
 
 _SCOPE = "tilefuse stands in for the part of ttnn that launches kernels with generic_op on one Blackhole"
 
@@ -40,8 +43,16 @@ class PartlyEmulated:
 class MissingModuleFinder(MetaPathFinder):
     """Stands last in `sys.meta_path`, and so hears only of the submodules that do not exist."""
 
-    def find_spec(self, fullname: str, path: Any, target: Any = None) -> None:
+    def find_spec(self, fullname: str, path: Any, target: Any = None) -> ModuleSpec | None:
         from tilefuse import ttnn
 
+        if path is ttnn.operations.__path__:
+            # The modules beside the packages only describe upstream's compiled operations.
+            folders = [str(root / "ttnn/ttnn/operations") for root in (Path.cwd(), find_upstream_root()) if root]
+            spec = PathFinder.find_spec(fullname, folders)
+            if spec is None or spec.submodule_search_locations is None:
+                raise _MissingModule(f"ttnn.operations.{fullname.rpartition('.')[2]} is not emulated: {_SCOPE}")
+            return spec
         if path is ttnn.__path__:
             raise _MissingModule(f"ttnn.{fullname.rpartition('.')[2]} is not emulated: {_SCOPE}")
+        return None

@@ -1,6 +1,7 @@
 """Making tensors, and moving them between host and device.
 
-These calls go through the host and launch no program, even where ttnn would launch one of its own.
+These calls go through the host and launch no program, even where ttnn would launch one of its own. Only a change of
+dtype in `to_memory_config` runs on the device.
 """
 
 from __future__ import annotations
@@ -129,13 +130,11 @@ def to_memory_config(tensor: Tensor, memory_config: MemoryConfig, dtype: DataTyp
     device = tensor.device()
     if device is None:
         raise InvalidInput("to_memory_config: the tensor is on the host; move it with ttnn.to_device")
-    if dtype not in (None, tensor.dtype):
-        refuse("to_memory_config with a change of dtype")
+    if dtype is not None and dtype != tensor.dtype:
+        from tilefuse.ttnn._stock.views import with_dtype  # which imports this module
+
+        return with_dtype(tensor, dtype, memory_config)
     return tensor if memory_config == tensor.memory_config() else tensor.cpu().to(device, memory_config)
-
-
-def reshape(input_tensor: Tensor, shape: Iterable[int]) -> Tensor:
-    return input_tensor.reshape(shape)
 
 
 def deallocate(tensor: Tensor, force: bool = True) -> None:

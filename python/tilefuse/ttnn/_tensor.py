@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+import weakref
 from collections.abc import Iterable, Sequence
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,8 +28,11 @@ from tilefuse.ttnn._memory import (
     require_standard_tile,
     standard_tile,
 )
-from tilefuse.ttnn._missing import PartlyEmulated, refuse
+from tilefuse.ttnn._missing import PartlyEmulated
 from tilefuse.ttnn.device import MeshDevice
+
+#: Every tensor that exists, by its identity.
+_TENSORS: weakref.WeakValueDictionary[int, Tensor] = weakref.WeakValueDictionary()
 
 
 class Tensor(PartlyEmulated):
@@ -40,6 +44,12 @@ class Tensor(PartlyEmulated):
     _device: MeshDevice | None
     #: On the host the pages, with their padding; None once they are deallocated.
     _storage: _core.Tensor | NDArray[np.uint8] | None
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Tensor:
+        tensor = super().__new__(cls)
+        tensor._device = None
+        _TENSORS[id(tensor)] = tensor
+        return tensor
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         first = arguments[0] if arguments else keywords.get("data")
@@ -175,14 +185,17 @@ class Tensor(PartlyEmulated):
         target.backend().write(target, source._pages_for(target.spec))
 
     def reshape(self, *shape: Any) -> Tensor:
-        """A view where every element stays in its page and place, and otherwise a copy through the host."""
+        """A view where every element stays in its page and place, and otherwise a copy."""
         sizes = np.broadcast_to(0, self._spec.shape).reshape(tuple(shape[0]) if len(shape) == 1 else shape).shape
         if self._device is not None:
             tensor = self.on_device()
             try:
                 return self.adopt(tensor.reshaped(sizes), self._device)
             except InvalidInput:
-                pass
+                if self.layout == Layout.TILE and self.logical_volume():
+                    from tilefuse.ttnn._stock.views import rearranged  # which imports this module
+
+                    return rearranged(self, sizes)
         return self._restaged(self.to_numpy().reshape(sizes), self.layout)
 
     def to_numpy(self, mesh_composer: None = None) -> NDArray[Any]:
@@ -205,12 +218,6 @@ class Tensor(PartlyEmulated):
     def __repr__(self) -> str:
         return f"ttnn.Tensor(shape={self.shape}, dtype={self.dtype}, layout={self.layout}, {self.storage_type()})"
 
-    def _refuse_operator(self, *operands: Any) -> NoReturn:
-        refuse("Arithmetic or indexing on a ttnn.Tensor")
-
-    __add__ = __sub__ = __mul__ = __truediv__ = __matmul__ = __neg__ = __getitem__ = _refuse_operator
-    __radd__ = __rsub__ = __rmul__ = __rtruediv__ = _refuse_operator
-
     def _is_orphaned(self) -> bool:
         return self._device is not None and self._device._emulator is None
 
@@ -232,6 +239,12 @@ class Tensor(PartlyEmulated):
 
     def _restaged(self, values: NDArray[Any], layout: Layout) -> Tensor:
         return from_array(values, self.dtype, self._device, layout, self._memory_config)
+
+
+def tensors_on(device: MeshDevice) -> list[Tensor]:
+    """Those that still have their memory."""
+    alive = [reference() for reference in _TENSORS.valuerefs()]
+    return [each for each in alive if each is not None and each._device is device and each.is_allocated()]
 
 
 def allocate(

@@ -41,8 +41,8 @@ def test_a_script_runs_with_its_own_arguments(tilefuse):
         ("sys.exit('gave up')", 1, "gave up"),
         ("assert increment(device) == []", 1, "AssertionError"),
         ("def broken(:", 1, "SyntaxError"),
-        ("ttnn.matmul", 1, "ttnn.matmul is not emulated"),
-        ("import ttnn.operations", 1, "ttnn.operations is not emulated"),
+        ("ttnn.conv2d", 1, "ttnn.conv2d is not emulated"),
+        ("import ttnn.tracer", 1, "ttnn.tracer is not emulated"),
         ("from ttnn.device import is_blackhole", 0, ""),
     ],
 )

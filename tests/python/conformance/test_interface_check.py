@@ -1,6 +1,7 @@
 """Rung a sees each way in which a stand-in can differ from the module that it stands in for."""
 
 import enum
+import inspect
 from types import SimpleNamespace
 
 import pytest
@@ -55,3 +56,11 @@ def test_an_option_may_be_left_out():
 def test_a_difference_is_named(members, complaint):
     (problem,) = problems_of(**members)
     assert complaint in problem
+
+
+def test_each_signature_of_a_stock_operation_is_compared():
+    def launch(*arguments, **keywords):
+        pass
+
+    launch.signatures = [inspect.signature(each) for each in (lambda tensor, size=4: 0, lambda tensor, size=5: 0)]
+    assert problems_of(launch=launch) == ["ttnn.launch: size defaults to 5, not 4"]

@@ -81,6 +81,10 @@ def test_tuples_of_accessors_and_writing_whole_shards(ttnn, launch, upload, down
     source = """
         void kernel_main() {
             const auto [input, output] = make_tensor_accessor_tuple(make_tensor_accessor_args_tuple<2, 0>(), 0);
+            using tensor_accessor::detail::get_tensor_accessor_args_cta_offset;
+            static_assert(get_tensor_accessor_args_cta_offset<0, 0>() == 0);
+            static_assert(get_tensor_accessor_args_cta_offset<2, 0>() == 16);
+            static_assert(get_tensor_accessor_args_cta_offset<1, 8>() == 16);
             for (uint32_t shard = 0; shard < input.dspec().num_shards(); ++shard) {
                 noc_async_read_shard(shard, input, get_write_ptr(0));
                 noc_async_read_barrier();
@@ -89,6 +93,7 @@ def test_tuples_of_accessors_and_writing_whole_shards(ttnn, launch, upload, down
             }
         }"""
     tensors = [upload(array, ttnn.uint32, memory_config=sharded(ttnn, "height")) for array in (values, values * 0)]
+    assert len(ttnn.TensorAccessorArgs(tensors[0]).get_compile_time_args()) == 8
     addresses = [(ttnn.CoreCoord(0, 0), [tensor.buffer_address() for tensor in tensors])]
     launch(source, tensors, runtime_args=addresses)
     np.testing.assert_array_equal(download(tensors[1]), values)

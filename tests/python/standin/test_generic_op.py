@@ -170,13 +170,12 @@ def test_arguments_that_ttnn_refuses_are_refused(field):
 @pytest.mark.parametrize(
     "statement",
     [
-        "ttnn.matmul",
-        "ttnn.experimental.nlp_concat_heads",
+        "ttnn.conv2d",
+        "ttnn.experimental.rotary_embedding",
         "ttnn.device.get_device_map",
-        "from tilefuse.ttnn import add",
+        "from tilefuse.ttnn import sort",
         "import tilefuse.ttnn.operations.core",
         "ttnn.zeros([1]).extract_shard",
-        "ttnn.zeros([1]) + 1",
         "ttnn.zeros([1], ttnn.DataType.FP8_E4M3)",
         "ttnn.from_torch(np.ones(1), tile=ttnn.Tile([16, 32]))",
         "ttnn.open_mesh_device(ttnn.MeshShape(1, 2))",
@@ -190,7 +189,7 @@ def test_the_rest_of_ttnn_says_that_it_is_not_emulated(statement):
 
 
 def test_a_script_can_probe_for_a_name():
-    assert not hasattr(ttnn, "matmul")
+    assert not hasattr(ttnn, "conv2d")
 
 
 def test_kernels_print_through_sys_stdout(device, capsys):

@@ -106,6 +106,20 @@ private:
     uint32_t crta_offset_ = 0;
 };
 
+namespace tensor_accessor::detail {
+
+/// Where the description of a tensor starts, among several that follow one another from CTA_OFFSET on.
+template <uint32_t TENSOR_IDX, uint32_t CTA_OFFSET>
+constexpr uint32_t get_tensor_accessor_args_cta_offset() {
+    if constexpr (TENSOR_IDX > 0) {
+        constexpr uint32_t kSecond = TensorAccessorArgs<CTA_OFFSET>::next_compile_time_args_offset();
+        return get_tensor_accessor_args_cta_offset<TENSOR_IDX - 1, kSecond>();
+    }
+    return CTA_OFFSET;
+}
+
+}  // namespace tensor_accessor::detail
+
 template <uint32_t NUM_TENSORS, uint32_t CTA_OFFSET>
 constexpr auto make_tensor_accessor_args_tuple() {
     if constexpr (NUM_TENSORS == 0) {
