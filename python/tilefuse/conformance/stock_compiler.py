@@ -69,6 +69,7 @@ class Variant:
     @classmethod
     def of(cls, kernel: _core.KernelDescriptor, program: _core.Program) -> Variant:
         defines = dict(kernel.defines) | {"KERNEL_COMPILE_TIME_ARGS": _listed(kernel.compile_time_args)}
+        defines.pop("OWN_ROUTINES", None)  # they are written in SFPI, so only rung c can compile them
         if named := kernel.named_compile_time_args:
             defines["KERNEL_COMPILE_TIME_ARG_MAP"] = _listed([f'{{"{name}",{value}}}' for name, value in named])
         config, processor = kernel.config, None

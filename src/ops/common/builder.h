@@ -80,6 +80,14 @@ public:
         return *this;
     }
 
+    /// For a compute kernel that may run those of device/routines.h. The others compile sooner without SFPI.
+    KernelBuilder& with_own_routines(bool are_used) {
+        if (are_used) {
+            descriptor_.defines.emplace_back("OWN_ROUTINES", "1");
+        }
+        return *this;
+    }
+
     /// `args_of(core)` gives the struct for each of the kernel's cores.
     template <class Function>
     KernelBuilder& core_args(const Function& args_of) {

@@ -29,17 +29,7 @@ constexpr Scalar scalar_of(float value) { return {__builtin_bit_cast(uint32_t, v
 namespace units {
 
 /// The matrix unit's operations, as `changes_matrix` takes them. Their variants are added from kVariant on.
-enum Operation : uint32_t {
-    kCopy = 1,
-    kTranspose,
-    kSpread,
-    kAdd,
-    kAddToDest,
-    kBinary,
-    kReduce,
-    kProduct,
-    kVariant = 16
-};
+enum Operation : uint32_t { kCopy = 1, kTranspose, kAdd, kAddToDest, kBinary, kReduce, kProduct, kVariant = 16 };
 
 template <class... Parts>
 constexpr uint32_t variant_of(Operation operation, Parts... parts) {
@@ -72,10 +62,13 @@ public:
     /// The first row, column or element of an exact tile, all over the slot.
     template <BroadcastType From>
     void load_spread(Tile tile) const {
-        if (units::changes_matrix(units::variant_of(units::kSpread, From), tile.buffer, tile.buffer)) {
-            unary_bcast_init<From>(tile.buffer.id());
+        load(tile);
+        if constexpr (From != BroadcastType::ROW) {
+            apply<Function::SpreadColumn>();
         }
-        unary_bcast<From>(tile.buffer.id(), tile.index, slot_);
+        if constexpr (From != BroadcastType::COL) {
+            apply<Function::SpreadRow>();
+        }
     }
 
     [[gnu::always_inline]] void set_sum(Tile a, Tile b) const { sum(a, b, /*accumulates=*/false); }

@@ -28,6 +28,15 @@
 #include "ops/device/functions.h"
 #include "ops/device/units.h"
 
+#ifdef OWN_ROUTINES
+#include "ops/device/routines.h"
+#else
+/// It has no definition, so a kernel that runs one of them without `with_own_routines` does not link.
+void own_routines_are_left_out(uint32_t slot);
+#define TILEFUSE_ROUTINE_INIT(set_constants) own_routines_are_left_out(0)
+#define TILEFUSE_ROUTINE(routine, slot) own_routines_are_left_out(slot)
+#endif
+
 namespace tilefuse::kernel {
 
 using contract::Function;

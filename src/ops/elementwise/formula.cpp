@@ -26,7 +26,7 @@ double cycles_of(Function function, DataFormat result) {
     if (function == Function::Operand) {
         return kLoadCycles;
     }
-    const bool is_fp32 = result == DataFormat::Float32 || function == Function::Silu;
+    const bool is_fp32 = result == DataFormat::Float32;
     const bool is_rough = function == Function::GeluApproximate || (function == Function::GeluTanh && !is_fp32);
     const auto accurate = is_fp32 ? chip::SfpuMode::Fp32 : chip::SfpuMode::Bf16;
     return chip::sfpu_tile_cycles(kCostNames.at(static_cast<std::size_t>(function)),
@@ -216,6 +216,12 @@ Formula term(Function function, std::vector<Formula> arguments, double scalar) {
 Formula substitute(const Formula& formula, std::span<const Formula> operands) {
     std::map<const Term*, Formula> done;
     return substitute_shared(formula, operands, done);
+}
+
+bool CompiledFormula::has_own_routines() const {
+    return std::ranges::any_of(std::span(routine.words, routine.steps), [](std::uint32_t word) {
+        return contract::is_own_routine(Instruction::of(word).function);
+    });
 }
 
 bool CompiledFormula::operator==(const CompiledFormula& other) const {

@@ -37,6 +37,7 @@ struct CompiledFormula {
     contract::Scalars scalars{};
     double tile_cycles = 0;  ///< roughly
 
+    bool has_own_routines() const;
     bool operator==(const CompiledFormula& other) const;
 };
 

@@ -45,6 +45,7 @@ Planned plan_elementwise(const ElementwiseProblem& problem, const Target& target
     PlanBuilder plan(problem.name, target, first_cores(args.cores, board.grid));
     std::vector<std::uint32_t> slots;
     std::vector<blocks::Pages> pages;
+    bool spreads_fp32 = false;
     double moving = cost::write(output, board);
     for (const TensorSpec& spec : problem.operands) {
         const std::uint32_t index = constants.operands++;
@@ -54,6 +55,7 @@ Planned plan_elementwise(const ElementwiseProblem& problem, const Target& target
         const bool has_one_column = own.columns() != output.columns();
         constants.spreads[index] = (has_one_row ? blocks::kOneRow : 0) | (has_one_column ? blocks::kOneColumn : 0) |
                                    (map.is_turned ? blocks::kTurned : 0);
+        spreads_fp32 |= spec.format == DataFormat::Float32 && (has_one_row || has_one_column);
         pages.push_back({repeats, own.batches(), map.first, map.matrix_stride, has_one_row ? 0 : map.row_stride,
                          has_one_column ? 0 : map.column_stride});
         plan.input(slots.emplace_back(blocks::kFirstOperandSlot + index), spec);
@@ -70,6 +72,7 @@ Planned plan_elementwise(const ElementwiseProblem& problem, const Target& target
     plan.writer("elementwise/kernels/writer.cpp").tensors({blocks::kOutputSlot}).common_args(args);
     plan.compute("elementwise/kernels/compute.cpp", {.fp32_dest_acc_en = true})
         .for_small_code()
+        .with_own_routines(spreads_fp32 || problem.formula.has_own_routines())
         .constants(constants)
         .common_args(args)
         .more_common_args(problem.formula.scalars);

@@ -118,6 +118,7 @@ Planned plan_matmul(const MatmulProblem& problem, const Target& target) {
     builder
         .compute("matmul/kernels/compute.cpp",
                  {.math_fidelity = problem.fidelity, .fp32_dest_acc_en = true, .bfp8_pack_precise = true})
+        .with_own_routines(problem.epilogue.has_own_routines())
         .constants(schedule::ComputeConstants{part_constants, flag(problem.builds_terms), right, args.has_residual,
                                               problem.epilogue.routine,
                                               flag(problem.output.format == DataFormat::Float32)})

@@ -74,8 +74,11 @@ Planned plan_pooling(const PoolProblem& problem, const Target& target) {
             .constants(MoverConstants{problem.reduction, processor})
             .common_args(args);
     }
+    const bool spreads_factors =
+        problem.reduction == Reduction::ExactWeightedSum || problem.reduction == Reduction::ScaledSum;
     plan.compute("pool/kernels/compute.cpp", {.fp32_dest_acc_en = true})
         .for_small_code()
+        .with_own_routines(spreads_factors || problem.epilogue.has_own_routines())
         .constants(ComputeConstants{problem.reduction, problem.epilogue.routine, flag(format == DataFormat::Float32)})
         .common_args(args)
         .more_common_args(problem.epilogue.scalars);

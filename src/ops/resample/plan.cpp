@@ -86,7 +86,10 @@ Planned plan_resampling(const ResampleProblem& problem, const Target& target) {
     }
     plan.output(kOutputSlot, output);
     if (has_weights) {
-        plan.compute("resample/kernels/compute.cpp", {.fp32_dest_acc_en = true}).constants(constants).common_args(args);
+        plan.compute("resample/kernels/compute.cpp", {.fp32_dest_acc_en = true})
+            .with_own_routines(output.format == DataFormat::Float32)
+            .constants(constants)
+            .common_args(args);
     }
     for (; constants.processor < kProcessors; ++constants.processor) {
         declare(plan, tile_buffers(constants, output.format));
