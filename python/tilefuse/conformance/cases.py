@@ -51,6 +51,11 @@ def _layernorm(rows: int, width: int, data_format: Format, inputs: Inputs, **opt
     return ops.add_layernorm(x, inputs.gaussian([rows, width], data_format, L1), weight, bias, **options)
 
 
+def _own_routines(inputs: Inputs) -> Any:
+    x = inputs.gaussian([40, 70], FP32)
+    return ops.silu(x), ops.sqrt(ops.sigmoid(x))
+
+
 def _softmax(rows: int, width: int, data_format: Format, inputs: Inputs) -> Any:
     mask = inputs.mask([rows, width], data_format)
     return ops.softmax(inputs.gaussian([2, rows, width], data_format), 0.7, mask)
@@ -158,6 +163,7 @@ CASES = {
     "network-mobile": Case(partial(run_network, _mobile_block), 8e-3),
     "network-precise-depthwise": Case(partial(run_network, _depthwise, precision="precise")),
     "network-transposed-product": Case(partial(run_network, _transposed_product)),
+    "own-routines-fp32": Case(_own_routines),
     "layernorm-add-bf16-partners": Case(partial(_layernorm, 70, 384, BF16, cores_per_row=3), 5e-3),
     "layernorm-moge2": Case(partial(_layernorm, 1825, 1024, BF16), 5e-3, is_large=True),
     "softmax-fp32-masked": Case(partial(_softmax, 40, 200, FP32), 6e-7),
