@@ -12,6 +12,7 @@
 #include "tilefuse/emulator/compile_commands.h"
 #include "tilefuse/emulator/kernel_probe.h"
 #include "tilefuse/emulator/observer.h"
+#include "tilefuse/emulator/release.h"
 
 namespace tilefuse::python {
 namespace {
@@ -49,7 +50,8 @@ void print_line(std::string_view line) {
 }
 
 std::shared_ptr<Emulator> create(const Board& board, std::uint32_t threads, std::string simd_target,
-                                 bool skip_tile_arithmetic, std::uint64_t spin_limit, const nb::str& upstream_root) {
+                                 bool skip_tile_arithmetic, std::uint64_t spin_limit, const nb::str& upstream_root,
+                                 const nb::str& ttnn_release) {
     emulator::Options options;
     options.board = board;
     options.threads = threads;
@@ -57,6 +59,7 @@ std::shared_ptr<Emulator> create(const Board& board, std::uint32_t threads, std:
     options.skip_tile_arithmetic = skip_tile_arithmetic;
     options.spin_limit = spin_limit;
     options.upstream_root = bytes_of(upstream_root);
+    options.ttnn_release = bytes_of(ttnn_release);
     options.print = print_line;
     options.poll = raise_if_interrupted;
     return Emulator::create(std::move(options));
@@ -71,9 +74,31 @@ std::vector<std::pair<nb::str, std::vector<nb::str>>> take_commands(emulator::Co
     return commands;
 }
 
+void bind_release(nb::module_& module) {
+    using emulator::Release;
+    nb::enum_<Release::Source>(module, "ReleaseSource")
+        .value("default", Release::Source::Default)
+        .value("option", Release::Source::Option)
+        .value("wheel", Release::Source::Wheel)
+        .value("headers", Release::Source::Headers);
+    nb::class_<Release>(module, "Release", "The release of ttnn whose behaviour the emulator follows.")
+        .def_ro("version", &Release::version)
+        .def_ro("source", &Release::source)
+        .def_ro("followed", &Release::followed)
+        .def_prop_ro("warning", shown(&Release::warning));
+    module.def(
+        "find_release",
+        [](const nb::str& chosen, const nb::str& root) {
+            return emulator::find_release(bytes_of(chosen), bytes_of(root));
+        },
+        "chosen"_a, "upstream_root"_a);
+    module.attr("NEWEST_RELEASE") = emulator::kNewestRelease;
+}
+
 }  // namespace
 
 void bind_emulator(nb::module_& module) {
+    bind_release(module);
     const nb::class_<Observer> observer(module, "Observer", "Follows an emulator's launches.");
     nb::class_<LaunchListener, Observer>(module, "LaunchListener", "Calls `callback(name, fault, started)` per launch.")
         .def(nb::init<LaunchListener::Callback>(), "callback"_a);
@@ -86,7 +111,7 @@ void bind_emulator(nb::module_& module) {
     nb::class_<Emulator, Backend>(module, "Emulator", "An emulated board.")
         .def_static("create", &create, nb::kw_only(), "board"_a.sig("...") = default_board(), "threads"_a = 0,
                     "simd_target"_a = "", "skip_tile_arithmetic"_a = false,
-                    "spin_limit"_a = emulator::Options().spin_limit, "upstream_root"_a = "")
+                    "spin_limit"_a = emulator::Options().spin_limit, "upstream_root"_a = "", "ttnn_release"_a = "")
         .def(
             "precompile", [](Emulator& self, const std::vector<Program>& programs) { self.precompile(programs); },
             "programs"_a, ReleaseGil())
@@ -110,7 +135,8 @@ void bind_emulator(nb::module_& module) {
         .def_prop_ro("diagnostics", shown(&emulator::ProbeResult::diagnostics))
         .def_ro("unsupported", &emulator::ProbeResult::unsupported);
     nb::class_<emulator::KernelProbe>(module, "KernelProbe", "Compiles a kernel and names what it calls in vain.")
-        .def(nb::init<const Board&, const std::string&>(), "board"_a, "upstream_root"_a)
+        .def(nb::init<const Board&, const std::string&, const std::string&>(), "board"_a, "upstream_root"_a,
+             "ttnn_release"_a = "")
         .def("probe", &emulator::KernelProbe::probe, "kernel"_a, "program"_a, ReleaseGil());
 
     module.def(

@@ -55,12 +55,14 @@ void bind_specs(nb::module_& module) {
         .def("is_sharded", &MemoryConfig::is_sharded);
 
     nb::class_<TensorSpec>(module, "TensorSpec", "What a tensor is, apart from its contents.")
-        .def(nb::init<Shape, DataFormat, Layout, MemoryConfig>(), "shape"_a, "format"_a = DataFormat::Float16_b,
-             "layout"_a = Layout::Tile, "memory"_a.sig("...") = kDram)
+        .def(nb::init<Shape, DataFormat, Layout, MemoryConfig, std::uint32_t>(), "shape"_a,
+             "format"_a = DataFormat::Float16_b, "layout"_a = Layout::Tile, "memory"_a.sig("...") = kDram,
+             "tile_rows"_a = kTileSide)
         .def_ro("shape", &TensorSpec::shape)
         .def_ro("format", &TensorSpec::format)
         .def_ro("layout", &TensorSpec::layout)
         .def_ro("memory", &TensorSpec::memory)
+        .def_ro("tile_rows", &TensorSpec::tile_rows)
         .def("validate", &TensorSpec::validate, "board"_a)
         .def("padded_shape", &TensorSpec::padded_shape)
         .def("page_count", &TensorSpec::page_count)
@@ -129,7 +131,7 @@ nb::object pages_to_array(const TensorSpec& spec, const DenseArray<const std::ui
 void bind_tensor(nb::module_& module) {
     bind_enums(module);
     bind_specs(module);
-    module.def("tile_bytes", &tile_bytes, "format"_a);
+    module.def("tile_bytes", &tile_bytes, "format"_a, "rows"_a = kTileSide);
     module.def("element_bits", &element_bits, "format"_a);
     module.def("to_pages", &array_to_pages, "spec"_a, "values"_a, "pad_value"_a = nb::none(),
                nb::sig("def to_pages(spec: TensorSpec, values: numpy.typing.NDArray[typing.Any], "

@@ -20,6 +20,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--tilefuse-board", metavar="BOARD", help="the board to emulate (default: p150)")
     group.addoption("--tilefuse-threads", metavar="N", help="host threads (default: all)")
     group.addoption("--tilefuse-accept", metavar="FILE", help="known findings, which then fail no test")
+    group.addoption("--tilefuse-ttnn-release", metavar="X.Y", help="the release to follow (default: the installed one)")
     group.addoption("--tilefuse-report", metavar="F.json", help="write findings and programs as JSON")
 
 

@@ -31,7 +31,12 @@ class EmulatedRun:
         try:
             threads = thread_count(options.tilefuse_threads) if options.tilefuse_threads else 0
             self._report = output_path(options.tilefuse_report) if options.tilefuse_report else None
-            self._session = Session(options.tilefuse_board, threads, accept=options.tilefuse_accept)
+            self._session = Session(
+                options.tilefuse_board,
+                threads,
+                accept=options.tilefuse_accept,
+                ttnn_release=options.tilefuse_ttnn_release,
+            )
         except (InvalidInput, argparse.ArgumentTypeError) as error:
             raise pytest.UsageError(f"tilefuse: {error}") from error
         self._checking = options.tilefuse == "check"

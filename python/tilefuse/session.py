@@ -8,6 +8,7 @@ import functools
 import json
 import os
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -89,12 +90,16 @@ class Session:
         profile: bool = False,
         trace: bool = False,
         accept: str | os.PathLike[str] | None = None,
+        ttnn_release: str | None = None,
     ) -> None:
         #: Keywords of `_core.Emulator.create`.
         self.emulator_options: dict[str, Any] = {
             "board": _core.default_board() if board is None else _core.board_named(board),
             "threads": threads,
+            "ttnn_release": ttnn_release or "",
         }
+        if ttnn_release:
+            self.release()  # refuses a bad one at once
         #: The report's entry for each launch, in order.
         self.programs: list[dict[str, Any]] = []
         #: Further top-level fields of the report.
@@ -102,6 +107,8 @@ class Session:
         self._findings: dict[str, _core.Finding] = {}
         self._instruments: list[Instrument] = []
         self._mailbox: Mailbox | None = None
+        #: That of the last emulator, as a script may set TT_METAL_HOME itself.
+        self._release: _core.Release | None = None
         self._lock = threading.RLock()
         #: The findings of other processes' instruments, by cause, until they are collected.
         self._received: dict[object, _core.Finding] = {}
@@ -185,6 +192,11 @@ class Session:
         board: _core.Board = self.emulator_options["board"]
         return board
 
+    def release(self, **overrides: Any) -> _core.Release:
+        """The release of ttnn that an emulator follows if it is opened now."""
+        options = self._options(overrides)
+        return _core.find_release(options["ttnn_release"], options["upstream_root"])
+
     def add(self, instrument: Instrument) -> None:
         """The instrument watches every emulator opened from now on."""
         self._instruments.append(instrument)
@@ -208,8 +220,10 @@ class Session:
 
         After each of the board's launches, `listener` gets what the instruments have measured.
         """
-        options = {"upstream_root": str(find_upstream_root() or ""), **self.emulator_options, **overrides}
-        emulator = _core.Emulator.create(**options)
+        self._release = self.release(**overrides)
+        if self._release.warning:
+            warnings.warn(self._release.warning, stacklevel=1)
+        emulator = _core.Emulator.create(**self._options(overrides))
         for instrument in self._instruments:
             instrument.watch(emulator)
         # Last, so that it sees a fault as the instruments have explained it.
@@ -250,6 +264,7 @@ class Session:
         return {
             "version": __version__,
             "board": self.board.name,
+            "ttnn_release": _describe_release(self._release or self.release()),
             "findings": [_describe_finding(finding) for finding in self.findings()],
             "programs": self.programs,
             **self.fields,
@@ -258,6 +273,9 @@ class Session:
     def write_report(self, path: Path) -> None:
         with replacing(path) as file:
             file.write(json.dumps(self.report(), indent=2).encode() + b"\n")
+
+    def _options(self, overrides: dict[str, Any]) -> dict[str, Any]:
+        return {"upstream_root": str(find_upstream_root() or ""), **self.emulator_options, **overrides}
 
     def _take_findings(self) -> list[_core.Finding]:
         return [finding for instrument in self._instruments for finding in instrument.take_findings()]
@@ -310,6 +328,15 @@ def thread_count(text: str) -> int:
 def is_error(finding: _core.Finding) -> bool:
     """Whether it fails a run."""
     return finding.severity == _core.Severity.Error and not finding.accepted
+
+
+def _describe_release(release: _core.Release) -> dict[str, Any]:
+    return {
+        "version": release.version,
+        "source": release.source.name,
+        "followed": f"0.{release.followed}",
+        "known": not release.warning,
+    }
 
 
 def _describe_finding(finding: _core.Finding) -> dict[str, Any]:

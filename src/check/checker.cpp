@@ -81,7 +81,8 @@ bool has_nan_only_in_padding(std::span<const Tensor> tensors) {
     };
     const auto is_padded = [](const Tensor& tensor) {
         const TensorSpec& spec = tensor.spec();
-        return spec.layout == Layout::Tile && spec.element_count() < spec.page_count() * kTileElements;
+        return spec.layout == Layout::Tile &&
+               spec.element_count() < std::uint64_t{spec.page_count()} * spec.tile_rows * kTileSide;
     };
     return std::ranges::any_of(tensors, is_padded) && std::ranges::none_of(tensors, holds_nan);
 }

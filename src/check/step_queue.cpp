@@ -64,13 +64,13 @@ void StepQueue::add_call(std::uint32_t pc, const emulator::TileEvent& event) {
 void StepQueue::add_tiles(Unit unit, std::uint32_t pc, const emulator::TileAccess& access, std::uint32_t tiles,
                           bool accumulates) {
     // A stale format is a finding of its own, and would make a larger tile of the buffer's.
-    const std::uint32_t bytes = std::min<std::uint32_t>(access.bytes, tile_bytes(access.format.data));
+    const std::uint32_t bytes = std::min<std::uint32_t>(access.bytes, tile_bytes(access.format.data, access.rows));
     const auto add_range = [&](std::uint32_t address, std::uint32_t each, std::uint32_t stride, std::uint32_t pieces) {
         push(unit, pc, TileRange{address, each, stride, pieces, access.buffer, accumulates});
     };
     if (access.row_stride != 0) {
         for (std::uint32_t tile = 0; tile < tiles; ++tile) {
-            add_range(access.address + tile * access.tile_stride, bytes / kTileSide, access.row_stride, kTileSide);
+            add_range(access.address + tile * access.tile_stride, bytes / access.rows, access.row_stride, access.rows);
         }
     } else if (access.tile_stride == bytes) {
         add_range(access.address, tiles * bytes, 0, 1);

@@ -7,6 +7,7 @@
 #include <random>
 #include <utility>
 
+#include "tilefuse/core/board_timing.h"
 #include "tilefuse/core/error.h"
 
 namespace tilefuse {
@@ -58,12 +59,21 @@ CoreCoord Board::dram_noc_position(std::uint32_t bank, std::uint32_t noc) {
             kFirstDramPosition.y + bank % kBanksPerColumn * kPortsPerBank + port};
 }
 
-std::optional<DramEndpoint> Board::dram_at_noc(CoreCoord position) const {
+std::optional<DramEndpoint> Board::dram_at_noc(CoreCoord position, std::uint32_t noc) const {
     const std::uint32_t column = position.x - kFirstDramPosition.x;
     const std::uint32_t row = position.y - kFirstDramPosition.y;
     const std::uint32_t bank = column * kBanksPerColumn + row / kPortsPerBank;
     if (column < 2 && row < kBanksPerColumn * kPortsPerBank && bank < dram_banks) {
         return DramEndpoint{bank, row % kPortsPerBank};
+    }
+    // In the top two rows x is not translated, and NoC 1 counts from the right. ISA, NoC/Coordinates.md
+    if (noc == 1 && position.y < 2) {
+        position.x = chip::kTorus.x - 1 - position.x;
+    }
+    for (std::uint32_t index = 0; index < dram_banks * kPortsPerBank; ++index) {
+        if (chip::dram_position(index / kPortsPerBank, index % kPortsPerBank) == position) {
+            return DramEndpoint{index / kPortsPerBank, index % kPortsPerBank};
+        }
     }
     return std::nullopt;
 }

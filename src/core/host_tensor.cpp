@@ -47,19 +47,21 @@ void for_each_run(const TensorSpec& spec, Visit visit) {
     const std::uint32_t run_columns = tiled ? kFaceSide : spec.page_shape()[1];
     const std::uint32_t rows = spec.rows();
     const std::uint32_t columns = spec.columns();
+    const std::uint32_t page_rows = spec.page_shape()[0];
     const std::size_t page_bytes = spec.page_bytes();
     const std::size_t band_bytes = spec.page_grid()[1] * page_bytes;
     std::size_t band_offset = 0;
     std::size_t first_value = 0;
     for (std::uint32_t batch = spec.batches(); batch > 0; --batch) {
         for (std::uint32_t row = 0; row < rows; ++row, first_value += columns) {
+            const std::uint32_t page_row = row % page_rows;
             for (std::uint32_t column = 0, run = 0; column < columns; column += run_columns, ++run) {
                 const std::size_t page = tiled ? column / kTileSide : run;
-                const std::uint32_t element = tiled ? tile_element_index(row % kTileSide, column % kTileSide) : 0;
+                const std::uint32_t element = tiled ? tile_element_index(page_row, column % kTileSide, page_rows) : 0;
                 visit(Run{band_offset + page * page_bytes, element, first_value + column,
                           std::min(run_columns, columns - column)});
             }
-            if (!tiled || row % kTileSide == kTileSide - 1 || row + 1 == rows) {
+            if (page_row + 1 == page_rows || row + 1 == rows) {
                 band_offset += band_bytes;
             }
         }
@@ -69,15 +71,15 @@ void for_each_run(const TensorSpec& spec, Visit visit) {
 constexpr int kExponentBias = 127;
 
 /// Writes one face row of a block format: a shared exponent, and a sign and magnitude for each value.
-void encode_block(DataFormat format, const std::array<float, kFaceSide>& values, std::byte* tile,
+void encode_block(const TensorSpec& spec, const std::array<float, kFaceSide>& values, std::byte* tile,
                   std::uint32_t element) {
-    const std::uint32_t bits = element_bits(format);
+    const std::uint32_t bits = element_bits(spec.format);
     std::uint32_t exponent = 0;
     for (const float value : values) {
         exponent = std::max(exponent, std::bit_cast<std::uint32_t>(value) >> 23 & 0xFF);
     }
     tile[element / kFaceSide] = static_cast<std::byte>(exponent);
-    std::byte* data = tile + kTileExponentBytes + element * bits / 8;
+    std::byte* data = tile + tile_exponent_bytes(spec.format, spec.tile_rows) + element * bits / 8;
     std::fill_n(data, kFaceSide * bits / 8, std::byte{0});
     const std::uint32_t largest = (1U << (bits - 1)) - 1;
     for (std::uint32_t i = 0; i < kFaceSide; ++i) {
@@ -96,11 +98,11 @@ void encode_block(DataFormat format, const std::array<float, kFaceSide>& values,
     }
 }
 
-void decode_block(DataFormat format, const std::byte* tile, std::uint32_t element, std::span<float> values) {
-    const std::uint32_t bits = element_bits(format);
+void decode_block(const TensorSpec& spec, const std::byte* tile, std::uint32_t element, std::span<float> values) {
+    const std::uint32_t bits = element_bits(spec.format);
     const int exponent = std::to_integer<int>(tile[element / kFaceSide]);
     const double scale = std::ldexp(1.0, exponent - kExponentBias - static_cast<int>(bits) + 2);
-    const std::byte* data = tile + kTileExponentBytes + element * bits / 8;
+    const std::byte* data = tile + tile_exponent_bytes(spec.format, spec.tile_rows) + element * bits / 8;
     for (std::uint32_t i = 0; i < values.size(); ++i) {
         const std::uint32_t code = std::to_integer<std::uint32_t>(data[i * bits / 8]) >> (i * bits % 8);
         const std::uint32_t magnitude = code & ((1U << (bits - 1)) - 1);
@@ -123,15 +125,15 @@ void encode_blocks(const TensorSpec& spec, std::span<const float> values, float 
     if (pad_value != 0) {
         block.fill(pad_value);
         for (std::size_t offset = 0; offset < pages.size(); offset += spec.page_bytes()) {
-            for (std::uint32_t element = 0; element < kTileElements; element += kFaceSide) {
-                encode_block(spec.format, block, &pages[offset], element);
+            for (std::uint32_t element = 0; element < spec.tile_rows * kTileSide; element += kFaceSide) {
+                encode_block(spec, block, &pages[offset], element);
             }
         }
     }
     for_each_run(spec, [&](const Run& run) {
         block.fill(pad_value);
         std::copy_n(&values[run.first_value], run.count, block.begin());
-        encode_block(spec.format, block, &pages[run.page_offset], run.element);
+        encode_block(spec, block, &pages[run.page_offset], run.element);
     });
 }
 
@@ -194,8 +196,7 @@ void from_pages(const TensorSpec& spec, std::span<const std::byte> pages, std::s
     if constexpr (std::is_same_v<T, float>) {
         if (is_block_format(spec.format)) {
             for_each_run(spec, [&](const Run& run) {
-                decode_block(spec.format, &pages[run.page_offset], run.element,
-                             values.subspan(run.first_value, run.count));
+                decode_block(spec, &pages[run.page_offset], run.element, values.subspan(run.first_value, run.count));
             });
             return;
         }

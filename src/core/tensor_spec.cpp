@@ -18,10 +18,11 @@ void validate_size(const TensorSpec& spec) {
         refuse(spec, fmt::format("it has more than {} axes", TensorSpec::kMaxRank));
     }
     const std::size_t first_tiled_axis = std::max<std::size_t>(spec.shape.size(), 2) - 2;
-    double elements = spec.layout == Layout::Tile && spec.shape.size() < 2 ? kTileSide : 1;
+    double elements = spec.layout == Layout::Tile && spec.shape.size() < 2 ? spec.tile_rows : 1;
     for (std::size_t axis = 0; axis < spec.shape.size(); ++axis) {
         const bool padded = spec.layout == Layout::Tile && axis >= first_tiled_axis;
-        elements *= static_cast<double>(round_up<std::uint64_t>(spec.shape[axis], padded ? kTileSide : 1));
+        const std::uint32_t unit = axis + 1 == spec.shape.size() ? kTileSide : spec.tile_rows;
+        elements *= static_cast<double>(round_up<std::uint64_t>(spec.shape[axis], padded ? unit : 1));
     }
     if (elements == 0) {
         refuse(spec, "it has no elements");
@@ -37,8 +38,8 @@ void validate_size(const TensorSpec& spec) {
 
 void validate_shard(const TensorSpec& spec, const ShardSpec& shard, const Board& board) {
     const auto [shard_rows, shard_columns] = shard.shape;
-    const std::uint32_t unit = spec.layout == Layout::Tile ? kTileSide : 1;
-    if (shard_rows == 0 || shard_columns == 0 || shard_rows % unit != 0 || shard_columns % unit != 0) {
+    const auto [page_rows, page_columns] = spec.page_shape();
+    if (shard_rows == 0 || shard_columns == 0 || shard_rows % page_rows != 0 || shard_columns % page_columns != 0) {
         refuse(spec, fmt::format("a shard of {} x {} is not a whole number of pages", shard_rows, shard_columns));
     }
     if (std::uint64_t{shard_rows} * shard_columns >= TensorSpec::kMaxElements / sizeof(float)) {
@@ -61,7 +62,7 @@ void validate_shard(const TensorSpec& spec, const ShardSpec& shard, const Board&
         refuse(spec, fmt::format("its shard grid names core {} twice", to_string(*twice)));
     }
 
-    const std::uint32_t down = ceil_div(spec.page_grid()[0], shard_rows / unit);
+    const std::uint32_t down = ceil_div(spec.page_grid()[0], shard_rows / page_rows);
     const std::uint32_t across = ceil_div(spec.columns(), shard_columns);
     const std::string shards =
         fmt::format("it takes {} x {} shards of {} x {}", down, across, shard_rows, shard_columns);
@@ -92,14 +93,18 @@ void validate_shard(const TensorSpec& spec, const ShardSpec& shard, const Board&
 std::string to_string(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }
 
 std::string to_string(const TensorSpec& spec) {
+    const std::string tiled = spec.tile_rows == kTileSide ? "tiled" : fmt::format("in {}x32 tiles", spec.tile_rows);
     return fmt::format("{} {}, {}, {}in {}", name_of(spec.format), to_string(spec.shape),
-                       spec.layout == Layout::Tile ? "tiled" : "row-major", spec.memory.is_sharded() ? "sharded " : "",
+                       spec.layout == Layout::Tile ? tiled : "row-major", spec.memory.is_sharded() ? "sharded " : "",
                        spec.memory.buffer_type == BufferType::Dram ? "DRAM" : "L1");
 }
 
 void TensorSpec::validate(const Board& board) const {
     if (is_block_format(format) && layout != Layout::Tile) {
         refuse(*this, "a block format needs the tile layout");
+    }
+    if (!is_tile_height(tile_rows)) {
+        refuse(*this, "a tile has 1, 2, 4, 8, 16 or 32 rows");
     }
     validate_size(*this);
     if (memory.is_sharded()) {
@@ -124,14 +129,14 @@ Shape TensorSpec::padded_shape() const {
     }
     Shape padded = shape;
     padded.resize(std::max<std::size_t>(shape.size(), 2));
-    padded[padded.size() - 2] = round_up(rows(), kTileSide);
+    padded[padded.size() - 2] = round_up(rows(), tile_rows);
     padded.back() = round_up(columns(), kTileSide);
     return padded;
 }
 
 std::array<std::uint32_t, 2> TensorSpec::page_shape() const {
     if (layout == Layout::Tile) {
-        return {kTileSide, kTileSide};
+        return {tile_rows, kTileSide};
     }
     return {1, memory.is_sharded() && memory.shard ? memory.shard->shape[1] : columns()};
 }
@@ -147,7 +152,7 @@ std::uint32_t TensorSpec::page_count() const {
 }
 
 std::uint32_t TensorSpec::page_bytes() const {
-    return layout == Layout::Tile ? tile_bytes(format) : page_shape()[1] * element_bytes(format);
+    return layout == Layout::Tile ? tile_bytes(format, tile_rows) : page_shape()[1] * element_bytes(format);
 }
 
 std::uint32_t TensorSpec::aligned_page_bytes() const {

@@ -50,7 +50,7 @@ public:
     explicit Device(Options options)
         : hardware_(std::move(options)),
           workers_(hardware_.options.threads),
-          compiler_(hardware_.options.board, hardware_.options.upstream_root),
+          compiler_(hardware_.options.board, hardware_.options.upstream_root, hardware_.options.ttnn_release),
           store_(hardware_.options.board, hardware_.memory, workers_) {
         ComputeEngine::create(hardware_.options);  // refuses an unknown SIMD target now, not in a launch
         for (std::uint32_t index = 0; index < hardware_.options.board.core_count(); ++index) {

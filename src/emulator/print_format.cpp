@@ -33,27 +33,30 @@ std::string load_text(const ReadMemory& read, std::uint32_t address) {
 
 template <class T>
 std::string format_elements(const ReadMemory& read, const abi::PrintedTile& tile) {
-    const TensorSpec spec{{kTileSide, kTileSide}, static_cast<DataFormat>(tile.format)};
+    const std::uint32_t rows = is_tile_height(tile.height) ? tile.height : kTileSide;
+    const TensorSpec spec{
+        .shape = {rows, kTileSide}, .format = static_cast<DataFormat>(tile.format), .tile_rows = rows};
     std::vector<std::byte> page(spec.page_bytes());
     read(tile.address, page);
-    std::vector<T> values(kTileElements);
+    std::vector<T> values(spec.element_count());
     from_pages<T>(spec, page, values);
 
-    std::vector<T> in_memory_order(kTileElements);
-    for (std::uint32_t index = 0; index < kTileElements; ++index) {
-        in_memory_order[tile_element_index(index / kTileSide, index % kTileSide)] = values[index];
+    std::vector<T> in_memory_order(values.size());
+    for (std::uint32_t index = 0; index < values.size(); ++index) {
+        in_memory_order[tile_element_index(index / kTileSide, index % kTileSide, rows)] = values[index];
     }
     const std::vector<T>& shown = tile.untilized != 0 ? values : in_memory_order;
 
-    const auto each = [](abi::PrintedRange range, const auto& visit) {
-        const std::uint32_t end = std::min<std::uint32_t>(range.end, kTileSide);
+    const auto each = [](abi::PrintedRange range, std::uint32_t size, const auto& visit) {
+        const std::uint32_t end = std::min<std::uint32_t>(range.end, size);
         for (std::uint32_t index = range.first; index < end; index += std::max<std::uint32_t>(range.step, 1)) {
             visit(index);
         }
     };
     std::string text;
-    each(tile.rows, [&](std::uint32_t row) {
-        each(tile.columns, [&](std::uint32_t column) { text += fmt::format("{} ", shown[row * kTileSide + column]); });
+    each(tile.rows, rows, [&](std::uint32_t row) {
+        each(tile.columns, kTileSide,
+             [&](std::uint32_t column) { text += fmt::format("{} ", shown[row * kTileSide + column]); });
         if (tile.ends_rows != 0 && !text.empty()) {
             text.back() = '\n';
         }

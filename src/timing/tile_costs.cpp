@@ -16,12 +16,20 @@ using emulator::TileInput;
 
 bool lies_in_l1(const TileInput& input) { return input.route != emulator::Route::FromDest; }
 
+/// The part of a whole tile's cycles that goes into a shorter one. The matrix unit works on eight rows at a time.
+std::uint32_t for_rows(std::uint32_t cycles, const TileEvent& event) {
+    constexpr std::uint32_t kRowsAtOnce = 8;
+    const auto first = std::ranges::find_if(event.inputs(), lies_in_l1);
+    const std::uint32_t rows = first == event.inputs().end() ? kTileSide : first->l1.rows;
+    return ceil_div(cycles * round_up(rows, kRowsAtOnce), kTileSide);
+}
+
 std::uint32_t reduce_cycles(const TileEvent& event) {
     const std::uint32_t columns = event.phases * chip::kElementwisePhaseCycles;
     if (event.region == Region::FirstRow) {
         return columns;
     }
-    return chip::kRowReduceCycles + (event.region == Region::FirstElement ? columns : 0);
+    return chip::kRowReduceCycles + (event.region == Region::FirstElement || event.pools_rows ? columns : 0);
 }
 
 std::uint32_t elementwise_cycles(const TileEvent& event) {
@@ -45,19 +53,20 @@ MatrixCost matrix_cost(const TileEvent& event) {
             // One operand stays in its register while the longer side of the block streams past it, again and again.
             const std::uint32_t products = std::uint32_t{event.rows} * event.columns;
             const TileInput& streamed = event.inputs()[event.columns >= event.rows ? 1 : 0];
-            cost.peak_cycles = products * event.phases * chip::kProductPhaseCycles;
+            cost.peak_cycles = for_rows(products * event.phases * chip::kProductPhaseCycles, event);
             cost.math_cycles = (products == 1 ? chip::kMatmulTileCallCycles : chip::kMatmulBlockCallCycles) +
                                std::max(cost.peak_cycles, (products - 1) * chip::unpack_cycles(streamed.l1.bytes));
             break;
         }
         case TileAction::Reduce:
-            cost.math_cycles = reduce_cycles(event);
+            // A reduction works on whole faces.
+            cost.math_cycles = reduce_cycles(event) / (event.faces == TileEvent::kAllFaces ? 1 : 2);
             break;
         case TileAction::TransposeDest:
             cost.math_cycles = 2 * chip::kDestMoveCycles;
             break;
         default:
-            cost.math_cycles = elementwise_cycles(event);
+            cost.math_cycles = for_rows(elementwise_cycles(event), event);
     }
     return cost;
 }

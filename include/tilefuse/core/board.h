@@ -68,7 +68,8 @@ struct Board {
 
     /// The NoC position that traffic of `noc` must use for a DRAM bank.
     static CoreCoord dram_noc_position(std::uint32_t bank, std::uint32_t noc);
-    std::optional<DramEndpoint> dram_at_noc(CoreCoord position) const;
+    /// Besides its translated positions, a bank answers where it physically lies, in column 0 or 9.
+    std::optional<DramEndpoint> dram_at_noc(CoreCoord position, std::uint32_t noc = 0) const;
 
     /// The core of each L1 bank. Shuffled, as on a card, though not in a card's order: kernels must not depend on it.
     std::vector<CoreCoord> l1_bank_cores() const;

@@ -1,4 +1,4 @@
-// Number formats and the 32x32 tile.
+// Number formats and the tile, which is 32x32 unless it is said to have fewer rows.
 #pragma once
 
 #include <bit>
@@ -48,10 +48,15 @@ constexpr T round_up(T value, T multiple) {
 }
 
 /// Position of an element in a tile: four row-major 16x16 faces, top left, top right, bottom left, bottom right.
-constexpr std::uint32_t tile_element_index(std::uint32_t row, std::uint32_t column) {
+/// A tile of fewer `rows` has only two faces, left and right, each of that many rows.
+constexpr std::uint32_t tile_element_index(std::uint32_t row, std::uint32_t column, std::uint32_t rows = kTileSide) {
     const std::uint32_t face = (row / kFaceSide) * 2 + column / kFaceSide;
-    return face * kFaceElements + (row % kFaceSide) * kFaceSide + column % kFaceSide;
+    return face * (rows < kFaceSide ? rows * kFaceSide : kFaceElements) + (row % kFaceSide) * kFaceSide +
+           column % kFaceSide;
 }
+
+/// 1, 2, 4, 8, 16 or 32.
+constexpr bool is_tile_height(std::uint32_t rows) { return rows <= kTileSide && std::has_single_bit(rows); }
 
 constexpr bool is_block_format(DataFormat format) {
     return format == DataFormat::Bfp8_b || format == DataFormat::Bfp4_b;
@@ -80,8 +85,13 @@ constexpr std::uint32_t element_bits(DataFormat format) {
 /// Bytes of one element of a format that is not a block format.
 constexpr std::uint32_t element_bytes(DataFormat format) { return element_bits(format) / 8; }
 
-constexpr std::uint32_t tile_bytes(DataFormat format) {
-    return kTileElements * element_bits(format) / 8 + (is_block_format(format) ? kTileExponentBytes : 0);
+/// What comes before a tile's first element. A block format's exponents are padded to 16 bytes.
+constexpr std::uint32_t tile_exponent_bytes(DataFormat format, std::uint32_t rows = kTileSide) {
+    return is_block_format(format) ? round_up(rows * kTileSide / kFaceSide, 16U) : 0;
+}
+
+constexpr std::uint32_t tile_bytes(DataFormat format, std::uint32_t rows = kTileSide) {
+    return rows * kTileSide * element_bits(format) / 8 + tile_exponent_bytes(format, rows);
 }
 
 /// The nearest bf16, ties to even, as host libraries round. The chip's packer rounds ties away from zero.

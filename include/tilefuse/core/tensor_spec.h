@@ -51,6 +51,8 @@ struct TensorSpec {
     DataFormat format = DataFormat::Float16_b;
     Layout layout = Layout::Tile;
     MemoryConfig memory = {};
+    /// The height of a tile: 1, 2, 4, 8, 16 or 32. Only the last serves for tilefuse's own operations.
+    std::uint32_t tile_rows = kTileSide;
 
     /// Throws InvalidInput unless such a tensor can exist on the board.
     void validate(const Board& board) const;

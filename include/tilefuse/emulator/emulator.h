@@ -34,6 +34,8 @@ struct Options {
     /// Called on the launching thread many times a second. It may throw, which ends the launch: that is how Ctrl-C
     /// works.
     std::function<void()> poll = {};
+    /// The release of ttnn to follow where releases differ, such as "0.68.0". If empty, `find_release` finds it.
+    std::string ttnn_release = {};
 };
 
 /// An emulated board. Launches from several threads run one after another.

@@ -21,8 +21,8 @@ struct ProbeResult {
 /// Safe to use from several threads.
 class KernelProbe {
 public:
-    /// See Options::upstream_root.
-    KernelProbe(const Board& board, const std::string& upstream_root);
+    /// See Options::upstream_root and Options::ttnn_release.
+    KernelProbe(const Board& board, const std::string& upstream_root, const std::string& ttnn_release = {});
 
     /// The program gives the formats of the circular buffers. Throws KernelFault if the descriptor is bad.
     ProbeResult probe(KernelDescriptor kernel, const Program& program) const;

@@ -65,12 +65,41 @@ struct BufferFormat {
 struct TileAccess {
     std::uint32_t address = 0;      ///< of the first tile's first byte
     std::uint32_t tile_stride = 0;  ///< bytes from one tile to the next
-    /// Zero for a tile that lies in one piece, as four faces. Otherwise it is 32 rows of `bytes / 32`, this far apart.
+    /// Zero for a tile that lies in one piece, as faces. Otherwise its rows lie this far apart.
     std::uint32_t row_stride = 0;
     std::uint16_t bytes = 0;  ///< of one tile, in the configured format
     std::uint8_t buffer = 0;
     BufferFormat format;      ///< the buffer's own
     BufferFormat configured;  ///< what the hardware is set to, and uses: if it differs, a reconfiguration is missing
+    std::uint8_t rows = kTileSide;  ///< of one tile. A shorter one is the top of a tile in the registers
+
+    /// Bytes from one tile's first to its last.
+    std::uint64_t extent() const {
+        return row_stride == 0 ? bytes : std::uint64_t{row_stride} * (rows - 1) + bytes / rows;
+    }
+
+    /// Sixteen elements that lie side by side in memory. Offsets count from the tile's first byte.
+    struct FaceRow {
+        std::uint32_t row;
+        std::uint32_t column;
+        std::uint32_t offset;
+        std::uint32_t bytes;
+        std::uint32_t exponent_offset;  ///< in a block format
+    };
+
+    template <class Visit>
+    void for_each_face_row(Visit visit) const {
+        const std::uint32_t each = kFaceSide * element_bits(configured.data) / 8;
+        const std::uint32_t first = tile_exponent_bytes(configured.data, rows);
+        for (std::uint32_t row = 0; row < rows; ++row) {
+            for (std::uint32_t column = 0; column < kTileSide; column += kFaceSide) {
+                const std::uint32_t index = tile_element_index(row, column, rows) / kFaceSide;
+                const std::uint32_t offset =
+                    row_stride == 0 ? first + index * each : row * row_stride + column / kFaceSide * each;
+                visit(FaceRow{row, column, offset, each, index});
+            }
+        }
+    }
 };
 
 /// How an input gets to the unit that uses it.
@@ -167,9 +196,10 @@ struct TileEvent {
     bool accumulates = false;  ///< the result is combined with what was there
     /// What is written in DEST: the rest stays as it was. For a pack, the edge mask: the rest is written as zeros.
     Region region = Region::Whole;
-    std::uint8_t faces = kAllFaces;  ///< written by the SFPU: bit 0 is top left, bit 1 top right
+    std::uint8_t faces = kAllFaces;  ///< that are written: bit 0 is top left, bit 1 top right
 
     std::uint8_t phases = 1;  ///< fidelity phases that the matrix unit really runs
+    bool pools_rows = false;  ///< a sum of rows as ttnn did it before 0.74, with the data in SrcA
     bool fp32_dest = false;
     bool approximate = false;     ///< SFPU
     bool narrow = false;          ///< the SFPU runs the cheaper routine that is meant for a 16-bit DEST

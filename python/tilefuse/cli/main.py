@@ -31,6 +31,13 @@ def _complain(message: object) -> None:
     print("tilefuse: error:", printable(" ".join(str(message).splitlines())), file=sys.stderr)
 
 
+def _release(text: str) -> str:
+    try:
+        return _core.find_release(text, "").version
+    except InvalidInput as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
 def _make_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="tilefuse", description="Run Tenstorrent Blackhole kernels with no card.", allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"tilefuse {__version__}")
@@ -47,6 +54,9 @@ def _make_parser() -> argparse.ArgumentParser:
         boards = [board.name for board in _core.boards()]
         shared.add_argument("--board", choices=boards, help=f"the board to emulate (default: {boards[0]})")
         shared.add_argument("--threads", type=thread_count, default=0, metavar="N", help="host threads (default: all)")
+        shared.add_argument(
+            "--ttnn-release", type=_release, metavar="X.Y", help="follow this one (default: the installed one)"
+        )
         shared.add_argument("--report", type=output_path, metavar="F.json", help="write findings and programs as JSON")
     return parser
 
@@ -91,7 +101,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.print_help(sys.stderr)
         return Status.BAD_INPUT
     arguments = parser.parse_args(argv)
-    with Session(arguments.board, arguments.threads) as session:
+    with Session(arguments.board, arguments.threads, ttnn_release=arguments.ttnn_release) as session:
         status = _run(arguments, session)
 
     verdicts = [_show(finding) for finding in session.findings()]

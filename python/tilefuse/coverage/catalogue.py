@@ -18,6 +18,7 @@ _COMPUTE_HEADER = re.compile(r"api/compute/|compute_kernel_api|kernel_lib/eltwis
 _DATA_MOVEMENT_HEADER = re.compile(r"dataflow_api\.h|api/dataflow/noc\.h")
 _FABRIC_HEADER = re.compile(r"tt_metal/fabric/|packet_header|socket_api\.h")
 _ETHERNET_HEADER = re.compile(r"ethernet/")
+_LINK_NAME = re.compile(r"fabric|socket|\beth_|packet_h|pkt_h|_mux|_edm|\bedm", re.IGNORECASE)
 
 #: Where upstream declares its kernel API, and the parts of it that are not for Blackhole.
 _API_FOLDERS = ("hw/inc", "hw/ckernels", "include", "hostdevcommon", "tt-llk")
@@ -67,7 +68,9 @@ class Catalogue:
             "fabric": _FABRIC_HEADER.search(headers),
             "Ethernet": _ETHERNET_HEADER.search(headers),
         }
-        left_out = next((reason for reason, found in reasons.items() if found), None)
+        # A kernel that only shares a header with those that talk to other chips counts, whether or not that compiles.
+        uses_link = _LINK_NAME.search(_INCLUDE.sub("", own_text))
+        left_out = next((reason for reason, found in reasons.items() if found and uses_link), None)
         return StockKernel(path, kind, own_text, text, folders, left_out)
 
     @cached_property

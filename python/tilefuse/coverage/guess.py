@@ -36,21 +36,41 @@ HOST_DEFINES = {
     "BINARY_SFPU_OP": "add_binary_tile",
     "TERNARY_SFPU_OP_INIT": "where_tile_init",
     "TERNARY_SFPU_OP_FUNC": "where_tile<DataFormat::Float16_b>",
+    "WHERE_DATA_FORMAT": "Float16_b",
+    "COPY_DEST_DATA_FORMAT": "DataFormat::Float16_b",
+    "FILL_PAD_DATA_FMT": "DataFormat::Float16_b",
+    "ADDCMUL_DATA_FORMAT": "DataFormat::Int32",
+    "BF16_ROUNDING_MODE": "ckernel::DstRoundingMode::Default",
     "FILL_LLK": "fill_tile",
     "FILL_TILE_WITH_FIRST_COLUMN": "fill_tile_with_first_column_bfloat16",
     "FILL_TILE_WITH_FIRST_ROW": "fill_tile_with_first_row_bfloat16",
     "FILL_TILE_WITH_FIRST_ELEMENT": "fill_tile_with_first_element_bfloat16",
 }
 
-#: Host code that names an SFPU function also makes the kernel include its header.
-_HEADER_FOR_DEFINE = {
-    "BINARY_SFPU_OP": "api/compute/eltwise_binary_sfpu.h",
-    "TERNARY_SFPU_OP_FUNC": "api/compute/eltwise_unary/where.h",
-    "FILL_LLK": "api/compute/eltwise_unary/fill.h",
+#: What it passes instead to the kernels that have a word in their path.
+_DEFINES_BY_PATH = {
+    "where": {"BINARY_SFPU_INIT": "where_tile_init();", "BINARY_SFPU_OP": "where_tile<DataFormat::Float16_b>"},
+    "addc_ops": {
+        "TERNARY_SFPU_OP_INIT": "addcmul_tile_init",
+        "TERNARY_SFPU_OP_FUNC": "addcmul_tile<DataFormat::Float16_b>",
+    },
+    "accumulation": {"BINARY_OP": "add_binary_tile"},
 }
 
-#: Defines that the element-wise kernels only paste into other names, so that no error reports them as undeclared.
-_PASTED_DEFINES = {"BCAST_INPUT": "0", **{f"PROCESS_{side}_ACTIVATIONS(i)": "" for side in ("LHS", "RHS", "POST")}}
+#: Host code that names an SFPU function also makes the kernel include its header.
+_HEADER_FOR_FUNCTION = {
+    "add_binary_tile": "api/compute/eltwise_binary_sfpu.h",
+    "where_tile": "api/compute/eltwise_unary/where.h",
+    "addcmul_tile": "api/compute/eltwise_unary/addcmul.h",
+    "fill_tile": "api/compute/eltwise_unary/fill.h",
+}
+
+#: Defines that the element-wise kernels only test or paste into other names, so that no error reports them.
+_PASTED_DEFINES = {
+    "BCAST_INPUT": "0",
+    "SRC_BCAST": "1",
+    **{f"PROCESS_{side}_ACTIVATIONS(i)": "" for side in ("LHS", "RHS", "POST")},
+}
 
 _NAMED_ENTRY = re.compile(r"(?:template\s*<([^>]*)>\s*)?TT_KERNEL\s+void\s+(\w+)\s*\(([^)]*)\)")
 
@@ -67,6 +87,9 @@ class Guess:
 
 def define_for(name: str, kernel: StockKernel) -> tuple[str, str]:
     """A define that the kernel uses and that its host code would pass."""
+    for word, defines in _DEFINES_BY_PATH.items():
+        if word in kernel.path and name in defines:
+            return name, defines[name]
     if name in HOST_DEFINES:
         return name, HOST_DEFINES[name]
     if re.search(rf"^\s*{name}\s*\(", kernel.text, re.MULTILINE):
@@ -92,9 +115,8 @@ def descriptor_for(kernel: StockKernel, guess: Guess) -> _core.KernelDescriptor:
         descriptor.compile_time_args, prologue = bindings.compile_time_args(), bindings.declarations()
     else:
         descriptor.compile_time_args, prologue = [guess.fill] * _ARGUMENT_COUNT, ""
-    prologue += "".join(
-        f'#include "{header}"\n' for name, header in _HEADER_FOR_DEFINE.items() if name in guess.defines
-    )
+    named = re.findall(r"\w+", " ".join(guess.defines.values()))
+    prologue += "".join(f'#include "{header}"\n' for name, header in _HEADER_FOR_FUNCTION.items() if name in named)
     if guess.unchecked:
         prologue += "#define static_assert(...) static_assert(true)\n"
     descriptor.kernel_source = f'{prologue}#include "{kernel.path}"\n{_entry_point(kernel, guess)}'
@@ -102,7 +124,7 @@ def descriptor_for(kernel: StockKernel, guess: Guess) -> _core.KernelDescriptor:
     descriptor.core_ranges = _one_core()
     descriptor.compiler_include_paths = [str(folder) for folder in kernel.include_folders]
     descriptor.named_compile_time_args = [(name, guess.fill) for name in _found(r'get_named_\w+\(\s*"(\w+)"', kernel)]
-    pasted = _PASTED_DEFINES if "HAS_ACTIVATIONS" in kernel.text else {}
+    pasted = _PASTED_DEFINES if re.search("HAS_ACTIVATIONS|SRC_BCAST", kernel.text) else {}
     descriptor.defines = list({**pasted, **guess.defines}.items())
     if kernel.kind is Kind.COMPUTE:
         descriptor.config = _core.ComputeConfig()

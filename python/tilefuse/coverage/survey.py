@@ -32,10 +32,10 @@ class Verdict:
 
 
 class Survey:
-    def __init__(self, catalogue: Catalogue, board: _core.Board) -> None:
+    def __init__(self, catalogue: Catalogue, board: _core.Board, ttnn_release: str = "") -> None:
         self._api_names = catalogue.api_names - HOST_DEFINES.keys()
         self._buffers = buffers_program()
-        self._probe = _core.KernelProbe(board, str(catalogue.root))
+        self._probe = _core.KernelProbe(board, str(catalogue.root), ttnn_release)
 
     def judge_all(self, kernels: Iterable[StockKernel], threads: int) -> Iterator[Verdict]:
         pool = ThreadPoolExecutor(threads)

@@ -219,7 +219,7 @@ def cb_descriptor_from_sharded_tensor(
     descriptor = CBDescriptor(
         total_size or _core.PageMap(on_device.spec, on_device.backend().board()).bank_bytes(),
         core_ranges or config.shard_spec.grid,
-        [CBFormatDescriptor(cb_index, tensor.dtype, tensor.buffer_aligned_page_size(), TileDescriptor())],
+        [CBFormatDescriptor(cb_index, tensor.dtype, tensor.buffer_aligned_page_size(), TileDescriptor(tensor.tile))],
     )
     descriptor.tensor, descriptor.address_offset = tensor, address_offset
     return descriptor

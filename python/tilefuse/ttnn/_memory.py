@@ -84,13 +84,19 @@ class Tile(PartlyEmulated):
         return math.prod(self.tile_shape) * _core.element_bits(core_format(dtype)) // 8 + exponent_bytes
 
 
+def tile_of(rows: int) -> Tile:
+    return Tile((rows, TILE_SIZE))
+
+
 def standard_tile() -> Tile:
-    return Tile((TILE_SIZE, TILE_SIZE))
+    return tile_of(TILE_SIZE)
 
 
-def require_standard_tile(tile: Tile | None) -> None:
-    if tile not in (None, standard_tile()):
-        refuse(f"A tensor with {tile}")
+def tile_rows(tile: Tile | None) -> int:
+    tile = tile or standard_tile()
+    if tile != tile_of(tile.tile_shape[0]):
+        refuse(f"A tensor with narrow or transposed tiles, {tile},")
+    return tile.tile_shape[0]
 
 
 def tile_size(dtype: DataType) -> int:
@@ -174,6 +180,7 @@ class TensorSpec(PartlyEmulated):
     dtype: DataType
     layout: Layout
     memory_config: MemoryConfig
+    tile: Tile
 
     def __init__(self, shape: Iterable[int], dtype: DataType, layout: Layout, *more: Any, **keywords: Any) -> None:
         def placement(
@@ -182,17 +189,13 @@ class TensorSpec(PartlyEmulated):
             buffer_type: BufferType = BufferType.DRAM,
             tile: Tile | None = None,
         ) -> MemoryConfig:
-            require_standard_tile(tile)
+            self.tile = tile_of(tile_rows(tile))
             return MemoryConfig(memory_layout, buffer_type, shard_spec)
 
         if more and isinstance(more[0], BufferType):
             more = (TensorMemoryLayout.INTERLEAVED, None, *more)
         self.shape, self.dtype, self.layout = Shape(shape), dtype, layout
         self.memory_config = placement(*more, **keywords)
-
-    @property
-    def tile(self) -> Tile:
-        return standard_tile()
 
     def height_sharded(
         self, grid: CoreRangeSet, orientation: ShardOrientation = ShardOrientation.ROW_MAJOR
@@ -210,8 +213,8 @@ class TensorSpec(PartlyEmulated):
         return self._sharded(TensorMemoryLayout.BLOCK_SHARDED, as_range_set(grid), orientation)
 
     def _sharded(self, layout: TensorMemoryLayout, grid: CoreRangeSet, orientation: ShardOrientation) -> TensorSpec:
-        *outer, width = core_spec(self.shape, self.dtype, self.layout).padded_shape()
-        units = (TILE_SIZE, TILE_SIZE) if self.layout == Layout.TILE else (1, 1)
+        *outer, width = core_spec(self.shape, self.dtype, self.layout, tile=self.tile).padded_shape()
+        units = tuple(self.tile.tile_shape) if self.layout == Layout.TILE else (1, 1)
         if self.layout == Layout.ROW_MAJOR and layout == TensorMemoryLayout.BLOCK_SHARDED:
             units = (1, _core.DRAM_ALIGNMENT // element_size(self.dtype))
         sizes, counts = (math.prod(outer), width), shard_counts(layout, grid, orientation)
@@ -219,11 +222,16 @@ class TensorSpec(PartlyEmulated):
             math.ceil(size / (count * unit)) * unit for size, count, unit in zip(sizes, counts, units, strict=True)
         ]
         shard = ShardSpec(grid, shape, orientation)
-        return TensorSpec(self.shape, self.dtype, self.layout, layout, shard, self.memory_config.buffer_type)
+        return TensorSpec(self.shape, self.dtype, self.layout, layout, shard, self.memory_config.buffer_type, self.tile)
 
 
 def core_spec(
-    shape: Iterable[int], dtype: DataType, layout: Layout, memory_config: MemoryConfig | None = None
+    shape: Iterable[int],
+    dtype: DataType,
+    layout: Layout,
+    memory_config: MemoryConfig | None = None,
+    tile: Tile | None = None,
 ) -> _core.TensorSpec:
     memory = core_memory_config(memory_config or DRAM_MEMORY_CONFIG)
-    return _core.TensorSpec(list(Shape(shape)), core_format(dtype), to_core(_enums.LAYOUTS, layout), memory)
+    rows = tile_rows(tile) if layout == Layout.TILE else TILE_SIZE
+    return _core.TensorSpec(list(Shape(shape)), core_format(dtype), to_core(_enums.LAYOUTS, layout), memory, rows)

@@ -45,7 +45,7 @@ def from_torch(
             raise InvalidInput("from_torch: `spec` takes the place of dtype, layout, memory_config and tile")
         if spec.shape != tuple(tensor.shape):
             raise InvalidInput(f"from_torch: the spec has {spec.shape} and the tensor {list(tensor.shape)}")
-        dtype, layout, memory_config = spec.dtype, spec.layout, spec.memory_config
+        dtype, layout, memory_config, tile = spec.dtype, spec.layout, spec.memory_config, spec.tile
     return from_array(tensor, dtype, device, layout, memory_config, tile, pad_value=pad_value)
 
 
@@ -145,8 +145,13 @@ def allocate_tensor_on_device(*arguments: Any, **keywords: Any) -> Tensor:
     """`(tensor_spec, mesh_device)` or `(shape, dtype, layout, mesh_device, memory_config=None)`."""
 
     def by_spec(tensor_spec: TensorSpec, mesh_device: MeshDevice) -> Tensor:
-        return by_shape(
-            tensor_spec.shape, tensor_spec.dtype, tensor_spec.layout, mesh_device, tensor_spec.memory_config
+        return allocate(
+            tensor_spec.shape,
+            tensor_spec.dtype,
+            tensor_spec.layout,
+            mesh_device,
+            tensor_spec.memory_config,
+            tensor_spec.tile,
         )
 
     def by_shape(

@@ -25,8 +25,7 @@ from tilefuse.ttnn._memory import (
     core_spec,
     element_size,
     memory_config_from_core,
-    require_standard_tile,
-    standard_tile,
+    tile_of,
 )
 from tilefuse.ttnn._missing import PartlyEmulated
 from tilefuse.ttnn.device import MeshDevice
@@ -102,11 +101,11 @@ class Tensor(PartlyEmulated):
 
     @property
     def tile(self) -> Tile:
-        return standard_tile()
+        return tile_of(self._spec.tile_rows)
 
     @property
     def spec(self) -> TensorSpec:
-        spec = TensorSpec(self.shape, self.dtype, self.layout)
+        spec = TensorSpec(self.shape, self.dtype, self.layout, tile=self.tile)
         spec.memory_config = self._memory_config
         return spec
 
@@ -164,7 +163,7 @@ class Tensor(PartlyEmulated):
             self._storage.buffer.deallocate()
 
     def cpu(self, blocking: bool = True, cq_id: Any = None) -> Tensor:
-        spec = core_spec(self.shape, self.dtype, self.layout)
+        spec = core_spec(self.shape, self.dtype, self.layout, tile=self.tile)
         return self._make(spec, self._memory_config, None, self._pages_for(spec))
 
     def to(self, device: MeshDevice | Layout, mem_config: MemoryConfig | None = None, cq_id: Any = None) -> Tensor:
@@ -173,13 +172,13 @@ class Tensor(PartlyEmulated):
             return self if device == self.layout else self._restaged(self.to_numpy(), device)
         if device is self._device:
             return self
-        tensor = allocate(self.shape, self.dtype, self.layout, device, mem_config or self._memory_config)
+        tensor = allocate(self.shape, self.dtype, self.layout, device, mem_config or self._memory_config, self.tile)
         tensor.copy_from(self)
         return tensor
 
     def copy_from(self, source: Tensor) -> None:
         """Overwrites this device tensor. Not in ttnn."""
-        if (source.shape, source.dtype, source.layout) != (self.shape, self.dtype, self.layout):
+        if (source.shape, source.dtype, source.layout, source.tile) != (self.shape, self.dtype, self.layout, self.tile):
             raise InvalidInput(f"a copy needs the same shape, dtype and layout, not {source._spec} and {self._spec}")
         target = self.on_device()
         target.backend().write(target, source._pages_for(target.spec))
@@ -206,7 +205,9 @@ class Tensor(PartlyEmulated):
         return as_torch(self.to_numpy(), self.dtype)
 
     def to_torch_with_padded_shape(self) -> Any:
-        spec = _core.TensorSpec(self._spec.padded_shape(), self._spec.format, self._spec.layout, self._spec.memory)
+        spec = _core.TensorSpec(
+            self._spec.padded_shape(), self._spec.format, self._spec.layout, self._spec.memory, self._spec.tile_rows
+        )
         return as_torch(_core.from_pages(spec, self._pages()), self.dtype)
 
     def to_list(self) -> Any:
@@ -238,7 +239,7 @@ class Tensor(PartlyEmulated):
         return _core.to_pages(spec, self.to_numpy(), pad_value=0)
 
     def _restaged(self, values: NDArray[Any], layout: Layout) -> Tensor:
-        return from_array(values, self.dtype, self._device, layout, self._memory_config)
+        return from_array(values, self.dtype, self._device, layout, self._memory_config, self.tile)
 
 
 def tensors_on(device: MeshDevice) -> list[Tensor]:
@@ -248,11 +249,16 @@ def tensors_on(device: MeshDevice) -> list[Tensor]:
 
 
 def allocate(
-    shape: Iterable[int], dtype: DataType, layout: Layout, device: MeshDevice, memory_config: MemoryConfig | None
+    shape: Iterable[int],
+    dtype: DataType,
+    layout: Layout,
+    device: MeshDevice,
+    memory_config: MemoryConfig | None,
+    tile: Tile | None = None,
 ) -> Tensor:
     if not isinstance(device, MeshDevice):
         raise TypeError(f"expected a ttnn device, not {type(device).__name__}")
-    return Tensor.adopt(device.emulator.allocate(core_spec(shape, dtype, layout, memory_config)), device)
+    return Tensor.adopt(device.emulator.allocate(core_spec(shape, dtype, layout, memory_config, tile)), device)
 
 
 def from_array(
@@ -268,9 +274,10 @@ def from_array(
     """From a torch tensor or a NumPy array. As in ttnn, the padding holds zeros unless `pad_value` is given."""
     if not hasattr(tensor, "dtype") or isinstance(tensor, Tensor):
         raise TypeError(f"expected a torch tensor or a NumPy array, not {type(tensor).__name__}")
-    require_standard_tile(tile)
     dtype = data_type or default_dtype(tensor)
-    spec = core_spec(tensor.shape, dtype, layout or (Layout.TILE if dtype in BLOCK_TYPES else Layout.ROW_MAJOR))
+    spec = core_spec(
+        tensor.shape, dtype, layout or (Layout.TILE if dtype in BLOCK_TYPES else Layout.ROW_MAJOR), tile=tile
+    )
     spec.validate(_core.default_board())
     pages = _core.to_pages(spec, *host_values(tensor, dtype, spec.layout == _core.Layout.Tile, pad_value or 0))
     on_host = Tensor._make(spec, mem_config or DRAM_MEMORY_CONFIG, None, pages)

@@ -12,33 +12,6 @@ using emulator::TileAccess;
 constexpr std::uint32_t kWholeRow = ~0U;
 constexpr std::uint32_t kFaceRow = (1U << kFaceSide) - 1;
 
-/// Sixteen elements that lie side by side in memory.
-struct FaceRow {
-    std::uint32_t row;
-    std::uint32_t column;
-    std::uint32_t address;
-    std::uint32_t exponent_address;  // in a block format
-};
-
-/// A tile with fewer bytes than a whole one is taken for its first faces.
-template <class Visit>
-void for_each_face_row(const TileAccess& access, std::uint32_t tile, Visit visit) {
-    const DataFormat format = access.configured.data;
-    const std::uint32_t start = access.address + tile * access.tile_stride;
-    const std::uint32_t bytes = kFaceSide * element_bits(format) / 8;
-    const std::uint32_t data = is_block_format(format) ? kTileExponentBytes : 0;
-    for (std::uint32_t row = 0; row < kTileSide; ++row) {
-        for (std::uint32_t column = 0; column < kTileSide; column += kFaceSide) {
-            const std::uint32_t index = tile_element_index(row, column) / kFaceSide;
-            if (access.row_stride != 0) {
-                visit(FaceRow{row, column, start + row * access.row_stride + column / kFaceSide * bytes, 0}, bytes);
-            } else if (data + (index + 1) * bytes <= access.bytes) {
-                visit(FaceRow{row, column, start + data + index * bytes, start + index}, bytes);
-            }
-        }
-    }
-}
-
 /// From a bit for each byte to a bit for each of 16 elements.
 std::uint32_t element_tags(std::uint64_t byte_tags, std::uint32_t bits) {
     const std::uint64_t element = (std::uint64_t{1} << ceil_div(bits, 8U)) - 1;
@@ -83,15 +56,17 @@ std::uint32_t all_if(bool condition) { return condition ? kWholeRow : 0; }
 }  // namespace
 
 bool read_tile_tags(const ByteTags& l1, const TileAccess& access, std::uint32_t tile, TileTags& tags) {
-    if (!l1.any(access.address + tile * access.tile_stride, extent_of(access))) {
+    const std::uint32_t start = access.address + tile * access.tile_stride;
+    if (!l1.any(start, extent_of(access))) {
         return false;
     }
     const DataFormat format = access.configured.data;
     tags = {};
-    for_each_face_row(access, tile, [&](const FaceRow& part, std::uint32_t bytes) {
-        const bool bad_exponent = is_block_format(format) && l1.get(part.exponent_address, 1) != 0;
-        tags[part.row] |= (bad_exponent ? kFaceRow : element_tags(l1.get(part.address, bytes), element_bits(format)))
-                          << part.column;
+    access.for_each_face_row([&](const TileAccess::FaceRow& part) {
+        const bool bad_exponent = is_block_format(format) && l1.get(start + part.exponent_offset, 1) != 0;
+        tags[part.row] |=
+            (bad_exponent ? kFaceRow : element_tags(l1.get(start + part.offset, part.bytes), element_bits(format)))
+            << part.column;
     });
     return true;
 }
@@ -102,15 +77,16 @@ void write_tile_tags(ByteTags& l1, const TileAccess& access, const TileTags* tag
         return;
     }
     const DataFormat format = access.configured.data;
-    for_each_face_row(access, 0, [&](const FaceRow& part, std::uint32_t bytes) {
+    access.for_each_face_row([&](const TileAccess::FaceRow& part) {
+        const std::uint32_t address = access.address + part.offset;
         const std::uint32_t elements = tags == nullptr ? 0 : (*tags)[part.row] >> part.column & kFaceRow;
-        const std::uint64_t kept = accumulate ? l1.get(part.address, bytes) : 0;
+        const std::uint64_t kept = accumulate ? l1.get(address, part.bytes) : 0;
         if (is_block_format(format)) {
             // One bad element can set the exponent that all sixteen share.
-            l1.fill(part.exponent_address, 1, elements != 0 || kept != 0);
-            l1.fill(part.address, bytes, elements != 0 || kept != 0);
+            l1.fill(access.address + part.exponent_offset, 1, elements != 0 || kept != 0);
+            l1.fill(address, part.bytes, elements != 0 || kept != 0);
         } else {
-            l1.set(part.address, bytes, kept | byte_tags(elements, element_bytes(format)));
+            l1.set(address, part.bytes, kept | byte_tags(elements, element_bytes(format)));
         }
     });
 }

@@ -12,9 +12,9 @@ namespace tilefuse::check {
 /// Bit c of word r is element (r, c).
 using TileTags = emulator::ElementBits;
 
-/// Bytes from one tile's first to its last.
+/// That of an access which the emulator has let through, and so lies in L1.
 inline std::uint32_t extent_of(const emulator::TileAccess& access) {
-    return access.row_stride == 0 ? access.bytes : (kTileSide - 1) * access.row_stride + access.bytes / kTileSide;
+    return static_cast<std::uint32_t>(access.extent());
 }
 
 /// The tags of one tile of an access. Returns false, and leaves `tags` alone, if it has none.

@@ -32,9 +32,12 @@ std::optional<std::array<std::uint32_t, 2>> first_tagged_element(const TensorSpe
         return std::nullopt;
     }
     TileTags tile{};
-    read_tile_tags(
-        tags, {.address = address, .bytes = static_cast<std::uint16_t>(spec.page_bytes()), .configured = {spec.format}},
-        0, tile);
+    read_tile_tags(tags,
+                   {.address = address,
+                    .bytes = static_cast<std::uint16_t>(spec.page_bytes()),
+                    .configured = {spec.format},
+                    .rows = static_cast<std::uint8_t>(page_rows)},
+                   0, tile);
     for (std::uint32_t row = 0; row < std::min(page_rows, spec.rows() - top); ++row) {
         if (const auto column = static_cast<std::uint32_t>(std::countr_zero(tile[row])); column < columns) {
             return {{first_row + row, left + column}};

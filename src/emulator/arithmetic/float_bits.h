@@ -34,6 +34,17 @@ constexpr uint32_t precision_mask(Precision precision) {
 
 constexpr int exponent_of(uint32_t bits) { return static_cast<int>((bits & kExponentMask) >> kMantissaBits); }
 
+/// The chip's fp16 has no denormals, and no infinity: its highest exponent is an ordinary one, and it saturates there.
+constexpr uint32_t to_fp16(uint32_t bits) {
+    constexpr int kLowest = kExponentBias - 14;
+    constexpr int kHighest = kExponentBias + 16;
+    if (exponent_of(bits) < kLowest) {
+        return 0;
+    }
+    const uint32_t largest = (bits & kSignBit) | kHighest << kMantissaBits | kMantissaMask;
+    return (exponent_of(bits) > kHighest ? largest : bits) & precision_mask(Precision::Tf32);
+}
+
 /// A product has this many fractional bits, and so has a sum of products.
 inline constexpr int kProductFractionBits = 10;
 /// Products are summed in groups of eight, and one instruction adds two such groups to DEST.

@@ -22,8 +22,9 @@ struct alignas(64) Tile {
 /// How many mantissa bits of a float survive a move. The others are cut off, not rounded.
 enum class Precision : uint8_t { Bf16, Tf32, Fp32 };
 
-/// k32Bit is `fp32_dest_acc_en`.
-enum class DestWidth : uint8_t { k16Bit, k32Bit };
+/// k16Bit holds bf16, and k32Bit is `fp32_dest_acc_en`. Only the scalar twin has kFp16, with 10 bits of mantissa and 5
+/// of exponent; a Tile holds such a value as the fp32 that equals it.
+enum class DestWidth : uint8_t { k16Bit, k32Bit, kFp16 };
 
 /// The part of a tile that stands for the whole: row 0, column 0 or element (0, 0).
 enum class Broadcast : uint8_t { None, Row, Column, Scalar };

@@ -12,8 +12,10 @@
 #include "emulator/compiler/process.h"
 #include "emulator/compiler/sfpi_support.h"
 #include "emulator/compiler/translation_unit.h"
+#include "emulator/compiler/unemulated.h"
 #include "emulator/fault.h"
 #include "tilefuse/core/resources.h"
+#include "tilefuse/emulator/release.h"
 
 namespace tilefuse::emulator {
 namespace {
@@ -24,6 +26,12 @@ const char* optimisation_flag(const KernelDescriptor& kernel) {
     // In the order of OptLevel. Upstream's default for compute is -O3, which here would only lengthen the build.
     constexpr std::array kFlags{"-O1", "-O2", "-O3", "-O0", "-Os", "-Ofast", "-Os"};
     return kFlags.at(static_cast<std::size_t>(kernel.opt_level.value_or(OptLevel::O2)));
+}
+
+/// The library's own kernels are written for the newest release, which is the one that the headers follow unless told.
+std::string release_define(const std::string& source_path, std::uint32_t release) {
+    static const std::string own_kernels = resource_path("ops/");
+    return source_path.starts_with(own_kernels) ? "" : fmt::format("#define TILEFUSE_TTNN_RELEASE {}\n", release);
 }
 
 /// A kernel given as text gets a file, so that findings can quote its lines.
@@ -61,8 +69,10 @@ std::set<std::string> shadowing_files(const CompileJob& job, const std::set<std:
 
 }  // namespace
 
-KernelCompiler::KernelCompiler(const Board& board, const std::string& upstream_root)
-    : board_(board), upstream_root_(upstream_root.empty() ? environment("TT_METAL_HOME") : upstream_root) {
+KernelCompiler::KernelCompiler(const Board& board, const std::string& upstream_root, const std::string& ttnn_release)
+    : board_(board),
+      upstream_root_(upstream_root.empty() ? environment("TT_METAL_HOME") : upstream_root),
+      release_(find_release(ttnn_release, upstream_root_).followed) {
     if (!upstream_root_.empty()) {
         upstream_root_ = fs::absolute(upstream_root_);
     }
@@ -101,7 +111,8 @@ CompileJob KernelCompiler::job_for(const KernelDescriptor& kernel, const Program
     } else {
         job.source_path = find_source(kernel.kernel_source);
     }
-    job.unit = translation_unit(kernel, launch_defines(kernel, program, board_), job.source_path);
+    job.unit = translation_unit(
+        kernel, release_define(job.source_path, release_) + launch_defines(kernel, program, board_), job.source_path);
 
     job.command = toolchain().command;
     job.command.emplace_back(optimisation_flag(kernel));
@@ -143,13 +154,14 @@ std::shared_ptr<const CompiledKernel> KernelCompiler::compile(const CompileJob& 
     };
     // Which headers a kernel has is only known once it is compiled.
     std::vector<std::string> elves;
+    std::vector<std::string> needed;
     if (!needs_three()) {
-        elves = {compile_image(job, "-UTILEFUSE_THREAD", files)};
+        elves = {compile_image(job, "-UTILEFUSE_THREAD", files, needed)};
     }
     if (elves.empty() || needs_three()) {
         elves.clear();
         for (const char* thread : {"-DTILEFUSE_THREAD=0", "-DTILEFUSE_THREAD=1", "-DTILEFUSE_THREAD=2"}) {
-            elves.push_back(compile_image(job, thread, files));
+            elves.push_back(compile_image(job, thread, files, needed));
         }
     }
     files.merge(shadowing_files(job, files, started));
@@ -158,7 +170,7 @@ std::shared_ptr<const CompiledKernel> KernelCompiler::compile(const CompileJob& 
 }
 
 std::string KernelCompiler::compile_image(const CompileJob& job, const std::string& define,
-                                          std::set<std::string>& included) {
+                                          std::set<std::string>& included, std::vector<std::string>& needed) {
     const ScratchFolder scratch(cache_.folder());
     const std::string unit_path = scratch / "unit.cpp";
     replace_file(unit_path, job.unit);
@@ -169,14 +181,32 @@ std::string KernelCompiler::compile_image(const CompileJob& job, const std::stri
     command.insert(command.end(),
                    {unit_path, "-MMD", "-MT", "kernel", "-MF", scratch / "included", "-o", scratch / "kernel"});
     command.insert(command.end(), toolchain().link_flags.begin(), toolchain().link_flags.end());
-    ProcessResult result = run_process(command);
+    const auto run = [&] {
+        std::vector<std::string> whole = command;
+        std::ranges::copy(needed, std::back_inserter(whole));
+        return run_process(whole);
+    };
+    ProcessResult result = run();
     // Upstream's compute API brings SFPI with it. Here only the kernels that turn out to need it pay for reading it.
-    if (!result.succeeded && job.unit.find("<entry/compute.h>") != std::string::npos && mentions_sfpi(result.output)) {
-        std::ranges::copy(sfpi_flags(upstream_root_), std::back_inserter(command));
-        result = run_process(command);
+    if (needed.empty() && !result.succeeded && job.unit.find("<entry/compute.h>") != std::string::npos &&
+        mentions_sfpi(result.output)) {
+        needed = sfpi_flags(upstream_root_);
+        result = run();
+    }
+    constexpr std::string_view kWithRoutines = "-DTILEFUSE_UPSTREAM_ROUTINES";
+    if (!needed.empty() && needed.back() != kWithRoutines && !upstream_root_.empty() &&
+        needs_upstream_routines(result.output, read_file(scratch / "included").value_or(""))) {
+        needed.emplace_back(kWithRoutines);
+        result = run();
     }
     if (result.signalled) {
         throw Error(fmt::format("the kernel compiler was killed while it built {}", job.source_path));
+    }
+    if (const auto name =
+            result.succeeded || job.is_probe ? std::nullopt : unemulated_name(result.output, upstream_root_)) {
+        throw KernelFault({.kind = "unsupported",
+                           .message = *name + " is not emulated",
+                           .locations = compile_error(result.output, job.source_path, unit_path).locations});
     }
     if (!result.succeeded) {
         throw KernelFault(compile_error(result.output, job.source_path, unit_path));

@@ -29,8 +29,8 @@ std::vector<std::string> unsupported_calls(const KernelImage& image) {
 
 }  // namespace
 
-KernelProbe::KernelProbe(const Board& board, const std::string& upstream_root)
-    : compiler_(std::make_shared<KernelCompiler>(board, upstream_root)) {}
+KernelProbe::KernelProbe(const Board& board, const std::string& upstream_root, const std::string& ttnn_release)
+    : compiler_(std::make_shared<KernelCompiler>(board, upstream_root, ttnn_release)) {}
 
 ProbeResult KernelProbe::probe(KernelDescriptor kernel, const Program& program) const {
     // The cheapest level that still drops the calls which constants rule out.
@@ -38,6 +38,7 @@ ProbeResult KernelProbe::probe(KernelDescriptor kernel, const Program& program) 
     kernel.defines.emplace_back("TILEFUSE_PROBE", "1");
     CompileJob job = compiler_->job_for(kernel, program);
     job.has_threads = false;  // one image holds the calls of all three
+    job.is_probe = true;
     try {
         const std::shared_ptr<const CompiledKernel> cached = compiler_->find(job);
         return {.compiles = true,

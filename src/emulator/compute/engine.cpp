@@ -68,6 +68,9 @@ public:
             case Compute::TransposeDest:
                 matrix_.transpose_dest(matrix_mode, words[1]);
                 break;
+            case Compute::SumDest:
+                matrix_.sum_dest(words[0], words[1], words[2]);
+                break;
             case Compute::InitSfpu:
                 sfpu_.init(std::bit_cast<abi::SfpuMode>(words[0]), words[1] != 0);
                 break;
@@ -93,6 +96,7 @@ private:
         using enum TileAction;
         switch (trap) {
             case Compute::Startup:
+                machine_.set_fp16(words[3] != 0);
                 if ((units & kUnpacker) != 0) {
                     unpacker_.configure(Route::SrcA, words[0]);
                     unpacker_.configure(Route::SrcB, words[1]);

@@ -26,10 +26,13 @@ std::string_view broadcast_words(abi::Axis axis) {
 std::string describe(compute::MatrixInit init) {
     const std::string_view operation =
         word_for(init.operation, {"none", "copy", "transpose", "tilize", "matmul", "add", "subtract", "multiply", "sum",
-                                  "sum", "max", "transpose in DEST"});
+                                  "sum", "max", "transpose in DEST", "reduce_block_max_row"});
     if (init.operation == MatrixOperation::Sum || init.operation == MatrixOperation::Max) {
         return fmt::format("{} of {}", operation,
                            word_for(init.axis, {"nothing", "each row", "each column", "a tile"}));
+    }
+    if (init.operation == MatrixOperation::BlockMax) {
+        return std::string(operation);
     }
     if (init.extent != 0) {
         return fmt::format("matmul with rt_dim > ct_dim and kt_dim {}", init.extent);

@@ -28,6 +28,11 @@ T by_axis(abi::Axis axis, const std::array<T, 4>& none_column_row_scalar) {
 
 }  // namespace
 
+void Machine::set_fp16(bool is_fp16) {
+    is_fp16_ = is_fp16;
+    target_ = is_fp16 ? &arithmetic::find_target("scalar") : target_;
+}
+
 std::optional<BufferFormat> Machine::format_of(std::uint32_t buffer) const {
     const CircularBuffer* found = fronts().find(buffer);
     return found != nullptr ? std::optional(format_of(buffer, *found)) : std::nullopt;
@@ -42,30 +47,30 @@ BufferFormat Machine::format_of(std::uint32_t index, const CircularBuffer& buffe
 TileAccess Machine::access(const BufferPort& buffers, std::uint32_t index, std::uint64_t address,
                            BufferFormat configured) const {
     const CircularBuffer& buffer = buffers.buffer(index);
-    if (buffer.tile != TileDescriptor{}) [[unlikely]] {
+    const std::uint32_t rows = buffer.tile.height;
+    if (!is_tile_height(rows) || buffer.tile.width != kTileSide || buffer.tile.transpose) [[unlikely]] {
         refuse_tiles(buffer.tile, index);
     }
     return {.address = saturated(address),
             .tile_stride = buffers.page_bytes(index),
-            .bytes = static_cast<std::uint16_t>(tile_bytes(configured.data)),
+            .bytes = static_cast<std::uint16_t>(tile_bytes(configured.data, rows)),
             .buffer = static_cast<std::uint8_t>(index),
             .format = format_of(index, buffer),
-            .configured = configured};
+            .configured = configured,
+            .rows = static_cast<std::uint8_t>(rows)};
 }
 
 void Machine::lay_out_in_rows(TileAccess& access, std::uint32_t tiles_per_row, std::uint32_t column) {
     if (is_block_format(access.configured.data)) {
         refuse(fmt::format("row-major {} data", name_of(access.configured.data)));
     }
-    const std::uint64_t tile_row_bytes = access.bytes / kTileSide;
+    const std::uint64_t tile_row_bytes = access.bytes / access.rows;
     access.row_stride = saturated(tile_row_bytes * std::max(tiles_per_row, 1U));
     access.address = saturated(access.address + tile_row_bytes * column);
 }
 
 L1Range Machine::range_of(const TileAccess& access, std::uint32_t tile, const char* what) {
-    const std::uint64_t extent = access.row_stride == 0
-                                     ? access.bytes
-                                     : std::uint64_t{access.row_stride} * (kTileSide - 1) + access.bytes / kTileSide;
+    const std::uint64_t extent = access.extent();
     return {L1::checked(access.address + std::uint64_t{access.tile_stride} * tile, extent, what),
             static_cast<std::uint32_t>(extent)};
 }

@@ -21,14 +21,20 @@ struct L1Range {
 class Machine {
 public:
     Machine(const ComputeContext& context, const arithmetic::Target& target, Dest& dest, bool computes)
-        : context_(context), target_(target), dest_(dest), computes_(computes) {}
+        : context_(context), target_(&target), dest_(dest), computes_(computes) {}
 
     const ComputeConfig& config() const { return context_.config; }
     L1& l1() const { return context_.l1; }
     BufferPort& fronts() const { return context_.fronts; }
     BufferPort& backs() const { return context_.backs; }
-    const arithmetic::Target& arithmetic() const { return target_; }
+    const arithmetic::Target& arithmetic() const { return *target_; }
     Dest& dest() const { return dest_; }
+    /// Whether floats are fp16 in the Src registers and in a 16-bit DEST. Only the scalar arithmetic has that format.
+    bool is_fp16() const { return is_fp16_; }
+    void set_fp16(bool is_fp16);
+    arithmetic::DestWidth dest_width() const {
+        return is_fp16_ && !dest_.is_fp32() ? arithmetic::DestWidth::kFp16 : dest_.width();
+    }
     /// False if tile arithmetic is skipped.
     bool computes() const { return computes_; }
     bool looks_for_nan() const { return computes_ && context_.looks_for_nan; }
@@ -64,9 +70,10 @@ private:
     void follow_reductions(const TileEvent& event);
 
     ComputeContext context_;
-    const arithmetic::Target& target_;
+    const arithmetic::Target* target_;
     Dest& dest_;
     bool computes_;
+    bool is_fp16_ = false;
     std::uint8_t started_units_ = 0;
     std::uint32_t reduced_slots_ = 0;
 };

@@ -6,6 +6,8 @@
 #include <array>
 #include <bit>
 
+#include "emulator/compute/short_tile.h"
+
 namespace tilefuse::emulator::compute {
 namespace {
 
@@ -54,6 +56,25 @@ bool unpacks_alike(abi::MatrixMode init, MatrixInit needed) {
                                                                 init.axis == needed.axis && init.reuse == needed.reuse);
 }
 
+/// The height of a result, which is that of the first operand that comes from L1.
+std::uint32_t rows_of(std::initializer_list<TileInput> inputs) {
+    const auto* first = std::ranges::find_if(inputs, [](const TileInput& one) { return one.route != Route::FromDest; });
+    return first == inputs.end() ? kTileSide : first->l1.rows;
+}
+
+void require_whole_tiles(std::string_view use, const TileInput& input) {
+    if (input.l1.rows != kTileSide) [[unlikely]] {
+        refuse(fmt::format("{} the {}x32 tiles of circular buffer {}", use, input.l1.rows, input.l1.buffer));
+    }
+}
+
+/// Fills a tile with copies of its first `rows` rows.
+void repeat_rows(Tile& tile, std::uint32_t rows) {
+    for (std::uint32_t row = rows; row < kTileSide; row += rows) {
+        std::copy_n(tile.bits.begin(), rows * kTileSide, &tile.at(row, 0));
+    }
+}
+
 }  // namespace
 
 void MatrixUnit::init(const Setting& setting, std::uint8_t units) {
@@ -75,6 +96,9 @@ void MatrixUnit::copy(abi::MatrixMode mode, TileName source, std::uint32_t index
         unpacker_.locate(unpacker_.goes_to_dest(source.buffer) ? Route::UnpackedToDest : through, source,
                          broadcasts ? reach_of_broadcast(mode.axis) : reach_of(transposition));
     unpacker_.check_bounds(input);
+    if (transposition == Transposition::Faces || transposition == Transposition::Whole) {
+        require_whole_tiles("transposing", input);
+    }
     if (mode.axis == abi::Axis::Row && input.route == Route::SrcB && machine_.dest().is_fp32() &&
         unpacker_.precision_of(Route::SrcB) == arithmetic::Precision::Bf16) {
         refuse("unary_bcast of a 16-bit row into an fp32 DEST, which upstream fills as if it were a 16-bit one,");
@@ -83,6 +107,7 @@ void MatrixUnit::copy(abi::MatrixMode mode, TileName source, std::uint32_t index
         report({.action = TileAction::Copy, .name = call, .slot = slot}, {mode.operation, mode.axis}, {input});
     }
     if (machine_.computes()) {
+        const KeptBottomFaces kept(machine_.dest(), input.l1.rows, slot);
         Tile& result = copy_in(input, slot);
         if (broadcasts) {
             machine_.arithmetic().broadcast(result, broadcast_along(mode.axis), result);
@@ -103,6 +128,7 @@ void MatrixUnit::tilize(TileName source, std::uint32_t index, bool fast) {
         report({.action = TileAction::Tilize, .name = call, .slot = slot}, {MatrixOperation::Tilize}, {input});
     }
     if (machine_.computes()) {
+        const KeptBottomFaces kept(machine_.dest(), input.l1.rows, slot);
         Tile& result = copy_in(input, slot);
         if (fast && input.l1.configured.data == DataFormat::Float32) {
             machine_.arithmetic().move(result, arithmetic::Precision::Bf16, result);
@@ -127,6 +153,7 @@ void MatrixUnit::matmul(TileName left, TileName right, std::uint32_t index, Matm
     columns.tiles = static_cast<std::uint8_t>(shape.columns);
     check_operand(call, rows);
     check_operand(call, columns);
+    require_whole_tiles("a matmul whose right side is", columns);
 
     if (machine_.observed()) {
         const auto extent = static_cast<std::uint8_t>(shape.rows > shape.columns ? shape.left_row_tiles : 0);
@@ -140,6 +167,7 @@ void MatrixUnit::matmul(TileName left, TileName right, std::uint32_t index, Matm
                {.operation = MatrixOperation::Matmul, .extent = extent}, {rows, columns});
     }
     if (machine_.computes()) {
+        const KeptBottomFaces kept(machine_.dest(), rows.l1.rows, slot, rows.tiles * columns.tiles);
         multiply_block(rows, columns, slot);
     }
 }
@@ -153,7 +181,10 @@ void MatrixUnit::elementwise(abi::MatrixMode mode, TileName a, TileName b, std::
     if (row >= kTileSide) {
         refuse(fmt::format("broadcasting row {} of a tile", row));
     }
-    const TileInput reused{.slot = slot};
+    const bool reuses_scalar = mode.reuse == abi::Reuse::SrcB && mode.axis == abi::Axis::Scalar;
+    const TileInput reused = reuses_scalar ? TileInput{.reach = Reach::FirstElement,
+                                                       .slot = dest.slot(Thread::Math, kind.call, broadcast_row)}
+                                           : TileInput{.slot = slot};
     const TileInput src_a = mode.reuse == abi::Reuse::SrcA ? reused : unpacker_.locate(Route::SrcA, a);
     const TileInput src_b =
         mode.reuse == abi::Reuse::SrcB ? reused : unpacker_.locate(Route::SrcB, b, reach_of_broadcast(mode.axis));
@@ -173,6 +204,7 @@ void MatrixUnit::elementwise(abi::MatrixMode mode, TileName a, TileName b, std::
                {mode.operation, mode.axis, mode.reuse}, {src_a, src_b});
     }
     if (machine_.computes()) {
+        const KeptBottomFaces kept(dest, rows_of({src_a, src_b}), slot);
         Tile first;
         Tile second;
         load_operand(src_a, Route::SrcA, first);
@@ -193,11 +225,14 @@ void MatrixUnit::reduce(abi::MatrixMode mode, TileName data, TileName scaler, st
     Dest& dest = machine_.dest();
     const std::uint8_t slot = dest.slot(Thread::Math, kCall, index);
     const bool sums = mode.operation == MatrixOperation::Sum;
-    const bool by_product =
-        sums && mode.axis == abi::Axis::Column && live_.mode.operation != MatrixOperation::PooledSum;
+    const bool sums_rows = sums && mode.axis == abi::Axis::Column;
+    const bool pools_rows = sums_rows && live_.mode.operation == MatrixOperation::PooledSum;
+    const bool by_product = sums_rows && !pools_rows;
+    const bool has_one_scaler = mode.operation == MatrixOperation::BlockMax;
     const TileInput values =
         unpacker_.locate(by_product ? Route::SrcB : Route::SrcA, data, reach_of_reduction(mode.axis));
-    const TileInput weights = unpacker_.locate(by_product ? Route::SrcA : Route::SrcB, scaler, Reach::FaceTops);
+    const TileInput weights = unpacker_.locate(by_product ? Route::SrcA : Route::SrcB, scaler,
+                                               has_one_scaler ? Reach::FirstElement : Reach::FaceTops);
     check_operand(kCall, values);
     check_operand(kCall, weights);
 
@@ -207,12 +242,14 @@ void MatrixUnit::reduce(abi::MatrixMode mode, TileName data, TileName scaler, st
                 .slot = slot,
                 .accumulates = true,
                 .region = region_of(mode.axis),
-                .phases = sums ? phases() : std::uint8_t{1}},
+                .phases = sums ? phases() : std::uint8_t{1},
+                .pools_rows = pools_rows},
                {mode.operation, mode.axis}, {values, weights});
     }
     if (!machine_.computes()) {
         return;
     }
+    const KeptBottomFaces kept(dest, values.l1.rows, slot);
     if (by_product) {
         sum_rows_by_product(values, weights, slot);
         return;
@@ -221,11 +258,21 @@ void MatrixUnit::reduce(abi::MatrixMode mode, TileName data, TileName scaler, st
     Tile second;
     unpacker_.read(values, 0, first);
     unpacker_.read(weights, 0, second);
-    const arithmetic::ReduceOptions options{.pool = sums ? arithmetic::Pool::Sum : arithmetic::Pool::Max,
-                                            .axis = reduce_axis_of(mode.axis),
-                                            .matrix = matrix_options(),
-                                            .source = unpacker_.precision_of(Route::SrcB),
-                                            .dest_is_clear = dest.is_clear(slot)};
+    if (has_one_scaler) {
+        std::copy_n(second.bits.begin(), kFaceSide, &second.at(0, kFaceSide));
+    }
+    if (has_one_scaler || values.l1.rows != kTileSide) {
+        repeat_rows(second, kFaceSide);
+    }
+    if (!sums) {
+        repeat_rows(first, values.l1.rows);  // zeros would count in a maximum
+    }
+    const arithmetic::ReduceOptions options{
+        .pool = sums ? arithmetic::Pool::Sum : arithmetic::Pool::Max,
+        .axis = reduce_axis_of(mode.axis),
+        .matrix = matrix_options(),
+        .source = pools_rows && live_.accumulates ? arithmetic::Precision::Fp32 : unpacker_.precision_of(Route::SrcB),
+        .dest_is_clear = dest.is_clear(slot)};
     machine_.arithmetic().reduce(first, second, options, dest.update(slot));
 }
 
@@ -239,6 +286,50 @@ void MatrixUnit::transpose_dest(abi::MatrixMode mode, std::uint32_t index) {
     if (machine_.computes()) {
         transpose(machine_.dest().update(slot), mode.transposition);
     }
+}
+
+void MatrixUnit::sum_dest(std::uint32_t count, std::uint32_t rows, std::uint32_t scaler) {
+    constexpr std::string_view kCall = "mul_reduce_scalar_tile";
+    Dest& dest = machine_.dest();
+    const std::uint8_t slot = dest.slot(Thread::Math, kCall, 0, std::max(count, 1U));
+    if (machine_.observed()) {
+        report({.action = TileAction::Reduce,
+                .name = kCall,
+                .slot = slot,
+                .region = Region::FirstElement,
+                .phases = phases()},
+               {MatrixOperation::Sum, abi::Axis::Scalar, abi::Reuse::SrcA},
+               {{.reach = Reach::WholeTile, .tiles = static_cast<std::uint8_t>(count), .slot = slot}});
+    }
+    if (!machine_.computes()) {
+        return;
+    }
+    // Every face is pooled into one row, and then that row. A sum of columns does both, on a tile of one face.
+    const arithmetic::Target& target = machine_.arithmetic();
+    const arithmetic::Precision precision = unpacker_.precision_of(Route::SrcA);
+    const arithmetic::ReduceOptions options{.axis = arithmetic::ReduceAxis::Columns, .matrix = matrix_options()};
+    Tile weights{};
+    std::fill_n(weights.bits.begin(), kFaceSide, scaler);
+    target.move(weights, precision, weights);
+    const auto pool = [&](Tile face, Tile& sums) {
+        target.move(face, precision, face);
+        target.reduce(face, weights, options, sums);
+    };
+    Tile columns{};
+    for (std::uint32_t index = 0; index < count; ++index) {
+        for (std::uint32_t number = 0; number < (rows < kTileSide ? 2 : 4); ++number) {
+            Tile face{};
+            for (std::size_t row = 0; row < kFaceSide; ++row) {
+                const std::size_t start = (number / 2 * kFaceSide + row) * kTileSide + number % 2 * kFaceSide;
+                std::copy_n(&dest.read(slot + index).bits[start], kFaceSide, &face.at(row, 0));
+            }
+            pool(face, columns);
+        }
+    }
+    transpose(columns, Transposition::Whole);
+    Tile total{};
+    pool(columns, total);
+    dest.update(slot).at(0, 0) = total.at(0, 0);
 }
 
 void MatrixUnit::check_operand(std::string_view call, const TileInput& input) const {
@@ -261,6 +352,7 @@ void MatrixUnit::report(TileEvent event, MatrixInit needed, std::initializer_lis
                           mode.axis, mode.reuse,
                           static_cast<std::uint8_t>(mode.operation == MatrixOperation::Matmul ? blamed.extent : 0)};
     event.units = tile_unit::kMatrix;
+    event.faces = rows_of(inputs) == kTileSide ? arithmetic::kAllFaces : arithmetic::kTopFaces;
     event.init.needed = std::bit_cast<std::uint32_t>(needed);
     event.init.live = std::bit_cast<std::uint32_t>(live);
     event.init.match = event.init.needed == event.init.live ? InitCheck::Match::Same : InitCheck::Match::Wrong;
@@ -277,8 +369,8 @@ Tile& MatrixUnit::copy_in(const TileInput& input, std::uint32_t slot) {
     Tile& result = machine_.dest().overwrite(slot);
     unpacker_.read(input, 0, result);
     if (input.route != Route::UnpackedToDest && is_float_format(input.l1.configured.data)) {
-        machine_.arithmetic().move(
-            result, machine_.dest().is_fp32() ? arithmetic::Precision::Tf32 : arithmetic::Precision::Bf16, result);
+        const bool is_bf16 = machine_.dest_width() == arithmetic::DestWidth::k16Bit;
+        machine_.arithmetic().move(result, is_bf16 ? arithmetic::Precision::Bf16 : arithmetic::Precision::Tf32, result);
     }
     return result;
 }
@@ -300,19 +392,19 @@ void MatrixUnit::multiply_block(const TileInput& left, const TileInput& right, s
     const arithmetic::Target& target = machine_.arithmetic();
     struct Operand {
         MatmulOperand prepared;
-        Tile transposed;
+        Tile spare;
     };
     const auto prepare = [&](const TileInput& side, std::uint32_t tile, Operand& operand) {
         arithmetic::PackedTile& source = operand.prepared.source;
-        source = unpacker_.find(side, tile);
+        source = unpacker_.find(side, tile, operand.spare);
         // Kernels mostly go through a buffer in order, so the next call's tiles follow this one's.
         operand.prepared.next =
             std::bit_cast<std::uintptr_t>(source.bytes) + std::uintptr_t{side.tiles} * side.l1.tile_stride;
         if (side.reach == Reach::WholeRowOfColumn) {
             Tile values;
             target.unpack(source.bytes, source.options, values);
-            target.transpose(values, arithmetic::Transpose::Whole, operand.transposed);
-            source = as_packed(operand.transposed);
+            target.transpose(values, arithmetic::Transpose::Whole, operand.spare);
+            source = as_packed(operand.spare);
         }
         (side.route == Route::SrcB ? target.prepare_left : target.prepare_right)(operand.prepared, live_.fidelity);
     };
@@ -363,7 +455,8 @@ void MatrixUnit::sum_rows_by_product(const TileInput& data, const TileInput& sca
     transpose(weights, Transposition::Whole);
     MatmulOperand left;
     MatmulOperand right;
-    left.source = unpacker_.find(data, 0);
+    Tile spare;
+    left.source = unpacker_.find(data, 0, spare);
     right.source = as_packed(weights);
     target.prepare_left(left, live_.fidelity);
     target.prepare_right(right, live_.fidelity);

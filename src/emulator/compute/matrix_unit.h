@@ -46,12 +46,14 @@ public:
     void elementwise(abi::MatrixMode mode, TileName a, TileName b, std::uint32_t index, std::uint32_t broadcast_row);
     void reduce(abi::MatrixMode mode, TileName data, TileName scaler, std::uint32_t index);
     void transpose_dest(abi::MatrixMode mode, std::uint32_t index);
+    /// Adds up the first `rows` rows of the first `count` slots. The scaler counts twice, as for any sum of a tile.
+    void sum_dest(std::uint32_t count, std::uint32_t rows, std::uint32_t scaler);
 
 private:
     abi::Transposition live_transposition(abi::MatrixOperation operation) const {
         return live_.mode.operation == operation ? live_.mode.transposition : abi::Transposition::None;
     }
-    arithmetic::MatrixOptions matrix_options() const { return {live_.fidelity, machine_.dest().width()}; }
+    arithmetic::MatrixOptions matrix_options() const { return {live_.fidelity, machine_.dest_width()}; }
     std::uint8_t phases() const { return static_cast<std::uint8_t>(phase_count(live_.fidelity)); }
 
     void check_operand(std::string_view call, const TileInput& input) const;

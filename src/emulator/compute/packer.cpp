@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "emulator/compute/any_nan.h"
+#include "emulator/compute/short_tile.h"
 
 namespace tilefuse::emulator::compute {
 namespace {
@@ -90,7 +91,7 @@ void Packer::write(std::string_view call, std::uint32_t index, const TileAccess&
     const L1Range range = Machine::range_of(access, 0, "the packer writes");
 
     arithmetic::PackOptions options = options_;
-    options.dest = dest.width();
+    options.dest = machine_.dest_width();
     options.bfp8_pack_precise = machine_.config().bfp8_pack_precise;
     options.row_stride_bytes = access.row_stride;
     if (!arithmetic::can_pack(options)) [[unlikely]] {
@@ -99,9 +100,10 @@ void Packer::write(std::string_view call, std::uint32_t index, const TileAccess&
     }
 
     if (machine_.observed()) {
-        const bool loses_nan = machine_.looks_for_nan() && is_float_format(options.format) &&
-                               options.format != DataFormat::Float32 && init_.edge_mask == abi::Axis::None &&
-                               any_nan<std::int32_t>(std::as_bytes(std::span(dest.read(slot).bits)).data());
+        const bool loses_nan =
+            machine_.looks_for_nan() && is_float_format(options.format) && options.format != DataFormat::Float32 &&
+            init_.edge_mask == abi::Axis::None &&
+            any_nan<std::int32_t>(std::as_bytes(std::span(dest.read(slot).bits)).data(), access.rows);
         machine_.report({.action = TileAction::Pack,
                          .name = call,
                          .units = tile_unit::kPacker,
@@ -117,8 +119,20 @@ void Packer::write(std::string_view call, std::uint32_t index, const TileAccess&
         return;
     }
     L1& l1 = machine_.l1();
-    std::byte* bytes = options.accumulate || access.row_stride != 0 ? l1.at(range.address, range.bytes)
-                                                                    : l1.overwrite(range.address, range.bytes);
+    if (access.rows != kTileSide) [[unlikely]] {
+        std::byte* bytes = l1.at(range.address, range.bytes);
+        WholeTile whole(access, bytes);
+        options.row_stride_bytes = 0;
+        convert(slot, options, whole.data());
+        return whole.write_back(bytes);
+    }
+    convert(slot, options,
+            options.accumulate || access.row_stride != 0 ? l1.at(range.address, range.bytes)
+                                                         : l1.overwrite(range.address, range.bytes));
+}
+
+void Packer::convert(std::uint32_t slot, const arithmetic::PackOptions& options, std::byte* bytes) const {
+    const Dest& dest = machine_.dest();
     if (options.format == DataFormat::UInt16 && dest.is_fp32()) {
         // The packer takes the upper half of each 32-bit element. A typecast leaves its result there; a copy does not.
         Tile upper;

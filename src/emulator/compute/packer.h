@@ -34,6 +34,7 @@ public:
 private:
     TileAccess locate(std::uint32_t buffer, std::uint32_t page) const;
     void write(std::string_view call, std::uint32_t index, const TileAccess& access, abi::PackLayout layout);
+    void convert(std::uint32_t slot, const arithmetic::PackOptions& options, std::byte* bytes) const;
     InitCheck check_init(std::uint32_t slot, abi::PackLayout layout) const;
 
     Machine& machine_;

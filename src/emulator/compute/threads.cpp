@@ -68,6 +68,7 @@ std::uint32_t threads_of(std::uint32_t trap, std::uint32_t first_word) {
         case Compute::Acquire:
         case Compute::Commit:
         case Compute::TransposeDest:
+        case Compute::SumDest:
             return kOnMath;
         case Compute::InitSfpu:
         case Compute::Sfpu:

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "emulator/arithmetic/float_bits.h"
 #include "emulator/compute/any_nan.h"
+#include "emulator/compute/short_tile.h"
 
 namespace tilefuse::emulator::compute {
 namespace {
@@ -36,8 +38,8 @@ bool Unpacker::goes_to_dest(std::uint32_t buffer) const {
 }
 
 arithmetic::Precision Unpacker::precision_of(Route source) const {
-    const bool is_tf32 =
-        formats_[unpacker_of(source)].data == DataFormat::Float32 && machine_.config().fp32_dest_acc_en;
+    const bool is_tf32 = formats_[unpacker_of(source)].data == DataFormat::Float32 &&
+                         (machine_.config().fp32_dest_acc_en || machine_.is_fp16());
     return is_tf32 ? arithmetic::Precision::Tf32 : arithmetic::Precision::Bf16;
 }
 
@@ -46,7 +48,7 @@ void Unpacker::check_bounds(const TileInput& input) const {
     Machine::range_of(input.l1, input.tiles - 1, kReads);
 }
 
-arithmetic::PackedTile Unpacker::find(const TileInput& input, std::uint32_t tile) const {
+arithmetic::PackedTile Unpacker::in_l1(const TileInput& input, std::uint32_t tile) const {
     const bool keeps_all =
         input.route == Route::UnpackedToDest && input.l1.configured.to_dest && machine_.dest().is_fp32();
     const L1Range range = Machine::range_of(input.l1, tile, kReads);
@@ -60,8 +62,8 @@ bool Unpacker::holds_nan(const TileInput& input) const {
     const DataFormat format = input.l1.configured.data;
     for (std::uint32_t tile = 0; tile < input.tiles; ++tile) {
         if (format == DataFormat::Float32
-                ? any_nan<std::int32_t>(find(input, tile).bytes)
-                : format == DataFormat::Float16_b && any_nan<std::int16_t>(find(input, tile).bytes)) {
+                ? any_nan<std::int32_t>(in_l1(input, tile).bytes, input.l1.rows)
+                : format == DataFormat::Float16_b && any_nan<std::int16_t>(in_l1(input, tile).bytes, input.l1.rows)) {
             return true;
         }
     }
@@ -69,8 +71,16 @@ bool Unpacker::holds_nan(const TileInput& input) const {
 }
 
 void Unpacker::read(const TileInput& input, std::uint32_t tile, Tile& out) const {
-    const arithmetic::PackedTile packed = find(input, tile);
-    machine_.arithmetic().unpack(packed.bytes, packed.options, out);
+    arithmetic::PackedTile packed = in_l1(input, tile);
+    if (input.l1.rows == kTileSide) [[likely]] {
+        machine_.arithmetic().unpack(packed.bytes, packed.options, out);
+    } else {
+        packed.options.row_stride_bytes = 0;
+        machine_.arithmetic().unpack(WholeTile(input.l1, packed.bytes).data(), packed.options, out);
+    }
+    if (machine_.is_fp16() && is_float_format(packed.options.format)) [[unlikely]] {
+        std::ranges::transform(out.bits, out.bits.begin(), arithmetic::to_fp16);
+    }
 }
 
 }  // namespace tilefuse::emulator::compute

@@ -32,14 +32,22 @@ public:
 
     /// Throws Fault unless all of an input's tiles lie in L1.
     void check_bounds(const TileInput& input) const;
-    /// One of an input's tiles, which stays there until something writes to L1.
-    arithmetic::PackedTile find(const TileInput& input, std::uint32_t tile) const;
+    /// One of an input's tiles, which stays there until something writes to L1. If the arithmetic cannot take it as it
+    /// lies there, it is unpacked into `spare`.
+    arithmetic::PackedTile find(const TileInput& input, std::uint32_t tile, Tile& spare) const {
+        if (input.l1.rows == kTileSide && !machine_.is_fp16()) [[likely]] {
+            return in_l1(input, tile);
+        }
+        read(input, tile, spare);
+        return arithmetic::as_packed(spare);
+    }
     /// For tiles that lie in one piece.
     bool holds_nan(const TileInput& input) const;
 
     void read(const TileInput& input, std::uint32_t tile, Tile& out) const;
 
 private:
+    arithmetic::PackedTile in_l1(const TileInput& input, std::uint32_t tile) const;
     static std::size_t unpacker_of(Route route) { return route == Route::SrcB ? 1 : 0; }
 
     Machine& machine_;

@@ -56,7 +56,7 @@ struct p_sfpu {
 };
 
 struct semaphore {
-    static constexpr std::uint32_t MATH_PACK = 1;
+    static constexpr std::uint32_t FPU_SFPU = 0, MATH_PACK = 1, PACK_DONE = 4, UNPACK_MATH_DONE = 6;
     static constexpr std::uint16_t t6_sem(std::uint32_t index) { return 1 << index; }
 };
 
@@ -94,8 +94,29 @@ ALWI void TTI_SEMWAIT(std::uint32_t stalled, std::uint32_t semaphores, std::uint
     }
 }
 
+// The other semaphores between the threads are not emulated.
+
+template <std::uint32_t wait_for = p_stall::NONE>
+ALWI void t6_semaphore_post(std::uint8_t /*index*/) {
+    emu::unsupported("t6_semaphore_post");
+}
+
+template <std::uint32_t wait_for = p_stall::NONE>
+ALWI void t6_semaphore_get(std::uint8_t /*index*/) {
+    emu::unsupported("t6_semaphore_get");
+}
+
+template <std::uint32_t stalled>
+ALWI void t6_semaphore_wait_on_zero(std::uint8_t /*index*/) {
+    emu::unsupported("t6_semaphore_wait_on_zero");
+}
+
+ALWI void t6_semaphore_init(std::uint8_t /*index*/, std::uint8_t /*value*/, std::uint8_t /*most*/) {
+    emu::unsupported("t6_semaphore_init");
+}
+
 ALWI void TT_SETC16(std::uint32_t address, std::uint32_t value) {
-#if defined(TILEFUSE_SFPI) && defined(TILEFUSE_THREAD)
+#if defined(TILEFUSE_SFPI) && (defined(TILEFUSE_THREAD) || defined(TILEFUSE_PROBE))
     if (address == DEST_TARGET_REG_CFG_MATH_Offset_ADDR32) {
         tilefuse::abi::trap<tilefuse::abi::Vector::SetBase>(value);
         return;

@@ -3,11 +3,18 @@
 
 #include <cstdint>
 
+#include "internal/release.h"
 #include "tensix_types.h"
 
 namespace ckernel {
 
+#if TILEFUSE_TTNN_RELEASE < 72
+enum VectorMode { None = 0, R = 1, C = 2, RC = 4, RC_custom = 6, Invalid = 0xFF };
+using VectorModeArgument = int;
+#else
 enum class VectorMode : std::uint8_t { None = 0, R = 1, C = 2, RC = 4, RC_custom = 6, Invalid = 0xFF };
+using VectorModeArgument = VectorMode;
+#endif
 enum class ReduceDim : std::uint8_t { REDUCE_ROW, REDUCE_COL, REDUCE_SCALAR };
 enum class PoolType : std::uint8_t { SUM, AVG, MAX, MIN };
 enum class DataCopyType : std::uint8_t { A2D, B2D };
@@ -20,6 +27,7 @@ enum class ReluType : std::uint8_t { NO_RELU, ZERO_RELU, MIN_THRESHOLD_RELU, MAX
 enum class MathFidelity : std::uint8_t { LoFi = 0, HiFi2 = 2, HiFi3 = 3, HiFi4 = 4 };
 
 // These were plain enumerations, and earlier kernels name their values bare.
+using enum DataCopyType;
 using enum EltwiseBinaryType;
 using enum ReduceDim;
 

@@ -73,13 +73,14 @@ Place l1_place(std::uint16_t core, std::uint64_t address, std::uint32_t bytes, c
 
 }  // namespace
 
-Endpoints::Endpoints(const Board& board) : board_(board), table_(kPositionCount) {
-    for (std::uint32_t position = 0; position < kPositionCount; ++position) {
-        if (const auto core = board.core_at_noc(coordinates_of(position))) {
-            table_[position] = {true, BufferType::L1, static_cast<std::uint8_t>(board.index_of(*core))};
-        } else if (const auto dram = board.dram_at_noc(coordinates_of(position))) {
-            table_[position] = {true, BufferType::Dram, static_cast<std::uint8_t>(dram->bank),
-                                static_cast<std::uint8_t>(dram->port)};
+Endpoints::Endpoints(const Board& board) : board_(board), table_(std::size_t{kPositionCount} * chip::kNocCount) {
+    for (std::uint32_t entry = 0; entry < table_.size(); ++entry) {
+        const CoreCoord position = coordinates_of(entry / chip::kNocCount);
+        if (const auto core = board.core_at_noc(position)) {
+            table_[entry] = {true, BufferType::L1, static_cast<std::uint8_t>(board.index_of(*core))};
+        } else if (const auto dram = board.dram_at_noc(position, entry % chip::kNocCount)) {
+            table_[entry] = {true, BufferType::Dram, static_cast<std::uint8_t>(dram->bank),
+                             static_cast<std::uint8_t>(dram->port)};
         }
     }
 }
@@ -133,7 +134,7 @@ void CommandDecoder::decode(abi::Trap trap, std::span<const std::uint32_t, 8> ar
 Place CommandDecoder::resolve(std::uint64_t noc_address, Transfer& transfer) const {
     const std::uint64_t position = noc_address >> kOffsetBits;
     const std::uint64_t offset = offset_of(noc_address);
-    const Endpoints::Endpoint endpoint = endpoints_.at(position % kPositionCount);
+    const Endpoints::Endpoint endpoint = endpoints_.at(position % kPositionCount, transfer.noc);
     const bool reads = transfer.kind == TransferKind::Read;
     if (!endpoint.exists || position >= kPositionCount) [[unlikely]] {
         if (endpoint.exists) {
@@ -144,8 +145,9 @@ Place CommandDecoder::resolve(std::uint64_t noc_address, Transfer& transfer) con
         const std::string advice = suggest_board_at_noc(coordinates_of(position));
         throw Fault{
             "bad-address",
-            fmt::format("a {} names NoC position {}, where board {} has neither a worker core nor DRAM",
-                        name_of(transfer.kind), to_string(coordinates_of(position)), endpoints_.board().name),
+            fmt::format("a {} names NoC position {}, where board {} has neither a worker core nor DRAM on NoC {}",
+                        name_of(transfer.kind), to_string(coordinates_of(position)), endpoints_.board().name,
+                        transfer.noc),
             !advice.empty()
                 ? advice
                 : "NoC calls take translated coordinates: convert logical ones with worker_core_from_logical_core"};

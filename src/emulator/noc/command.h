@@ -35,7 +35,7 @@ public:
 
     const Board& board() const { return board_; }
     /// `position` is y << 6 | x.
-    Endpoint at(std::uint32_t position) const { return table_[position]; }
+    Endpoint at(std::uint32_t position, std::uint32_t noc) const { return table_[position * chip::kNocCount + noc]; }
 
 private:
     Board board_;

@@ -8,6 +8,7 @@ namespace tilefuse::ops {
 
 void Checks::layout(std::string_view name, const TensorSpec& spec, Layout wanted) const {
     that(spec.layout == wanted, "{} must be {}, but is {}", name, wanted == Layout::Tile ? "tiled" : "row-major", spec);
+    that(spec.tile_rows == kTileSide, "{} must have 32x32 tiles, but is {}", name, spec);
 }
 
 void Checks::format(std::string_view name, const TensorSpec& spec, std::initializer_list<DataFormat> allowed) const {

@@ -34,6 +34,7 @@ Program bind(const Plan& plan, const Backend& backend, std::span<const Tensor> t
         const TensorSpec& planned = is_input ? plan.inputs[index] : plan.outputs[index - inputs];
         check.that(tensor.spec() == planned, "{} {} must be {} as planned, but is {}", is_input ? "input" : "output",
                    is_input ? index : index - inputs, planned, tensor.spec());
+        check.that(planned.tile_rows == kTileSide, "tiles must be 32x32, but a tensor is {}", planned);
         check.that(tensor.buffer()->is_allocated(), "the tensor of {} has been deallocated", tensor.spec());
         check.that(backend.can_launch_with(tensor),
                    "all tensors must be on one device, but the one of {} is on another", tensor.spec());

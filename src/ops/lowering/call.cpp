@@ -90,6 +90,7 @@ std::vector<Tensor> call(std::string_view name, const std::vector<Argument>& ope
     std::uint32_t input = 0;
     for (std::size_t index = 0; index < operands.size(); ++index) {
         if (const auto* tensor = std::get_if<Tensor>(&operands[index])) {
+            use.check().layout("an operand", tensor->spec(), tensor->spec().layout);  // for the tiles' height
             lowered[index] = lowering.device_input(input++, tensor->spec());
         } else if (const auto* array = std::get_if<Array>(&operands[index])) {
             lowered[index] = lowering.constant(*array);

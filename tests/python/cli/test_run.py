@@ -30,7 +30,9 @@ def test_a_script_runs_with_its_own_arguments(tilefuse):
     result = tilefuse("run", "--board", "p150-13x10", "--report", "report.json", script(body), "--board", "-h", "--")
     assert result == (0, "['--board', '-h', '--'] __main__ 13 16 1\n", "")
     programs = [{"name": "increment"}] * 2
-    assert report() == {"version": __version__, "board": "p150-13x10", "findings": [], "programs": programs}
+    fields = report()
+    assert fields.pop("ttnn_release")["known"]
+    assert fields == {"version": __version__, "board": "p150-13x10", "findings": [], "programs": programs}
 
 
 @pytest.mark.parametrize(

@@ -29,13 +29,13 @@ FORMATS = {
 }
 
 
-def to_faces(tiles):
+def to_faces(tiles, rows=32):
     """Row-major tiles in the order in which they lie in L1."""
-    return np.asarray(tiles).reshape(-1, 2, 16, 2, 16).swapaxes(2, 3).reshape(-1, 32, 32)
+    return np.asarray(tiles).reshape(-1, min(rows, 16), 2, 16).swapaxes(1, 2).reshape(-1, rows, 32)
 
 
-def from_faces(tiles):
-    return np.asarray(tiles).reshape(-1, 2, 2, 16, 16).swapaxes(2, 3).reshape(-1, 32, 32)
+def from_faces(tiles, rows=32):
+    return np.asarray(tiles).reshape(-1, 2, min(rows, 16), 16).swapaxes(1, 2).reshape(-1, rows, 32)
 
 
 def bits_of(value):
@@ -51,18 +51,18 @@ def nearest_bf16(values):
     return truncated((bits + np.uint32(0x7FFF) + (bits >> 16 & 1)).astype(np.uint32).view(np.float32))
 
 
-def encode(tiles, format_name):
-    stored = to_faces(tiles)
+def encode(tiles, format_name, rows=32):
+    stored = to_faces(tiles, rows)
     if format_name == "Float16_b":
         stored = bits_of(stored) >> 16
     return stored.astype(FORMATS[format_name].element).tobytes()
 
 
-def decode(data, format_name):
+def decode(data, format_name, rows=32):
     stored = np.frombuffer(data, FORMATS[format_name].element)
     if format_name == "Float16_b":
         stored = (stored.astype(np.uint32) << 16).view(np.float32)
-    return from_faces(stored)
+    return from_faces(stored, rows)
 
 
 @dataclass
@@ -76,6 +76,8 @@ class Kernel:
     to_dest: tuple[int, ...] = ()
     preamble: str = ""
     buffer_tiles: int = 8
+    #: Of the buffers whose tiles have fewer than 32.
+    rows: dict[int, int] = field(default_factory=dict)
 
     def source(self):
         lines = [self.preamble, *(f'#include "{header}"' for header in self.headers), "void kernel_main() {"]
@@ -95,18 +97,24 @@ class Rig:
         self.core = ttnn.CoreRangeSet([ttnn.CoreRange(ttnn.CoreCoord(0, 0), ttnn.CoreCoord(0, 0))])
 
     def run(self, kernel, case, tiles, output):
-        """`tiles` holds arrays of 32x32 tiles by buffer. Returns all the tiles of buffer `output`."""
-        contents = {index: encode(values, kernel.formats[index]) for index, values in tiles.items()}
-        return decode(self.run_bytes(kernel, case, contents, output), kernel.formats[output])
+        """`tiles` holds arrays of tiles by buffer. Returns all the tiles of buffer `output`."""
+        contents = {
+            index: encode(values, kernel.formats[index], kernel.rows.get(index, 32)) for index, values in tiles.items()
+        }
+        return decode(
+            self.run_bytes(kernel, case, contents, output), kernel.formats[output], kernel.rows.get(output, 32)
+        )
 
     def run_bytes(self, kernel, case, contents, output):
         ttnn = self.ttnn
         tensors, buffers = {}, []
         for index, format_name in kernel.formats.items():
-            form = FORMATS[format_name]
-            tensors[index] = self._shard(contents.get(index, b"").ljust(kernel.buffer_tiles * form.tile_bytes, b"\0"))
+            tile = ttnn.Tile([kernel.rows.get(index, 32), 32])
+            dtype = getattr(ttnn, FORMATS[format_name].dtype)
+            tile_bytes = tile.get_tile_size(dtype)
+            tensors[index] = self._shard(contents.get(index, b"").ljust(kernel.buffer_tiles * tile_bytes, b"\0"))
             buffer = ttnn.cb_descriptor_from_sharded_tensor(index, tensors[index])
-            buffer.format_descriptors = [ttnn.CBFormatDescriptor(index, getattr(ttnn, form.dtype), form.tile_bytes)]
+            buffer.format_descriptors = [ttnn.CBFormatDescriptor(index, dtype, tile_bytes, ttnn.TileDescriptor(tile))]
             buffers.append(buffer)
         descriptor = ttnn.KernelDescriptor(
             kernel_source=kernel.source(),

@@ -33,6 +33,8 @@ BYTES = _random.integers(0, 2**8, (8, 32, 32), np.uint8)
 SCALER = np.zeros((8, 32, 32), np.float32)
 SCALER[0, ::16], SCALER[1, ::16] = 1, 0.5
 SCALER[6], WIDE[6], WIDE[7] = 1, 1, EXACT[7]
+#: Values that seldom repeat, for maxima.
+SCALER[2:5], SCALER[5] = _random.integers(-255, 256, (3, 32, 32)), _random.integers(240, 256, (32, 32))
 INPUTS = dict(enumerate([A, B, WIDE, EXACT, SCALER, INTS, SHORTS, BYTES]))
 
 START = "compute_kernel_hw_startup(A, B, OUT);"
@@ -438,6 +440,62 @@ def _headers(root, *more):
     return [f"{root}/{name}.h" for name in [*names, "eltwise_unary/eltwise_unary", "eltwise_unary/fill", *more]]
 
 
+def add_attention_calls(table):
+    """What stock attention and the fused RMSNorm of upstream's models call."""
+    start = "compute_kernel_hw_startup(A, SCALER, OUT);"
+    by_template = "reduce_block_max_row<3>(SCALER, SCALER, 2, 0); reduce_block_max_row_uninit(A);"
+    at_run_time = "reduce_block_max_row_runtime(SCALER, SCALER, 2, 0); reduce_block_max_row_uninit_runtime(A);"
+    for init, code in [
+        *((f"{name}<3>(OUT);", by_template) for name in ["init", "reinit_short", "reinit_minimal"]),
+        ("init_runtime(OUT, 3, A, SCALER);", at_run_time),
+        *((f"{name}_runtime(OUT, 3);", at_run_time) for name in ["reinit_short", "reinit_minimal"]),
+    ]:
+        # As in attention, it goes on from an earlier maximum. The packer keeps only the first column.
+        earlier = "copy_init(SCALER, 0, 1); copy_tile(SCALER, 5, 0);"
+        pack = "PACK((llk_pack_reduce_mask_config<ReduceDim::REDUCE_ROW>(OUT))); pack_tile(0, OUT); reduce_uninit();"
+        expected = np.maximum(np.hstack(SCALER[2:5]).max(1), SCALER[5, :, 0])
+        table.add(
+            init, start + in_dest(f"{earlier} reduce_block_max_row_{init} {code}", pack=pack), padded(expected[:, None])
+        )
+
+    for init in ["init_short", "reinit_short", "init_short_fidelity", "reinit_short_fidelity"]:
+        fidelity = "<MathFidelity::HiFi2>" * init.endswith("fidelity")
+        code = f"mm_no_mop_{init}{fidelity}(A, B, true, 2); matmul_set_in1_column_stride(B, 1);"
+        product = f"matmul_block_no_mop{fidelity and '_fidelity'}{fidelity}(A, B, 0, 1, 0, true, 2, 1, 1);"
+        table.add(f"mm_no_mop_{init}", START_MATMUL + code + in_dest(product, 2), A[0] @ B[1:3].swapaxes(1, 2))
+
+    code = "sub_bcast_cols_init_short_custom(A, B, 2); pack_block_contiguous_init(OUT); tile_regs_acquire_math_clear();"
+    code += "sub_tiles_bcast_cols_custom(A, B, 1, 2, 0, 2); tile_regs_commit(); tile_regs_wait();"
+    code += "pack_block_contiguous(0, OUT, 2); tile_regs_release_math_clear();"
+    table.add("sub_tiles_bcast_cols_custom", START + code, A[1:3] - B[2, :, :1])
+
+    # All faces are summed into one row, which passes through SrcA.
+    total = full(truncated((A[:2] * B[:2]).reshape(-1, 16).sum(0) / 2).sum() / 2)
+    for name, call in [
+        ("mul_reduce_scalar_init", "mul_reduce_scalar_tile"),
+        (
+            "mul_reduce_scalar_init_fidelity<MathFidelity::HiFi2>",
+            "mul_reduce_scalar_tile_fidelity<MathFidelity::HiFi2, MathFidelity::HiFi4, true>",
+        ),
+    ]:
+        code = START + f"{name}(A, B);" + in_dest(f"{call}(A, B, OUT, 2, 0.5F);") + "mul_reduce_scalar_uninit();"
+        table.add(name, code, padded(total[:1, :1]))
+    for name, call, expected in [
+        (
+            "rmsnorm_mul_bcast_scalar_reuse_tiles_init<3>",
+            "rmsnorm_mul_bcast_scalar_reuse_tiles<3, true>",
+            A[2:5] * B[0, 0, 0],
+        ),
+        (
+            "rmsnorm_bcast_scalar_reuse_tiles_init<EltwiseBinaryType::ELWSUB, 3>",
+            "rmsnorm_bcast_scalar_reuse_tiles<EltwiseBinaryType::ELWSUB, 3>",
+            A[2:5] - B[0, 0, 0],
+        ),
+    ]:
+        code = f"copy_init(B); copy_tile(B, 0, 1); {name}(A); {call}(A, 2, 1, 0);"
+        table.add(name, START + in_dest(code, 3), expected)
+
+
 CURRENT = Table(
     _headers(
         "api/compute",
@@ -463,4 +521,11 @@ add_low_level_calls(EARLIER)
 SIXTEEN_BIT = Table(_headers("api/compute"), {"dst_full_sync_en": True})
 add_sixteen_bit_cases(SIXTEEN_BIT)
 
-TABLES = {"current": CURRENT, "earlier": EARLIER, "16-bit": SIXTEEN_BIT}
+_EXPERIMENTAL = ["matmul_custom", "sdpa_sub_custom", "rmsnorm", "pack_block", "reg_api"]
+ATTENTION = Table(
+    _headers("api/compute", "reduce_custom", *(f"experimental/{name}" for name in _EXPERIMENTAL)),
+    {"fp32_dest_acc_en": True},
+)
+add_attention_calls(ATTENTION)
+
+TABLES = {"current": CURRENT, "attention": ATTENTION, "earlier": EARLIER, "16-bit": SIXTEEN_BIT}

@@ -5,6 +5,7 @@ import re
 import matrix_cases
 import pytest
 import sfpu_cases
+import test_releases
 from compute_rig import FIRST_OUTPUT, Kernel
 
 import tilefuse
@@ -22,16 +23,17 @@ def headers(checkout):
 
 def test_each_function_is_tested_or_refuses(headers):
     kernels = [*sfpu_cases.KERNELS.values(), *(table.kernel() for table in matrix_cases.TABLES.values())]
+    kernels += [*test_releases.KERNELS.values()]
     tested = set(re.findall(r"\w+", "".join(kernel.source() for kernel in kernels)))
     functions = [match for text in headers.values() for match in FUNCTION.finditer(HELPERS.sub("", text))]
     assert len(functions) > 500
     assert [match[1] for match in functions if match[1] not in tested and match[3] != match[1]] == []
 
 
-@pytest.mark.parametrize("name", ["welford_clear", "mailbox_read", "typecast_tile of Int8"])
+@pytest.mark.parametrize("name", ["tiled_prod_tile", "mailbox_read", "typecast_tile of Int8"])
 def test_a_function_that_is_not_emulated_fails_by_name(rig, headers, name):
     calls = {
-        "welford_clear": "welford_clear();",
+        "tiled_prod_tile": "tiled_prod_tile(0);",
         "mailbox_read": "mailbox_read(0);",
         "typecast_tile of Int8": "typecast_tile<14, 0>(0);",
     }

@@ -21,7 +21,8 @@ KERNELS = {
     "broken": "void kernel_main() { not c++ }",
     "declared_only": COMPUTE + "void kernel_main() { mailbox_write(0, 1); mailbox_read(0); }",
     "never_called": COMPUTE + "void kernel_main() { if (get_compile_time_arg_val(0) == 99) mailbox_write(0, 1); }",
-    "two_chips": '#include "link.hpp"\nvoid kernel_main() {}',
+    "two_chips": '#include "link.hpp"\nvoid kernel_main() { fabric_send(); }',
+    "shares_a_header": '#include "link.hpp"\nvoid kernel_main() {}',
     "vector_code": COMPUTE + "void kernel_main() { sfpi::vFloat x; }",
     "host_code": "int main() {}  // void kernel_main()",
 }
@@ -55,9 +56,10 @@ def test_each_kind_of_verdict(coverage, tmp_path, monkeypatch):
         ("mailbox_read", 1),
         ("mailbox_write", 1),
         ("other_future_call", 1),
+        ("tt_metal/fabric/api.h", 1),
     ]
     assert report["left_out"] == {"ttnn/cpp/two_chips.cpp": "fabric"}
-    assert "data movement: 3 of 6 kernels work (50.0%)" in output
+    assert "data movement: 3 of 7 kernels work (42.9%)" in output
     assert "compute: 2 of 3 kernels work" in output
 
 

@@ -177,7 +177,7 @@ def test_arguments_that_ttnn_refuses_are_refused(field):
         "import tilefuse.ttnn.operations.core",
         "ttnn.zeros([1]).extract_shard",
         "ttnn.zeros([1], ttnn.DataType.FP8_E4M3)",
-        "ttnn.from_torch(np.ones(1), tile=ttnn.Tile([16, 32]))",
+        "ttnn.from_torch(np.ones(1), tile=ttnn.Tile([32, 16]), layout=ttnn.TILE_LAYOUT)",
         "ttnn.open_mesh_device(ttnn.MeshShape(1, 2))",
         "ttnn.MeshCoordinateRange(ttnn.MeshCoordinate(0, 0), ttnn.MeshCoordinate(0, 1))",
         "ttnn.ComputeConfigDescriptor().enable_trisc2_rvv = True",

@@ -53,7 +53,9 @@ def run(arguments: argparse.Namespace, session: Session) -> int:
         raise InvalidInput(f"coverage: no kernel under {root} fits the selection")
 
     counted = [kernel for kernel in kernels if kernel.left_out is None]
-    judged = Survey(catalogue, session.board).judge_all(counted, arguments.threads or os.cpu_count() or 1)
+    judged = Survey(catalogue, session.board, session.release().version).judge_all(
+        counted, arguments.threads or os.cpu_count() or 1
+    )
     console = Console(stderr=True)
     shown = track(judged, "Compiling", len(counted), console=console, transient=True, disable=not console.is_terminal)
     verdicts = list(shown)

@@ -10,6 +10,7 @@ import importlib.util
 import sys
 from pathlib import Path
 
+from tilefuse import _core
 from tilefuse.cli.status import Status
 from tilefuse.errors import InvalidInput
 from tilefuse.files import output_path
@@ -43,6 +44,8 @@ def run(arguments: argparse.Namespace, session: Session) -> int:
     from tilefuse.validation import report, yardsticks
     from tilefuse.validation.results import Omission, Result, rebuild
 
+    # The measurements' kernels are written for the newest release.
+    session.emulator_options["ttnn_release"] = _core.NEWEST_RELEASE
     parts = arguments.only or [*TABLES, _YARDSTICKS]
     rows = read_tables(arguments.folder)
     chosen = [row for row in rows if row.table in parts]

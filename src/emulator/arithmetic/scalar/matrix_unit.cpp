@@ -98,6 +98,9 @@ uint32_t accumulate(uint32_t dest, Term first, Term second, DestWidth width) {
     const int32_t total = round_up(first.value * scale, exponent - first.exponent) +
                           round_up(second.value * scale, exponent - second.exponent) +
                           round_away(significand(dest, fraction_bits), exponent - exponent_of(dest));
+    if (width == DestWidth::kFp16) {
+        return to_fp16(encode(total, exponent + kMantissaBits - fraction_bits, kTf32MantissaBits));
+    }
     return encode(total, exponent + kMantissaBits - fraction_bits, is_wide ? kMantissaBits : kBf16MantissaBits);
 }
 
@@ -166,7 +169,7 @@ uint32_t column_maximum(uint32_t dest, const uint32_t* column, const uint32_t* s
     }
     // The exponent wraps round if the scaler takes it out of range.
     const auto magnitude = static_cast<uint32_t>((best < 0 ? ~best : best) - (kExponentBias << kMantissaBits));
-    const uint32_t kept = precision_mask(width == DestWidth::k32Bit ? Precision::Tf32 : Precision::Bf16);
+    const uint32_t kept = precision_mask(width == DestWidth::k16Bit ? Precision::Bf16 : Precision::Tf32);
     return ((best < 0 ? kSignBit : 0) | (magnitude & kMagnitudeMask)) & kept;
 }
 

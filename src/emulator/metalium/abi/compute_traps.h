@@ -12,7 +12,7 @@
 namespace tilefuse::abi {
 
 enum class Compute : std::uint32_t {
-    Startup = static_cast<std::uint32_t>(Trap::FirstCompute),  // (SrcA buffer, SrcB buffer, output buffer)
+    Startup = static_cast<std::uint32_t>(Trap::FirstCompute),  // (SrcA buffer, SrcB buffer, output buffer, is fp16)
     // Given the old buffer, these do nothing if it has the new one's format.
     SetSourceFormats,   // (SrcA buffer, SrcB buffer, old SrcA buffer, old SrcB buffer), each or kNone
     SetPackFormat,      // (buffer, old buffer or kNone)
@@ -32,9 +32,11 @@ enum class Compute : std::uint32_t {
     Copy,           // (MatrixMode, buffer, tile, slot)
     Tilize,         // (buffer, tiles' widths from the read pointer, slot, is the fast form)
     Matmul,         // (in0 buffer, in1 buffer, in0 tile, in1 tile, slot, columns, rows, tiles in a row of in0)
-    Elementwise,    // (MatrixMode, SrcA buffer, SrcB buffer, SrcA tile, SrcB tile, slot, row to broadcast)
+    Elementwise,    // (MatrixMode, SrcA buffer, SrcB buffer, SrcA tile, SrcB tile, slot, row to broadcast or slot of a
+                    // reused scalar)
     Reduce,         // (MatrixMode, data buffer, scaler buffer, data tile, scaler tile, slot)
     TransposeDest,  // (MatrixMode, slot)
+    SumDest,        // (slots from the first on, rows of each, scaler as fp32): into the first one's first element
 
     Sfpu,      // (SfpuMode, result slot, operands...): `tiles` slots, then scalars
     SfpuFold,  // (SfpuMode, slot, tiles side by side): a reduction along `axis`
@@ -60,9 +62,10 @@ enum class MatrixOperation : std::uint8_t {
     Subtract,
     Multiply,
     Sum,
-    PooledSum,  // an init only: sums rows as upstream did in 2025, with the data in SrcA
+    PooledSum,  // an init only: sums rows as ttnn did before 0.74, with the data in SrcA
     Max,
     TransposeDest,
+    BlockMax,       // of rows, with only the scaler's first face
     AsOtherThread,  // an init only: this thread's half of an init that the other thread's half describes
 };
 
@@ -73,7 +76,8 @@ enum class Transposition : std::uint8_t { None, WithinFaces, Faces, Whole };
 enum class Reuse : std::uint8_t { None, SrcA, SrcB };
 
 /// What the unpacker and the matrix unit are programmed for. An init's extent is the tiles in a row for Tilize; for
-/// Matmul it is the tiles in a row of in0 if the block is taller than wide, as only then does the chip keep it.
+/// Matmul it is the tiles in a row of in0 if the block is taller than wide, as only then does the chip keep it. A
+/// PooledSum that accumulates keeps its running sum in fp32.
 struct MatrixMode {
     MatrixOperation operation = MatrixOperation::None;
     Axis axis = Axis::None;

@@ -44,7 +44,7 @@ struct PrintedRange {
     std::uint8_t step;
 };
 
-/// Part of a 32x32 tile in L1.
+/// Part of a tile in L1.
 struct PrintedTile {
     std::uint32_t address;
     std::uint8_t format;
@@ -52,6 +52,7 @@ struct PrintedTile {
     PrintedRange columns;
     std::uint8_t ends_rows;  // a line for each row
     std::uint8_t untilized;  // otherwise the elements are taken in the order of memory, 32 to a row
+    std::uint8_t height;
 };
 
 }  // namespace tilefuse::abi

@@ -52,4 +52,7 @@ using namespace sfpi;
 #if __has_include("sfpu/ckernel_sfpu_load_config.h")
 #include "sfpu/ckernel_sfpu_load_config.h"
 #endif
+#ifdef TILEFUSE_UPSTREAM_ROUTINES
+#include "upstream_routines.h"
+#endif
 #endif

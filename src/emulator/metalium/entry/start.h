@@ -71,5 +71,14 @@ int memcmp(const void* __left, const void* __right, std::size_t __bytes) noexcep
     return __order;
 }
 
+// A kernel's globals are never destroyed.
+int atexit(void (*)()) noexcept { return 0; }
+
 }  // extern "C"
+
+// Kernels include <iostream> without using it, and it makes one such object. There are no streams to set up.
+#ifdef _GLIBCXX_IOSTREAM
+std::ios_base::Init::Init() {}
+std::ios_base::Init::~Init() {}
+#endif
 // NOLINTEND

@@ -146,14 +146,32 @@ ALWI void unary_bcast_init(uint32_t icb, uint32_t ocb) {
     unary_bcast_init<broadcast>(icb);
 }
 
-ALWI void add_bcast_rows_init_short(uint32_t icb0, uint32_t icb1) { add_bcast_rows_init(icb0, icb1); }
-ALWI void add_bcast_cols_init_short(uint32_t icb0, uint32_t icb1) { add_bcast_cols_init(icb0, icb1); }
-ALWI void add_bcast_scalar_init_short(uint32_t icb0, uint32_t icb1) { add_bcast_scalar_init(icb0, icb1); }
-ALWI void sub_bcast_rows_init_short(uint32_t icb0, uint32_t icb1) { sub_bcast_rows_init(icb0, icb1); }
-ALWI void sub_bcast_cols_init_short(uint32_t icb0, uint32_t icb1) { sub_bcast_cols_init(icb0, icb1); }
-ALWI void sub_tiles_bcast_scalar_init_short(uint32_t icb0, uint32_t icb1) { sub_bcast_scalar_init(icb0, icb1); }
-ALWI void mul_bcast_rows_init_short(uint32_t icb0, uint32_t icb1) { mul_bcast_rows_init(icb0, icb1); }
-ALWI void mul_bcast_cols_init_short(uint32_t icb0, uint32_t icb1) { mul_bcast_cols_init(icb0, icb1); }
-ALWI void mul_tiles_bcast_scalar_init_short(uint32_t icb0, uint32_t icb1) { mul_bcast_scalar_init(icb0, icb1); }
+ALWI void add_bcast_rows_init_short(uint32_t icb0, uint32_t icb1, uint32_t /*call_line*/ = __builtin_LINE()) {
+    add_bcast_rows_init(icb0, icb1);
+}
+ALWI void add_bcast_cols_init_short(uint32_t icb0, uint32_t icb1, uint32_t /*call_line*/ = __builtin_LINE()) {
+    add_bcast_cols_init(icb0, icb1);
+}
+ALWI void add_bcast_scalar_init_short(uint32_t icb0, uint32_t icb1, uint32_t /*call_line*/ = __builtin_LINE()) {
+    add_bcast_scalar_init(icb0, icb1);
+}
+ALWI void sub_bcast_rows_init_short(uint32_t icb0, uint32_t icb1, uint32_t /*call_line*/ = __builtin_LINE()) {
+    sub_bcast_rows_init(icb0, icb1);
+}
+ALWI void sub_bcast_cols_init_short(uint32_t icb0, uint32_t icb1, uint32_t /*call_line*/ = __builtin_LINE()) {
+    sub_bcast_cols_init(icb0, icb1);
+}
+ALWI void sub_tiles_bcast_scalar_init_short(uint32_t icb0, uint32_t icb1, uint32_t /*call_line*/ = __builtin_LINE()) {
+    sub_bcast_scalar_init(icb0, icb1);
+}
+ALWI void mul_bcast_rows_init_short(uint32_t icb0, uint32_t icb1, uint32_t /*call_line*/ = __builtin_LINE()) {
+    mul_bcast_rows_init(icb0, icb1);
+}
+ALWI void mul_bcast_cols_init_short(uint32_t icb0, uint32_t icb1, uint32_t /*call_line*/ = __builtin_LINE()) {
+    mul_bcast_cols_init(icb0, icb1);
+}
+ALWI void mul_tiles_bcast_scalar_init_short(uint32_t icb0, uint32_t icb1, uint32_t /*call_line*/ = __builtin_LINE()) {
+    mul_bcast_scalar_init(icb0, icb1);
+}
 
 }  // namespace ckernel

@@ -64,4 +64,36 @@ ALWI void ge_int_tile(uint32_t idst0, uint32_t idst1, uint32_t odst) {
     emu::Op(emu::GreaterEqual).of(data_format).binary(idst0, idst1, odst);
 }
 
+// Earlier names.
+
+ALWI void lt_int32_tile_init() { lt_int_tile_init<DataFormat::Int32>(); }
+ALWI void lt_int32_tile(uint32_t idst0, uint32_t idst1, uint32_t odst) {
+    lt_int_tile<DataFormat::Int32>(idst0, idst1, odst);
+}
+
+ALWI void le_int32_tile_init() { le_int_tile_init<DataFormat::Int32>(); }
+ALWI void le_int32_tile(uint32_t idst0, uint32_t idst1, uint32_t odst) {
+    le_int_tile<DataFormat::Int32>(idst0, idst1, odst);
+}
+
+ALWI void gt_int32_tile_init() { gt_int_tile_init<DataFormat::Int32>(); }
+ALWI void gt_int32_tile(uint32_t idst0, uint32_t idst1, uint32_t odst) {
+    gt_int_tile<DataFormat::Int32>(idst0, idst1, odst);
+}
+
+ALWI void ge_int32_tile_init() { ge_int_tile_init<DataFormat::Int32>(); }
+ALWI void ge_int32_tile(uint32_t idst0, uint32_t idst1, uint32_t odst) {
+    ge_int_tile<DataFormat::Int32>(idst0, idst1, odst);
+}
+
+ALWI void lt_uint16_tile_init() { lt_int_tile_init<DataFormat::UInt16>(); }
+ALWI void lt_uint16_tile(uint32_t idst0, uint32_t idst1, uint32_t odst) {
+    lt_int_tile<DataFormat::UInt16>(idst0, idst1, odst);
+}
+
+ALWI void gt_uint16_tile_init() { gt_int_tile_init<DataFormat::UInt16>(); }
+ALWI void gt_uint16_tile(uint32_t idst0, uint32_t idst1, uint32_t odst) {
+    gt_int_tile<DataFormat::UInt16>(idst0, idst1, odst);
+}
+
 }  // namespace ckernel

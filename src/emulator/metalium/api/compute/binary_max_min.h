@@ -6,7 +6,8 @@ namespace ckernel {
 
 ALWI void binary_max_tile_init() { emu::Op(emu::Max).init(); }
 
-ALWI void binary_max_tile(uint32_t idst0, uint32_t idst1, uint32_t odst, VectorMode vector_mode = VectorMode::RC) {
+ALWI void binary_max_tile(uint32_t idst0, uint32_t idst1, uint32_t odst,
+                          VectorModeArgument vector_mode = VectorMode::RC) {
     emu::Op(emu::Max).faces(vector_mode).binary(idst0, idst1, odst);
 }
 
@@ -24,7 +25,8 @@ ALWI void binary_max_uint32_tile(uint32_t idst0, uint32_t idst1, uint32_t odst) 
 
 ALWI void binary_min_tile_init() { emu::Op(emu::Min).init(); }
 
-ALWI void binary_min_tile(uint32_t idst0, uint32_t idst1, uint32_t odst, VectorMode vector_mode = VectorMode::RC) {
+ALWI void binary_min_tile(uint32_t idst0, uint32_t idst1, uint32_t odst,
+                          VectorModeArgument vector_mode = VectorMode::RC) {
     emu::Op(emu::Min).faces(vector_mode).binary(idst0, idst1, odst);
 }
 

@@ -10,7 +10,8 @@ ALWI void sigmoid_tile_init() {
     emu::Op(emu::Sigmoid).approximate(fast_and_approx).init();
 }
 
-template <VectorMode vec_mode = VectorMode::RC, bool fast_and_approx = false, bool is_fp32_dest_acc_en = DST_ACCUM_MODE>
+template <VectorModeArgument vec_mode = VectorMode::RC, bool fast_and_approx = false,
+          bool is_fp32_dest_acc_en = DST_ACCUM_MODE>
 ALWI void sigmoid_tile(uint32_t idst) {
     emu::Op(emu::Sigmoid, is_fp32_dest_acc_en).approximate(fast_and_approx).faces(vec_mode).unary(idst);
 }
@@ -20,7 +21,8 @@ ALWI void sigmoid_tile_init_pack() {
     emu::Op(emu::Sigmoid).approximate(fast_and_approx).on_pack_thread().init();
 }
 
-template <VectorMode vec_mode = VectorMode::RC, bool fast_and_approx = false, bool is_fp32_dest_acc_en = DST_ACCUM_MODE>
+template <VectorModeArgument vec_mode = VectorMode::RC, bool fast_and_approx = false,
+          bool is_fp32_dest_acc_en = DST_ACCUM_MODE>
 ALWI void sigmoid_tile_pack(uint32_t idst) {
     emu::Op(emu::Sigmoid, is_fp32_dest_acc_en)
         .approximate(fast_and_approx)

@@ -27,4 +27,6 @@ ALWI void pack_relu_config(const ReluConfig& config) { llk_pack_relu_config(conf
 ALWI void pack_tile_block(uint32_t ifrom_dst, uint32_t icb, uint32_t ntiles) { pack_block(ifrom_dst, icb, ntiles); }
 ALWI void matmul_pack_tile(uint32_t ifrom_dst, uint32_t icb, uint32_t ntiles) { pack_block(ifrom_dst, icb, ntiles); }
 
+ALWI void pack_relu_config(uint32_t config) { llk_pack_relu_config(config); }
+
 }  // namespace ckernel

@@ -86,7 +86,7 @@ ALWI void pack_untilize_dst(uint32_t ocb, uint32_t block_rt_dim = 1, uint32_t bl
 
 template <uint32_t block_ct_dim = 8, uint32_t full_ct_dim = block_ct_dim>
 ALWI void pack_untilize_dest_init(uint32_t ocb, uint32_t face_r_dim, uint32_t num_faces) {
-    if (face_r_dim != FACE_R_DIM || num_faces != TILE_NUM_FACES) {
+    if (face_r_dim != pack_tile_face_r_dim[ocb] || num_faces != pack_tile_num_faces[ocb]) {
         emu::unsupported("pack_untilize_dest_init of part of a tile");
     }
     pack_untilize_dest_init<block_ct_dim, full_ct_dim>(ocb);

@@ -121,4 +121,26 @@ ALWI void reconfig_tile_shape_srca(uint32_t /*srca_old_operand*/, uint32_t /*src
 ALWI void reconfig_tile_shape_srcb(uint32_t /*srcb_new_operand*/) {}
 ALWI void reconfig_tile_shape_srcb(uint32_t /*srcb_old_operand*/, uint32_t /*srcb_new_operand*/) {}
 
+// Earlier forms, whose flags told of Int8 data and of a change in the tiles' shape.
+
+template <bool to_from_int8, bool is_tile_dim_reconfig_en = false>
+ALWI void reconfig_data_format(auto... operands) {
+    reconfig_data_format(operands...);
+}
+
+template <SrcOrder src_order, bool is_tile_dim_reconfig_en>
+ALWI void reconfig_data_format(auto... operands) {
+    reconfig_data_format<src_order>(operands...);
+}
+
+template <bool to_from_int8, bool is_tile_dim_reconfig_en = false>
+ALWI void reconfig_data_format_srca(auto... operands) {
+    reconfig_data_format_srca(operands...);
+}
+
+template <bool to_from_int8, bool is_tile_dim_reconfig_en = false>
+ALWI void reconfig_data_format_srcb(auto... operands) {
+    reconfig_data_format_srcb(operands...);
+}
+
 }  // namespace ckernel

@@ -3,12 +3,15 @@
 
 #include "api/compute/common.h"
 
-// Upstream now sums rows with the data in SrcB and the scaler in SrcA. Under the earlier include paths it is the
-// other way round, and the running sum is cut to SrcA's format after each tile.
-#ifdef TILEFUSE_EARLIER_API
+// From 0.74 on, upstream sums rows with the data in SrcB and the scaler in SrcA. Before, it was the other way round,
+// and the running sum was cut to SrcA's format after each tile, unless the third template argument said to keep it in
+// fp32.
+#if defined(TILEFUSE_EARLIER_API) || TILEFUSE_TTNN_RELEASE < 74
 #define TILEFUSE_SUM emu::Matrix::PooledSum
+#define TILEFUSE_SUM_IN_FP32 false
 #else
 #define TILEFUSE_SUM emu::Matrix::Sum
+#define TILEFUSE_SUM_IN_FP32 DST_ACCUM_MODE
 #endif
 
 // Earlier kernels name their reduction in two macros, ahead of this header.
@@ -20,10 +23,11 @@
 
 namespace ckernel {
 
-template <TILEFUSE_REDUCTION, bool is_fp32_dest_acc_en = DST_ACCUM_MODE>
+template <TILEFUSE_REDUCTION, bool is_fp32_dest_acc_en = TILEFUSE_SUM_IN_FP32>
 ALWI void reduce_init(uint32_t /*icb*/, uint32_t /*icb_scaler*/, uint32_t /*ocb*/,
                       uint32_t /*call_line*/ = __builtin_LINE()) {
-    emu::init_matrix(emu::reduce_mode<reduce_type, reduce_dim>(TILEFUSE_SUM));
+    emu::init_matrix(emu::reduce_mode<reduce_type, reduce_dim>(TILEFUSE_SUM), 0,
+                     TILEFUSE_SUM == emu::Matrix::PooledSum && is_fp32_dest_acc_en);
     emu::call<emu::Compute::SetEdgeMask>(emu::axis_of(reduce_dim), true);
 }
 

@@ -25,7 +25,7 @@ namespace emu {
 
 ALWI void tilize(Word input, Word block, Word output, Word input_tile, Word output_tile, bool fast) {
     for (Word tile = 0; tile < block; ++tile) {
-        const Word first = input_tile / block * block * TILE_R_DIM + input_tile % block;
+        const Word first = input_tile / block * block * unpack_tile_r_dim[input] + input_tile % block;
         tile_regs_acquire();
         call<Compute::Tilize>(input, first + tile, 0, fast);
         hand_over();

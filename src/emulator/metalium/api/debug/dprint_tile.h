@@ -53,7 +53,8 @@ private:
                 {slice.h0, slice.h1, slice.hs},
                 {slice.w0, slice.w1, slice.ws},
                 ends_rows,
-                untilized};
+                untilized,
+                unpack_tile_r_dim[cb]};
     }
 };
 

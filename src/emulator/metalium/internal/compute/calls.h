@@ -5,6 +5,7 @@
 
 #include "abi/compute_traps.h"
 #include "abi/trap_call.h"
+#include "chlkc_descriptors.h"
 #include "ckernel_defs.h"
 
 #define ALWI inline __attribute__((always_inline))
@@ -67,11 +68,27 @@ ALWI MatrixMode reduce_mode(Matrix sum = Matrix::Sum) {
     return {Pool == PoolType::MAX ? Matrix::Max : sum, axis_of(Dimension)};
 }
 
+/// Before 0.70, ttnn gave a kernel with a 16-bit DEST bf16 registers only if one of its buffers had a format of that
+/// family. With Float32 alone they were fp16.
+constexpr bool has_fp16_registers() {
+    bool has_fp32 = false;
+    for (const std::uint8_t number : unpack_src_format) {
+        const auto format = static_cast<DataFormat>(number);
+        if (format == DataFormat::Float16_b || format == DataFormat::Bfp8_b || format == DataFormat::Bfp4_b) {
+            return false;
+        }
+        has_fp32 |= format == DataFormat::Float32;
+    }
+    return has_fp32;
+}
+
+inline constexpr bool kFp16 = TILEFUSE_TTNN_RELEASE < 70 && !DST_ACCUM_MODE && has_fp16_registers();
+
 inline bool has_started = false;
 
 ALWI void start_up(Word src_a, Word src_b, Word output) {
     has_started = true;
-    call<Compute::Startup>(src_a, src_b, output);
+    call<Compute::Startup>(src_a, src_b, output, kFp16);
 }
 
 /// For inits that configured the hardware too, before there was a call for that.

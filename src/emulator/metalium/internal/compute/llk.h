@@ -14,6 +14,18 @@ constexpr uint32_t get_operand_id(uint32_t operand) { return operand; }
 constexpr uint32_t get_output_id(uint32_t output) { return output; }
 constexpr uint32_t get_operand_src_format(uint32_t operand) { return unpack_src_format[operand]; }
 constexpr uint32_t get_operand_dst_format(uint32_t operand) { return unpack_dst_format[operand]; }
+constexpr uint32_t get_operand_num_faces(uint32_t operand) { return unpack_tile_num_faces[operand]; }
+constexpr uint32_t get_operand_face_r_dim(uint32_t operand) { return unpack_tile_face_r_dim[operand]; }
+
+template <DstSync sync, bool fp32_dest, DstTileShape shape>
+constexpr uint32_t get_dest_max_tiles() {
+    return (sync == DstSync::SyncFull ? DEST_NUM_TILES_FP16 : DEST_NUM_TILES_FP16_HALF) / (fp32_dest ? 2 : 1) << shape;
+}
+
+template <DstSync sync, DstTileShape shape>
+constexpr uint32_t get_dest_max_tiles_rt() {
+    return get_dest_max_tiles<sync, DST_ACCUM_MODE, shape>();
+}
 
 // Formats
 
@@ -78,7 +90,8 @@ ALWI void llk_unpack_A_init(uint32_t transpose_of_faces = 0, uint32_t transpose_
     }
 }
 
-template <DataCopyType type, bool fp32_dest, BroadcastType broadcast = BroadcastType::NONE>
+template <DataCopyType type, bool fp32_dest, BroadcastType broadcast = BroadcastType::NONE, bool of_integers = false,
+          auto pack_mode = false>
 ALWI void llk_math_eltwise_unary_datacopy_init(uint32_t /*operand*/ = 0) {
     MATH(emu::init_as_other_thread());
 }
@@ -92,6 +105,18 @@ template <PoolType pool, ReduceDim dimension, bool fp32_dest, MathFidelity fidel
 ALWI void llk_math_reduce_init(uint32_t /*data*/, uint32_t /*scaler*/) {
     MATH(emu::init_matrix(emu::reduce_mode<pool, dimension>(), 0, false, fidelity));
 }
+
+#if TILEFUSE_TTNN_RELEASE < 74
+template <PoolType pool, ReduceDim dimension, bool sums_in_fp32>
+ALWI void llk_unpack_AB_reduce_init(uint32_t /*data*/, uint32_t /*scaler*/) {
+    UNPACK(emu::init_as_other_thread());
+}
+
+template <PoolType pool, ReduceDim dimension, bool fp32_dest, MathFidelity fidelity, bool sums_in_fp32 = false>
+ALWI void llk_math_reduce_init() {
+    MATH(emu::init_matrix(emu::reduce_mode<pool, dimension>(emu::Matrix::PooledSum), 0, sums_in_fp32, fidelity));
+}
+#endif
 
 // One tile product. The unpacker's call comes first, and names the operands.
 
@@ -132,7 +157,7 @@ ALWI void llk_math_matmul(uint32_t slot) {
 }
 
 /// Upstream's hook for a debugging aid that is off by default.
-ALWI void state_configure(uint32_t /*srca*/, uint32_t /*srcb*/) {}
+ALWI void state_configure(auto... /*buffers_and_line*/) {}
 
 /// Changes how DEST's rows are addressed, which no API call can tell.
 ALWI void llk_math_reconfig_remap(bool /*enable*/) {}
@@ -148,8 +173,20 @@ ALWI void llk_pack_init(uint32_t /*output*/, uint32_t tiles = 1) {
     emu::call<emu::Compute::InitPacker>(emu::PackLayout::Tiles);
 }
 
-template <bool fp32_dest, bool out_of_order = false>
+/// The earlier way to say how many tiles one pack takes.
+template <bool untilize = false, bool zero_output = false, bool tilize = false>
+ALWI void llk_pack_mop_config(uint32_t output, uint32_t tiles = 1) {
+    llk_pack_init<untilize ? PackMode::Untilize
+                  : tilize ? PackMode::Tilize
+                           : PackMode::Default,
+                  zero_output>(output, tiles);
+}
+
+template <bool fp32_dest, bool out_of_order = false, PackMode mode = PackMode::Default>
 ALWI void llk_pack(uint32_t slot, uint32_t output, uint32_t page = 0) {
+    if (mode != PackMode::Default) {
+        emu::unsupported("llk_pack with a mode");
+    }
     emu::pack(slot, output, out_of_order ? page : emu::kNone);
 }
 

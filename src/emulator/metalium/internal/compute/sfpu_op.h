@@ -3,6 +3,19 @@
 
 #include "internal/compute/calls.h"
 
+// For an init whose constants a routine of upstream's may use: see sfpi/upstream_routines.h.
+#ifdef TILEFUSE_UPSTREAM_ROUTINES
+#define TILEFUSE_UPSTREAM_INIT(thread, ...) thread(sfpu::__VA_ARGS__())
+#else
+#define TILEFUSE_UPSTREAM_INIT(thread, ...)
+#endif
+
+/// Functions that are declared here and defined only by upstream's SFPU code. A call does not link, and the error's
+/// mention of this name has the kernel compiled again with SFPI. Kernels that only include them do not pay for that.
+namespace ckernel {
+inline namespace needs_sfpi {}
+}  // namespace ckernel
+
 namespace ckernel::emu {
 
 using enum tilefuse::abi::Sfpu;
@@ -62,7 +75,7 @@ public:
     }
 
     /// Any mode but R, C and RC runs the routine once, from the first face on for `faces_in_a_run` faces.
-    ALWI Op& faces(VectorMode vector_mode, Word faces_in_a_run = 1) {
+    ALWI Op& faces(VectorModeArgument vector_mode, Word faces_in_a_run = 1) {
         constexpr Word kTop = 0b0011;
         constexpr Word kLeft = 0b0101;
         if (vector_mode == VectorMode::R || vector_mode == VectorMode::C) {
@@ -89,6 +102,9 @@ public:
 
 private:
     ALWI Word word(std::uint8_t tiles) {
+        if (kFp16) {
+            unsupported("the SFPU on fp16, which ttnn before 0.70 puts in a 16-bit DEST if all buffers are Float32,");
+        }
         mode_.tiles = tiles;
         return __builtin_bit_cast(Word, mode_);
     }

@@ -1,11 +1,17 @@
-// Declared, but not emulated.
+// Upstream's own header serves, if the kernel calls any of these: see `needs_sfpi` in internal/compute/sfpu_op.h.
 #pragma once
 
 #include "api/compute/common_globals.h"
 
+#if defined(TILEFUSE_SFPI) && __has_include_next("api/compute/eltwise_unary/digamma.h")
+#include_next "api/compute/eltwise_unary/digamma.h"
+#else
 namespace ckernel {
+inline namespace needs_sfpi {
 
-ALWI void digamma_tile(uint32_t /*idst*/) { emu::unsupported("digamma_tile"); }
-ALWI void digamma_tile_init() { emu::unsupported("digamma_tile_init"); }
+void digamma_tile(uint32_t idst);
+void digamma_tile_init();
 
+}  // namespace needs_sfpi
 }  // namespace ckernel
+#endif

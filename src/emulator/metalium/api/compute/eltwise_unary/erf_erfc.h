@@ -17,4 +17,16 @@ ALWI void erf_tile(uint32_t idst) {
 ALWI void erfc_tile_init() { emu::Op(emu::Erfc).init(); }
 ALWI void erfc_tile(uint32_t idst) { emu::Op(emu::Erfc).unary(idst); }
 
+// Earlier forms.
+
+template <bool fast_and_approx>
+ALWI void erfc_tile_init() {
+    erfc_tile_init();
+}
+
+template <bool fast_and_approx>
+ALWI void erfc_tile(uint32_t idst) {
+    erfc_tile(idst);
+}
+
 }  // namespace ckernel

@@ -12,4 +12,7 @@ ALWI void fmod_tile_init(uint32_t param0, uint32_t /*param1*/) {
 
 ALWI void fmod_tile(uint32_t idst) { emu::Op(emu::Fmod).unary(idst, emu::sfpu_constant); }
 
+/// The earlier form.
+ALWI void fmod_tile(uint32_t idst, uint32_t /*param0*/, uint32_t /*param1*/) { fmod_tile(idst); }
+
 }  // namespace ckernel

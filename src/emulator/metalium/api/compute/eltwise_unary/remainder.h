@@ -18,4 +18,7 @@ ALWI void remainder_tile_uint32(uint32_t idst, uint32_t param0) {
     emu::Op(emu::Remainder).of(DataFormat::UInt32).unary(idst, param0);
 }
 
+/// The earlier form.
+ALWI void remainder_tile(uint32_t idst, uint32_t /*param0*/, uint32_t /*param1*/) { remainder_tile(idst); }
+
 }  // namespace ckernel

@@ -20,7 +20,7 @@ ALWI void rsqrt_tile_init() {
     rsqrt_tile_init();
 }
 
-template <bool legacy_compat>
+template <bool legacy_compat, bool fast = false>
 ALWI void rsqrt_tile(uint32_t idst) {
     rsqrt_tile(idst);
 }

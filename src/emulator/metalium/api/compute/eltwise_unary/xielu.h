@@ -1,15 +1,19 @@
-// Declared, but not emulated.
+// Upstream's own header serves, if the kernel calls any of these: see `needs_sfpi` in internal/compute/sfpu_op.h.
 #pragma once
 
 #include "api/compute/common_globals.h"
 
+#if defined(TILEFUSE_SFPI) && __has_include_next("api/compute/eltwise_unary/xielu.h")
+#include_next "api/compute/eltwise_unary/xielu.h"
+#else
 namespace ckernel {
+inline namespace needs_sfpi {
 
 template <bool is_fp32_dest_acc_en = DST_ACCUM_MODE>
-ALWI void xielu_tile(uint32_t /*idst*/, uint32_t /*alpha_p*/, uint32_t /*alpha_n*/) {
-    emu::unsupported("xielu_tile");
-}
+void xielu_tile(uint32_t idst, uint32_t alpha_p, uint32_t alpha_n);
 
-ALWI void xielu_tile_init() { emu::unsupported("xielu_tile_init"); }
+void xielu_tile_init();
 
+}  // namespace needs_sfpi
 }  // namespace ckernel
+#endif

@@ -1,0 +1,2 @@
+// An earlier name.
+#include "api/compute/eltwise_unary/bitwise.h"

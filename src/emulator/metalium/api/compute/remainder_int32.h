@@ -1,0 +1,2 @@
+// An earlier name.
+#include "api/compute/binary_remainder.h"

@@ -1,0 +1,1 @@
+#include "api/tensor/tensor_accessor.h"

@@ -1,0 +1,2 @@
+// An earlier path.
+#include <tt-metalium/constants.hpp>

@@ -1,0 +1,2 @@
+#pragma once
+#include "llk_math_welfords_sfpu.h"
