@@ -81,7 +81,7 @@ def test_only_the_kernels_of_cases_that_ran_are_recorded(path, monkeypatch, caps
     device = stand_in_device(emulator)
     vars(device)["num_program_cache_entries"] = lambda: 0
 
-    def reports(jobs, settings):
+    def reports(jobs, settings, seconds):
         yield jobs[ran](SimpleNamespace(device=device, board=emulator.board)).about(ran)
         yield device_process.explain_exit("ERROR: UnsupportedFunctionality: sfpgt").about(refused)
 

@@ -86,7 +86,7 @@ def _launch(name: str, inputs: list[Tensor], output: Tensor, steps: str = "", nu
         config.unpack_to_dest_mode = [UnpackToDestMode.UnpackToDestFp32] * exact
         config.unpack_to_dest_mode += [UnpackToDestMode.Default] * (_BUFFER_COUNT - exact)
         kernels.append(kernel("compute.cpp", config, [], numbers))
-        kernels[-1].defines = [("TILE_STEPS", steps)]
+        kernels[-1].defines = [("TILE_STEPS", steps), ("TILEFUSE_TTNN_RELEASE", "81")]
     buffers = [
         descriptors.CBDescriptor(
             2 * _BLOCK_TILES * tile_size(tensor.dtype),
