@@ -96,6 +96,8 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=0)
     arguments = parser.parse_args()
     is_layout = arguments.network in LAYOUTS
+    if not is_layout and not Path(arguments.network).is_file():
+        parser.error(f"{arguments.network!r} is neither a file nor one of {', '.join(LAYOUTS)}")
     path, options = apart(save_layout, arguments.network, arguments.small) if is_layout else (arguments.network, {})
     path = Path(path)
     wanted, theirs = apart(reference, path), np.load(path.with_suffix(".bfloat16.npz"))
