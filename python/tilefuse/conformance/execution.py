@@ -41,8 +41,7 @@ def climb(names: Sequence[str]) -> Report:
     settings = {"TT_METAL_MOCK_CLUSTER_DESC_PATH": None, **(_SIMULATOR_SETTINGS if simulated else {})}
     report += run_jobs(jobs, settings)
     networks: dict[str, Job] = {name: partial(layouts.compare, name) for name in names if name in layouts.CASES}
-    if networks:
-        report += run_jobs(networks, settings, layouts.SECONDS)
+    report += run_jobs(networks, settings, layouts.SECONDS)
     return report
 
 

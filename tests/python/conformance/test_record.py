@@ -82,8 +82,10 @@ def test_only_the_kernels_of_cases_that_ran_are_recorded(path, monkeypatch, caps
     vars(device)["num_program_cache_entries"] = lambda: 0
 
     def reports(jobs, settings, seconds):
-        yield jobs[ran](SimpleNamespace(device=device, board=emulator.board)).about(ran)
-        yield device_process.explain_exit("ERROR: UnsupportedFunctionality: sfpgt").about(refused)
+        if ran in jobs:
+            yield jobs[ran](SimpleNamespace(device=device, board=emulator.board)).about(ran)
+        if refused in jobs:
+            yield device_process.explain_exit("ERROR: UnsupportedFunctionality: sfpgt").about(refused)
 
     monkeypatch.setattr(device_process, "_reports", reports)
     monkeypatch.setattr(jit, "_measure_binaries", lambda *arguments: Report())
