@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -44,6 +45,10 @@ struct Target {
                               Tile& out);
     /// Writes fp32 results that were computed elsewhere, as the SFPU would.
     void (*sfpu_store)(const Tile& results, const SfpuOptions& options, Tile& out);
+    /// The instruction SFPMAD with the chip's bits, on a multiple of 16 lanes, in the default floating-point modes.
+    /// Returns false, with `result` spoilt, if this target cannot take some of the values.
+    bool (*try_sfpu_mad)(const uint32_t* left, const uint32_t* right, const uint32_t* addend,
+                         std::span<uint32_t> result);
 };
 
 /// Float32, Float16_b, Bfp8_b, Bfp4_b and the integers; block formats have no row-major form.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "emulator/arithmetic/arithmetic.h"
 #include "emulator/vector/lanes.h"
 
 namespace tilefuse::emulator::vector {
@@ -55,20 +56,6 @@ struct Sum {
     return {product, product_exponent, common, first + pick((a ^ b ^ c) >> 31, -second, second)};
 }
 
-/// The host's conversion rounds as the chip does. Sets `is_unusual` at either end of the range, where this is wrong.
-[[gnu::always_inline]] inline Word usual_lane(Word a, Word b, Word c, Word& is_unusual) {
-    const Sum sum = sum_of(a, b, c);
-    const Word rounded = std::bit_cast<Word>(static_cast<float>(sum.value));
-    const Word shift = sum.common_exponent - 127 - 23 - kGuardBits;
-    const Word exponent = (rounded >> 23 & 0xFF) + shift;
-    const Word largest = std::max(std::max(a & kMagnitude, b & kMagnitude), c & kMagnitude);
-    const Word is_zero = all_if(sum.value == 0);
-    is_unusual |= (kInfinity - 1 - largest) | sum.product_exponent | (254 - sum.product_exponent) |
-                  (((exponent - 2) | (254 - exponent)) & ~is_zero);
-    const Word result = ((rounded & ~kInfinity) | (exponent & 0xFF) << 23) ^ ((a ^ b) & ~kMagnitude);
-    return pick(is_zero, (a ^ b) & c & ~kMagnitude, result);
-}
-
 [[gnu::always_inline]] inline Word lane(Word a, Word b, Word c) {
     const Word size_a = a & kMagnitude;
     const Word size_b = b & kMagnitude;
@@ -110,14 +97,6 @@ struct Sum {
 TILEFUSE_WIDE_CLONES void multiply_add_lanes(const std::uint32_t* a, const std::uint32_t* b, const std::uint32_t* c,
                                              std::uint32_t* __restrict result) {
     using fused::Word;
-    Word is_unusual = 0;  // in its sign
-    for (std::uint32_t i = 0; i < kLanes; ++i) {
-        result[i] =
-            fused::usual_lane(static_cast<Word>(a[i]), static_cast<Word>(b[i]), static_cast<Word>(c[i]), is_unusual);
-    }
-    if (is_unusual >= 0) {
-        return;
-    }
     for (std::uint32_t i = 0; i < kLanes; ++i) {
         result[i] = fused::lane(static_cast<Word>(a[i]), static_cast<Word>(b[i]), static_cast<Word>(c[i]));
     }
@@ -127,7 +106,10 @@ TILEFUSE_WIDE_CLONES void multiply_add_lanes(const std::uint32_t* a, const std::
 
 Lanes multiply_add(const Lanes& a, const Lanes& b, const Lanes& c) {
     Lanes result;
-    multiply_add_lanes(a.data(), b.data(), c.data(), result.data());
+    static const auto in_floats = arithmetic::find_target().try_sfpu_mad;
+    if (!in_floats(a.data(), b.data(), c.data(), result)) {
+        multiply_add_lanes(a.data(), b.data(), c.data(), result.data());
+    }
     return result;
 }
 

@@ -201,15 +201,23 @@ inline void divide_by_rows() {
 }
 
 /// From LayerNorm's sums of d, in the first column of this tile, and of d^2, in that of the next, to the offset and the
-/// gain that give d a mean of 0 and a variance of 1. They are good to 1e-5.
+/// gain that give d a mean of 0 and a variance of 1. They are good to 1e-5. With `SplitsGain` there is no offset: the
+/// next tile gets the gain's first 7 bits, which are all that HiFi2 takes of it, and this tile the rest.
+template <bool SplitsGain>
 inline void find_norm_factors(uint32_t inverse_width_bits, uint32_t eps_bits) {
     const vFloat inverse_width = as<vFloat>(vUInt(inverse_width_bits));
     const vFloat eps = as<vFloat>(vUInt(eps_bits));
     each_left_band([&]() __attribute__((always_inline)) {
         const vFloat mean = vFloat(dst_reg[0]) * inverse_width;
         const vFloat gain = inverse_root(vFloat(dst_reg[kTileVectors]) * inverse_width + eps - mean * mean);
-        dst_reg[0] = -mean * gain;
-        dst_reg[kTileVectors] = gain;
+        if constexpr (SplitsGain) {
+            const vFloat high = as<vFloat>(as<vUInt>(gain) >> 17 << 17);
+            dst_reg[0] = gain - high;
+            dst_reg[kTileVectors] = high;
+        } else {
+            dst_reg[0] = -mean * gain;
+            dst_reg[kTileVectors] = gain;
+        }
     });
 }
 

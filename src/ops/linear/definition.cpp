@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "ops/common/cost.h"
 #include "ops/linear/balance.h"
@@ -25,6 +26,19 @@ std::vector<Shape> linear_shape(const Use& use) {
     return {shape};
 }
 
+/// Each output's weights less their mean. That changes nothing for inputs whose own mean is zero.
+Array centred(const Array& weight) {
+    return {weight.shape(), [weight] {
+                Array::Values values = weight.values();
+                const std::uint32_t inputs = weight.shape().back();
+                for (auto row = values.begin(); row != values.end(); row += inputs) {
+                    const auto mean = static_cast<float>(std::accumulate(row, row + inputs, 0.0) / inputs);
+                    std::for_each(row, row + inputs, [mean](float& value) { value -= mean; });
+                }
+                return values;
+            }};
+}
+
 std::vector<Operand> lower_linear(Lowering& lowering, Operands x, const Use& use) {
     if (const std::optional<Operand> turned = add_turned_linear(lowering, x, use, linear_shape(use).front())) {
         return {*turned};
@@ -36,7 +50,7 @@ std::vector<Operand> lower_linear(Lowering& lowering, Operands x, const Use& use
     const Dense dense{"linear",
                       {{lowering.place(input, arrangement)}},
                       std::nullopt,
-                      weight,
+                      use.has("norm_eps") ? centred(weight) : weight,
                       linear_shape(use).front(),
                       arrangement,
                       use.has("norm_eps") ? std::optional(static_cast<float>(use.number("norm_eps"))) : std::nullopt};
@@ -138,12 +152,12 @@ Operand add_dense(Lowering& lowering, const Dense& dense, Operands operands, con
     const Scheme scheme = scheme_of(precision);
     const auto bias =
         operands[kBiasOperand] ? std::optional(weight_of(lowering, *operands[kBiasOperand], use)) : std::nullopt;
-    // A norm's statistics need all bits of both operands.
+    // A norm makes up for the dropped bit by itself, and its statistics need two phases.
     const bool drops_bit = has_gain && !dense.norm_eps;
     const bool is_one_phase =
         precision == Precision::Bfp8 && drops_bit && takes_one_phase(dense, lowering.target().board);
     const MathFidelity fidelity = is_one_phase ? MathFidelity::LoFi
-                                  : drops_bit  ? MathFidelity::HiFi2
+                                  : has_gain   ? MathFidelity::HiFi2
                                                : MathFidelity::HiFi3;
     const float gain = drops_bit && !scheme.is_split() ? static_cast<float>(use.number("left_gain")) : 1;
     std::vector<Stored> right{upload_weight(lowering, dense.weight, bias, precision, gain, is_one_phase, parts)};
@@ -189,9 +203,9 @@ bool gains_by_norm(const Shape& input, std::uint32_t outputs, const Board& board
     // Unless the weight is small, cores share rows, and each of them takes their norm.
     const double own_rows = std::ceil(rows / board.core_count());
     const double repeated_rows = k * columns <= kMostTiles ? 0 : std::ceil(rows / board.grid.x) - own_rows;
-    const double third_phases = cost::tile_product(MathFidelity::LoFi) * rows * k * columns / board.core_count();
+    const double second_phases = cost::tile_product(MathFidelity::LoFi) * rows * k * columns / board.core_count();
     return input.back() % kTileSide == 0 && k <= kMostTiles &&
-           repeated_rows * norm_cycles(k) + third_phases < cost::kLaunch + kMovingCycles;
+           repeated_rows * norm_cycles(k) + second_phases < cost::kLaunch + kMovingCycles;
 }
 
 std::vector<Definition> define_linear() {

@@ -72,7 +72,7 @@ void declare_buffers(PlanBuilder& builder, const MatmulProblem& problem, const T
     builder.exact_tiles(schedule::kPartialSums, DataFormat::Float32, args.sum_tiles);
     builder.tiles(schedule::kResidual, DataFormat::Float16_b,
                   problem.residual ? args.residual_slots() * args.piece_tiles() : 1);
-    if (problem.residual || problem.norm_eps) {
+    if (problem.residual) {
         builder.tiles(schedule::kZeros, DataFormat::Float16_b, 1);
     }
     if (problem.builds_terms) {

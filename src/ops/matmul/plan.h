@@ -29,7 +29,8 @@ struct MatmulProblem {
     bool has_bias = false;
     /// One for each row, in a last column of tiles of the one part. Only where both operands are bf16.
     bool has_left_bias = false;
-    /// If set, a LayerNorm with this eps and no weight comes first. The one part is then bf16, in whole tiles.
+    /// If set, a LayerNorm with this eps and no weight comes first. The one part is then bf16, in whole tiles,
+    /// and each column of the right operand must have a sum of zero.
     std::optional<float> norm_eps = std::nullopt;
 
     MathFidelity fidelity = MathFidelity::HiFi2;

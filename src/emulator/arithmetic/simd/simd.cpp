@@ -15,6 +15,7 @@
 #include "emulator/arithmetic/simd/packer-inl.h"
 #include "emulator/arithmetic/simd/pool-inl.h"
 #include "emulator/arithmetic/simd/sfpu-inl.h"
+#include "emulator/arithmetic/simd/sfpu_mad-inl.h"
 #include "emulator/arithmetic/simd/unpacker-inl.h"
 
 namespace tilefuse::arithmetic::simd::HWY_NAMESPACE {
@@ -38,6 +39,7 @@ constexpr Target kTarget = {
     .sfpu_scalar = sfpu_scalar,
     .sfpu_multiply_add = sfpu_multiply_add,
     .sfpu_store = sfpu_store,
+    .try_sfpu_mad = try_sfpu_mad,
 };
 
 }  // namespace tilefuse::arithmetic::simd::HWY_NAMESPACE

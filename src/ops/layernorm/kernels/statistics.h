@@ -48,10 +48,11 @@ constexpr uint32_t kFactorTiles = 2;
 }
 
 /// From those to the factors, in place.
+template <bool SplitsGain = false>
 inline void factors(const Section& /*dest*/, [[maybe_unused]] uint32_t inverse_width_bits,
                     [[maybe_unused]] uint32_t eps_bits) {
     static_assert(kOffsetTile == 0 && kGainTile == 1);
-    TILEFUSE_RUN_ROUTINE(find_norm_factors, kOffsetTile, inverse_width_bits, eps_bits);
+    TILEFUSE_RUN_ROUTINE(find_norm_factors<SplitsGain>, kOffsetTile, inverse_width_bits, eps_bits);
 }
 
 /// Puts the offset in the first slots, onto which the products with the gain accumulate.

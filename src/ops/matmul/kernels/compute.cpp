@@ -143,7 +143,7 @@ void kernel_main() {
     if (args.has_bias || args.has_left_bias) {
         make_constant(matmul::kOnes, scalar_of(1.0F), args.ones_tiles());
     }
-    if constexpr (kConstants.has_residual || kNormalises) {
+    if constexpr (kConstants.has_residual) {
         make_constant(matmul::kZeros, {0});
     }
     Multiplier multiplier(args);

@@ -1,4 +1,8 @@
 // A LayerNorm of the left operand, whose strips are then single tile rows with all of K.
+//
+// A row is centred on its mean in bf16. What that leaves of the mean drops out in the product, as each column of the
+// weight has a sum of zero. At HiFi2 the squares lose the low bits of one factor. That makes the gain 0.28% too large on
+// average, which is just what the product then loses of its left operand.
 #pragma once
 
 #include "ops/layernorm/kernels/statistics.h"
@@ -32,13 +36,17 @@ namespace tilefuse::kernel {
         {
             const Section dest;
             statistics::moments(dest, kCentred, tiles);
-            statistics::factors(dest, args.norm.inverse_width_bits, args.norm.eps_bits);
+            statistics::factors</*SplitsGain=*/true>(dest, args.norm.inverse_width_bits, args.norm.eps_bits);
             dest.finish({0, statistics::kFactorTiles}, kFactors, statistics::kFactorTiles);
         }
         cb_wait_front(kFactors, statistics::kFactorTiles);
         for_each_chunk({0, tiles}, kDestTiles, [](Span chunk) {
             const Section dest;
-            statistics::apply_factors(dest, kCentred, chunk, kFactors, kZeros);
+            for (uint32_t slot = 0; slot < chunk.count; ++slot) {
+                for (uint32_t part = 0; part < statistics::kFactorTiles; ++part) {
+                    dest[slot].add_product<BroadcastType::COL>({kCentred, chunk.first + slot}, {kFactors, part});
+                }
+            }
             dest.finish_unpushed(chunk.count, kLeft);
         });
         cb_pop_front(kFactors, statistics::kFactorTiles);
