@@ -6,6 +6,7 @@
 #include "ops/conv/filter.h"
 #include "ops/linear/balance.h"
 #include "ops/linear/dense.h"
+#include "ops/panes/panes.h"
 #include "ops/pool/plan.h"
 
 namespace tilefuse::ops {
@@ -109,6 +110,11 @@ void bundle_groups(Windows& windows, const Filter& filter) {
     }
     Windows bundled = windows;
     bundled.bundles = filter.groups / groups;
+    if (windows.are_panes) {
+        bundled.geometry.group_faces /= bundled.bundles;
+        windows = bundled;
+        return;
+    }
     for (std::uint32_t& faces = bundled.geometry.group_faces; groups * inputs / kFaceSide % faces != 0;) {
         faces -= 2;
     }
@@ -194,12 +200,17 @@ std::vector<Operand> lower_convolution(Lowering& lowering, Operands operands, co
     geometry.tail_columns = channels % kFaceSide != 0 ? channels % kTileSide : 0;
     geometry.faces = ceil_div(channels, kFaceSide);
     geometry.group_faces = round_up(ceil_div(geometry.faces, ceil_div(geometry.faces, kMostGroupFaces)), 2U);
+    windows.are_panes = lowering.arithmetic().activations == DataFormat::Float16_b && suits_panes(geometry);
+    if (windows.are_panes) {
+        geometry.faces = geometry.group_faces = 2 * geometry.row_tiles;
+    }
     bundle_groups(windows, filter);
     const bool is_linear = windows.are_pixels() && windows.bundles == 1;
     const Shape shape = convolved_shape(use).front();
-    const auto unstrided = operands[kResidualOperand] || lowering.arithmetic().activations != DataFormat::Float16_b
-                               ? std::nullopt
-                               : without_stride(windows, shape[1], lowering.target().board);
+    const auto unstrided =
+        windows.are_panes || operands[kResidualOperand] || lowering.arithmetic().activations != DataFormat::Float16_b
+            ? std::nullopt
+            : without_stride(windows, shape[1], lowering.target().board);
     const Dense dense{"conv2d",
                       {{lowering.place(x, pixels)}},
                       is_linear ? std::nullopt : std::optional(unstrided.value_or(windows)),

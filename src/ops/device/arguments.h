@@ -40,8 +40,10 @@ constexpr Struct constants(std::index_sequence<Index...>) {
 }
 
 template <class Struct, std::size_t... Index>
-inline Struct common_args(uint32_t first, std::index_sequence<Index...>) {
-    return Struct{Word{get_common_arg_val<uint32_t>(kSlotCount + first + Index)}...};
+[[gnu::always_inline]] inline Struct common_args(uint32_t first, std::index_sequence<Index...>) {
+    // Through a pointer, words that the kernel never uses are not loaded, and the others can be loaded in runs.
+    const auto* words = reinterpret_cast<const tt_l1_ptr uint32_t*>(get_common_arg_addr(kSlotCount + first));
+    return Struct{Word{words[Index]}...};
 }
 
 template <class Struct, std::size_t... Index>

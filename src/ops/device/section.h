@@ -163,18 +163,18 @@ public:
     /// And so may `right`.
     [[gnu::always_inline]] void add(Tile left, Tile right) const {
         matmul_block(left.buffer.id(), right.buffer.id(), left.index, right.index, /*idst=*/0, transposes_, columns_,
-                     rows_,
-                     /*kt_dim=*/1);
+                     rows_, /*kt_dim=*/row_pages_);
     }
 
 private:
     friend class Section;
-    Products(Tiles right, uint32_t rows, uint32_t columns, bool transposes)
-        : right_(right), rows_(rows), columns_(columns), transposes_(transposes) {}
+    Products(Tiles right, uint32_t rows, uint32_t columns, bool transposes, uint32_t row_pages)
+        : right_(right), rows_(rows), columns_(columns), row_pages_(row_pages), transposes_(transposes) {}
 
     Tiles right_;
     uint32_t rows_;
     uint32_t columns_;
+    uint32_t row_pages_;
     bool transposes_;
 };
 
@@ -195,13 +195,14 @@ public:
         }
     }
 
-    /// With `transposes`, each right tile is transposed first.
+    /// With `transposes`, each right tile is transposed first. The left tiles are `row_pages` apart, which must
+    /// be the same in all of a kernel's products.
     [[gnu::always_inline]] Products products(Tiles left, Tiles right, uint32_t rows, uint32_t columns,
-                                             bool transposes = false) const {
+                                             bool transposes = false, uint32_t row_pages = 1) const {
         if (units::changes_matrix(units::variant_of(units::kProduct, transposes, rows, columns), right, left)) {
-            matmul_block_init(left.id(), right.id(), transposes, columns, rows, /*kt_dim=*/1);
+            matmul_block_init(left.id(), right.id(), transposes, columns, rows, /*kt_dim=*/row_pages);
         }
-        return {right, rows, columns, transposes};
+        return {right, rows, columns, transposes, row_pages};
     }
 
     /// Reduces the rows of each of `slots` into its first column, on the SFPU. The other columns hold partial results.
@@ -297,19 +298,19 @@ inline void push_row_maximum(Tiles like, Tiles ones, Tiles result, const Visit& 
     reduce_uninit(like.id());
 }
 
-/// Leaves `tiles` tiles of one value at the front of a buffer, for good.
-[[gnu::noinline]] inline void make_constant(Tiles buffer, Scalar value, uint32_t tiles = 1) {
-    cb_reserve_back(buffer.id(), tiles);
+/// Leaves `tiles` tiles of one value at the front of a buffer, for good. Each takes `pages` of it.
+[[gnu::noinline]] inline void make_constant(Tiles buffer, Scalar value, uint32_t tiles = 1, uint32_t pages = 1) {
+    cb_reserve_back(buffer.id(), tiles * pages);
     {
         const Section dest;
         dest[0].fill(value);
         dest.hand_over();
         for (uint32_t tile = 0; tile < tiles; ++tile) {
-            dest.pack({0, 1}, buffer);
+            dest.pack_at({0, 1}, {buffer, tile * pages});
         }
     }
-    cb_push_back(buffer.id(), tiles);
-    cb_wait_front(buffer.id(), tiles);
+    cb_push_back(buffer.id(), tiles * pages);
+    cb_wait_front(buffer.id(), tiles * pages);
 }
 
 }  // namespace tilefuse::kernel

@@ -15,9 +15,13 @@
 //
 // A left strip lies in L1 by K, then by term, then by row. A right strip lies by K, then by term, then by column, and
 // in the first block the bias's tiles follow in either.
+//
+// Where an image goes in panes (ops/panes/contract.h), each of the engine's rows is a pane, with `depth` tile rows. K
+// is then its tiles of channels, each tap is a term of the right operand, and the left buffer counts the panes' pages.
 #pragma once
 
 #include "ops/elementwise/routine.h"
+#include "ops/panes/contract.h"
 #include "ops/split_operand/contract.h"
 
 namespace tilefuse::contract::matmul {
@@ -41,6 +45,9 @@ enum Buffer : std::uint32_t {
     kShift,
     kCentred,
     kFactors,
+    // The rooms of panes.
+    kImageRoom = kWindowCache,
+    kOutputRoom = kWindowStaging,  ///< the results', and then the residual's
 };
 
 /// A team counts its members that have room for a strip, and then the stages that have arrived.
@@ -52,6 +59,7 @@ struct LeftConstants {
     std::uint32_t has_windows;     ///< of the one part. Their windows::Geometry follows it in the common arguments
     std::uint32_t splits_windows;  ///< as in Args
     std::uint32_t normalises;      ///< whether compute takes a LayerNorm of the strips, which arrive in kUnnormalised
+    std::uint32_t has_panes;       ///< of the one part. Their Grid and Source follow it in the common arguments
 };
 
 struct RightConstants {
@@ -62,6 +70,7 @@ struct RightConstants {
 struct RightMoverConstants {
     RightConstants right;
     std::uint32_t spreads_windows;  ///< as in Args. Their windows::Geometry then follows that
+    std::uint32_t has_panes;        ///< or else their Grid does
 };
 
 struct ComputeConstants {
@@ -72,6 +81,7 @@ struct ComputeConstants {
     std::uint32_t has_residual;
     Routine epilogue;  ///< whose Scalars follow the parts in the common arguments
     std::uint32_t fp32_results;
+    std::uint32_t tap_columns;  ///< of panes, or 0. Their Taps follow the Scalars
 };
 
 /// Terms shrink with their number, so a product of two late ones is left out.
@@ -169,19 +179,23 @@ struct Args {
         std::uint32_t inverse_width_bits;
         std::uint32_t eps_bits;
     } norm;
+    std::uint32_t depth;
+    /// Whether each core of the left operand's team stages its panes for itself, which saves the multicasts.
+    std::uint32_t stages_alone;
 
     /// The page of a column's first tile, in the output or a right operand, whose matrices have so many tile rows.
     constexpr std::uint32_t page_of(std::uint32_t column, std::uint32_t tile_rows) const {
         return joins_stack != 0 ? column + column / row_pages * row_pages * (tile_rows - 1) : column;
     }
-    constexpr std::uint32_t ones_tiles() const { return has_left_bias != 0 ? columns.strip : rows.strip; }
+    constexpr std::uint32_t ones_tiles() const { return has_left_bias != 0 ? columns.strip : rows.strip * depth; }
     /// In pieces. It is read a piece ahead, or with split windows a strip.
     constexpr std::uint32_t residual_slots() const { return 2 * (splits_windows != 0 ? columns.group : 1); }
     /// In a stack, each product has its own range of the windows' K.
     constexpr Span window_k(const Step& step) const { return {step.batch * k_tiles + step.k.first, step.k.count}; }
     constexpr bool has_teams() const { return rows.team.across != 0 || columns.team.across != 0; }
     constexpr std::uint32_t panels() const { return batches * rows.panels * columns.panels; }
-    constexpr std::uint32_t piece_tiles() const { return rows.strip * columns.strip; }
+    constexpr std::uint32_t piece_tiles() const { return rows.strip * depth * columns.strip; }
+    constexpr Team left_sharers() const { return stages_alone != 0 ? Team{} : rows.team; }
 };
 
 /// One core's place among the cores of a team.

@@ -55,7 +55,8 @@ std::uint32_t products_per_tile(const Product& product) {
 
 /// One product into each tile of a panel.
 double pass_cycles(const Args& args, const Product& product, std::uint32_t rows, std::uint32_t columns) {
-    const auto piece = [&](std::uint32_t height, std::uint32_t width) {
+    const auto piece = [&](std::uint32_t piece_rows, std::uint32_t width) {
+        const std::uint32_t height = piece_rows * args.depth;
         const DataFormat streamed = width >= height ? product.right.format : product.left.format;
         const double each =
             std::max<double>(cost::tile_product(product.fidelity), chip::unpack_cycles(tile_bytes(streamed)));
@@ -91,13 +92,23 @@ double estimate_cycles(const Args& args, const Product& product, const Board& bo
     const double panels = ceil_div(args.panels(), at_once);
     const double blocks = ceil_div(args.k_tiles, args.k_block);
     const double stages = ceil_div(args.k_block, args.k_stage);
-    const double tiles = static_cast<double>(rows) * columns;
+    const double tiles = static_cast<double>(rows) * args.depth * columns;
 
     const auto line_bytes = [&](const Product::Operand& operand) {
         return static_cast<double>(args.k_tiles) * operand.terms * tile_bytes(operand.format);
     };
-    const double row_bytes =
-        product.building ? product.building->row_bytes * team_size(args, args.rows.team) : line_bytes(product.left);
+    const Panes* const panes = product.panes;
+    // Of a core's panes, the share that has the one above it at hand.
+    const double following =
+        panes == nullptr || left_sharers(args) > 1
+            ? 0
+            : std::max(0.0, 1 - 1.0 / rows -
+                                (panes->count > panes->grid.panes_down) * (rows - 1.0) / rows / panes->grid.panes_down);
+    const double row_bytes = panes != nullptr
+                                 ? std::lerp(panes->read_bytes(false), panes->read_bytes(true), following) *
+                                       args.k_tiles * team_size(args, args.rows.team) / left_sharers(args)
+                             : product.building ? product.building->row_bytes * team_size(args, args.rows.team)
+                                                : line_bytes(product.left);
     Traffic held = traffic_of(args.columns, columns, product.right, line_bytes(product.right), board);
     Traffic streamed = traffic_of(args.rows, rows, product.left, row_bytes, board);
     held.chip_cycles *= at_once;
@@ -109,18 +120,23 @@ double estimate_cycles(const Args& args, const Product& product, const Board& bo
         args.k_block * (args.splits_windows != 0 ? product.split_window_cycles : product.window_cycles) +
         (cuts_groups ? product.staging_cycles : 0);
     const double groups = ceil_div(args.k_block, product.group_tiles) + (cuts_groups ? 0.5 : 0);
-    const double gathering = product.window_cycles > 0 ? groups * kGroupStart / (1 + args.splits_windows) +
-                                                             std::min(args.rows.strip, rows) * row_gathering
-                                                       : 0;
+    const double gathering = panes != nullptr            ? std::lerp(panes->staging_cycles(args.k_block, false),
+                                                                     panes->staging_cycles(args.k_block, true), following)
+                             : product.window_cycles > 0 ? groups * kGroupStart / (1 + args.splits_windows) +
+                                                               std::min(args.rows.strip, rows) * row_gathering
+                                                         : 0;
     const double later_rounds = std::ceil(streamed.strips * blocks * panels / round) - 1;
+    const double storing = panes != nullptr ? rows * ceil_div(columns, args.columns.strip) * (1 + args.has_residual) *
+                                                  panes->writing_cycles(args.columns.strip)
+                           : gathering > 0 && args.holds_left != 0 ? tiles * kTileWrite
+                                                                   : 0;
     // The processor that holds windows also writes the results.
-    const double later_gathering =
-        gathering * later_rounds / panels + (gathering > 0 && args.holds_left != 0 ? tiles * kTileWrite : 0);
-    if (product.window_cycles > 0) {
+    const double later_gathering = gathering * later_rounds / panels + (args.holds_left != 0 ? storing : 0);
+    if (product.is_gathered()) {
         // Windows are made in L1, so all that is left is to hand them over.
-        const bool is_shared = team_size(args, args.rows.team) > 1;
+        const bool is_shared = left_sharers(args) > 1;
         streamed.strip_cycles =
-            is_shared ? kHandshake + cost::link(args.rows.slot_tiles * tile_bytes(product.left.format)) : kOwnHandover;
+            is_shared ? kHandshake + cost::link(args.rows.slot_tiles * product.left_page_bytes()) : kOwnHandover;
         streamed.chip_cycles *= product.window_reads;
     }
     if (args.holds_left != 0) {
@@ -134,8 +150,11 @@ double estimate_cycles(const Args& args, const Product& product, const Board& bo
         held.chip_cycles *= kHeldDramPenalty;
     }
     const double pieces = held.strips * streamed.strips;
-    const double output_bytes =
-        static_cast<double>(args.batches) * args.rows.tiles * args.columns.tiles * tile_bytes(product.output.format);
+    const double output_bytes = (panes != nullptr ? 1.0 * panes->grid.height * panes->grid.width /
+                                                        (panes->grid.panes_down * panes->grid.panes_across * kTileSide)
+                                                  : 1) *
+                                static_cast<double>(args.batches) * args.rows.tiles * args.columns.tiles *
+                                tile_bytes(product.output.format);
     const double writing =
         cost::write(product.output.memory, output_bytes / panels, board) * (1 + kNarrowWriteTiles / args.columns.strip);
 
@@ -159,11 +178,12 @@ double estimate_cycles(const Args& args, const Product& product, const Board& bo
     const double holding = std::max((held.strips - 1) * held.strip_cycles, held.chip_cycles / blocks);
     const double starting = kFirstStripShare * (held.strip_cycles + streamed.strip_cycles) +
                             std::max(0.0, holding - computing / (blocks * streamed.strips));
-    const double ending = std::max(writing / pieces, writing - computing / blocks);
+    const double leaving = panes != nullptr ? std::max(writing, storing) : writing;
+    const double ending = std::max(leaving / pieces, leaving - computing / blocks);
 
     const std::array limits{computing, feeding, held.chip_cycles + streamed.chip_cycles + writing};
     const double others = limits[0] + limits[1] + limits[2] - std::ranges::max(limits);
-    return gathering * (1 + args.splits_windows) +
+    return (panes != nullptr ? panes->staging_cycles(args.k_stage, false) : gathering * (1 + args.splits_windows)) +
            panels * (std::ranges::max(limits) + kInterference * others + starting + ending);
 }
 

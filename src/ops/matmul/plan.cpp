@@ -16,6 +16,8 @@ bool joins_stack(const MatmulProblem& problem) {
            problem.parts.front().x.batches() == 1;
 }
 
+bool has_panes(const MatmulProblem& problem) { return problem.windows && problem.windows->are_panes; }
+
 Product product_of(const MatmulProblem& problem) {
     const std::uint32_t bundles = problem.windows ? problem.windows->bundles : 1;
     const std::uint32_t batches = problem.right.batches();
@@ -33,12 +35,15 @@ Product product_of(const MatmulProblem& problem) {
                     .has_residual = problem.residual.has_value(),
                     .most_piece_tiles = problem.epilogue.routine.tiles(),
                     .has_left_bias = problem.has_left_bias,
-                    .normalises = problem.norm_eps.has_value(),
-                    .window_cycles = problem.windows ? problem.windows->tile_cycles().in_turn() : 0};
+                    .normalises = problem.norm_eps.has_value()};
     if (joins_stack(problem)) {
         product.columns *= std::exchange(product.batches, 1);
     }
-    if (problem.windows) {
+    if (has_panes(problem)) {
+        product.right.terms = problem.windows->geometry.taps();
+        product.k /= product.right.terms;
+    } else if (problem.windows) {
+        product.window_cycles = problem.windows->tile_cycles().in_turn();
         const contract::windows::Geometry& geometry = problem.windows->geometry;
         product.group_tiles = ceil_div(geometry.taps() * geometry.faces_of(0), 2U);
         // Neighbouring cores read some of the same lines.
@@ -55,11 +60,38 @@ Product product_of(const MatmulProblem& problem) {
     return product;
 }
 
+/// The cheapest of all cuts into panes, if there are any.
+std::optional<Tiling> tiling_of(const MatmulProblem& problem, const Board& board, std::uint32_t l1_bytes) {
+    Product product = product_of(problem);
+    if (!has_panes(problem)) {
+        return choose_tiling(product, board, l1_bytes);
+    }
+    std::optional<Tiling> best;
+    for (const Panes& panes :
+         cuts_into_panes(problem.windows->geometry, problem.parts.front().x.columns(), product.most_piece_tiles)) {
+        product.panes = &panes;
+        product.rows = panes.count;
+        if (const auto tiling = choose_tiling(product, board, l1_bytes);
+            tiling && (!best || tiling->cycles < best->cycles)) {
+            best = tiling;
+            best->panes = panes;
+        }
+    }
+    return best;
+}
+
 /// Some are declared even if unused, so that products of any size share their binaries.
 void declare_buffers(PlanBuilder& builder, const MatmulProblem& problem, const Tiling& tiling) {
     const schedule::Args& args = tiling.args;
-    builder.tiles(schedule::kLeft, problem.term_format,
-                  (problem.norm_eps ? args.rows.group : args.rows.slots) * args.rows.slot_tiles);
+    const std::uint32_t left_bytes = tile_bytes(problem.term_format);
+    const std::uint32_t page_bytes = tiling.panes ? contract::panes::kPageBytes : left_bytes;
+    builder.pages(schedule::kLeft, page_bytes,
+                  (problem.norm_eps ? args.rows.group : args.rows.slots) * args.rows.slot_tiles, problem.term_format);
+    if (tiling.panes) {
+        const RoomBytes rooms = room_bytes(args, *tiling.panes);
+        builder.tiles(schedule::kImageRoom, problem.term_format, rooms.image / left_bytes);
+        builder.tiles(schedule::kOutputRoom, problem.term_format, rooms.output / left_bytes);
+    }
     if (problem.norm_eps) {
         builder.tiles(schedule::kUnnormalised, problem.term_format, args.rows.slots * args.rows.slot_tiles);
         builder.tiles(schedule::kShift, problem.term_format, 1);
@@ -68,7 +100,7 @@ void declare_buffers(PlanBuilder& builder, const MatmulProblem& problem, const T
     }
     builder.tiles(schedule::kRight, problem.right.format, args.columns.slots * args.columns.slot_tiles);
     builder.tiles(schedule::kResults, problem.output.format, tiling.result_slots * args.piece_tiles());
-    builder.tiles(schedule::kOnes, problem.term_format, args.ones_tiles());
+    builder.pages(schedule::kOnes, page_bytes, args.ones_tiles() * left_bytes / page_bytes, problem.term_format);
     builder.exact_tiles(schedule::kPartialSums, DataFormat::Float32, args.sum_tiles);
     builder.tiles(schedule::kResidual, DataFormat::Float16_b,
                   problem.residual ? args.residual_slots() * args.piece_tiles() : 1);
@@ -87,7 +119,8 @@ void declare_buffers(PlanBuilder& builder, const MatmulProblem& problem, const T
 schedule::RowOrder row_order(const schedule::Args& args, const MatmulProblem& problem) {
     constexpr std::uint32_t kLeastBandTiles = 4;
     constexpr double kLeastSaving = 1.2;
-    if (!problem.windows || problem.builds_terms || problem.parts.front().x.memory.buffer_type != BufferType::Dram) {
+    if (!problem.windows || has_panes(problem) || problem.builds_terms ||
+        problem.parts.front().x.memory.buffer_type != BufferType::Dram) {
         return {};
     }
     const contract::windows::Geometry& geometry = problem.windows->geometry;
@@ -127,11 +160,11 @@ Planned plan_matmul(const MatmulProblem& problem, const Target& target) {
     std::uint32_t free_bytes = target.l1_bytes;
     const auto take = [&](std::uint32_t bytes) { free_bytes -= std::min(bytes, free_bytes); };
     take(l1_bytes_of(problem.output, target.board) + tile_bytes(DataFormat::Float16_b));
-    std::optional<Windows> windows = problem.windows;
+    std::optional<Windows> windows = has_panes(problem) ? std::nullopt : problem.windows;
     const std::uint32_t cache_tiles = windows ? windows->size_cache(image_format, free_bytes / 4) : 0;
     const std::uint32_t staging_tiles = windows ? windows->size_batch(image_format, free_bytes / 16) : 0;
     take((cache_tiles + 2 * staging_tiles) * tile_bytes(image_format));
-    std::optional<Tiling> tiling = choose_tiling(product_of(problem), target.board, free_bytes);
+    std::optional<Tiling> tiling = tiling_of(problem, target.board, free_bytes);
     if (!tiling) {
         return DoesNotFit{fmt::format(
             "{}: the problem is too large: {} bytes of each core's L1 are free, too few for the buffers and an output "
@@ -139,6 +172,7 @@ Planned plan_matmul(const MatmulProblem& problem, const Target& target) {
             problem.name, target.l1_bytes, to_string(problem.output))};
     }
     schedule::Args& args = tiling->args;
+    const std::optional<Panes>& panes = tiling->panes;
     complete(args, problem);
 
     PlanBuilder builder(problem.name, target, {{{0, 0}, {args.width - 1, args.height - 1}}});
@@ -154,14 +188,14 @@ Planned plan_matmul(const MatmulProblem& problem, const Target& target) {
     // NoC 0 reads DRAM faster and NoC 1 writes it faster, so the held operand, whose kernel writes, takes NoC 1.
     const bool holds_left = args.holds_left != 0;
     const split::Constants part_constants{static_cast<std::uint32_t>(parts.size()), problem.left_terms};
-    const schedule::RightConstants right{problem.right_terms,
+    const schedule::RightConstants right{panes ? problem.windows->geometry.taps() : problem.right_terms,
                                          flag(problem.right_is == MatmulProblem::Right::TransposedActivation)};
-    KernelBuilder& left =
-        builder.data_movement("matmul/kernels/left.cpp", holds_left ? kWriterConfig : kReaderConfig)
-            .tensors(left_slots)
-            .constants(schedule::LeftConstants{part_constants, flag(problem.builds_terms), flag(windows.has_value()),
-                                               args.splits_windows, flag(problem.norm_eps.has_value())})
-            .common_args(args, parts);
+    KernelBuilder& left = builder.data_movement("matmul/kernels/left.cpp", holds_left ? kWriterConfig : kReaderConfig)
+                              .tensors(left_slots)
+                              .constants(schedule::LeftConstants{
+                                  part_constants, flag(problem.builds_terms), flag(windows.has_value()),
+                                  args.splits_windows, flag(problem.norm_eps.has_value()), flag(panes.has_value())})
+                              .common_args(args, parts);
     if (windows) {
         builder.tiles(schedule::kWindowCache, image_format, cache_tiles);
         builder.tiles(schedule::kWindowStaging, image_format, 2 * staging_tiles);
@@ -170,20 +204,27 @@ Planned plan_matmul(const MatmulProblem& problem, const Target& target) {
     KernelBuilder& right_mover =
         builder.data_movement("matmul/kernels/right.cpp", holds_left ? kReaderConfig : kWriterConfig)
             .tensors({schedule::kOutputSlot, schedule::kRightSlot, schedule::kResidualSlot})
-            .constants(schedule::RightMoverConstants{right, args.splits_windows})
+            .constants(schedule::RightMoverConstants{right, args.splits_windows, flag(panes.has_value())})
             .common_args(args);
     if (args.splits_windows != 0) {
         right_mover.more_common_args(windows->geometry);
     }
-    builder
-        .compute("matmul/kernels/compute.cpp",
-                 {.math_fidelity = problem.fidelity, .fp32_dest_acc_en = true, .bfp8_pack_precise = true})
-        .with_own_routines(problem.epilogue.has_own_routines() || problem.norm_eps)
-        .constants(schedule::ComputeConstants{
-            part_constants, flag(problem.builds_terms), flag(problem.norm_eps.has_value()), right, args.has_residual,
-            problem.epilogue.routine, flag(problem.output.format == DataFormat::Float32)})
-        .common_args(args, parts)
-        .more_common_args(problem.epilogue.scalars);
+    KernelBuilder& compute =
+        builder
+            .compute("matmul/kernels/compute.cpp",
+                     {.math_fidelity = problem.fidelity, .fp32_dest_acc_en = true, .bfp8_pack_precise = true})
+            .with_own_routines(problem.epilogue.has_own_routines() || problem.norm_eps)
+            .constants(schedule::ComputeConstants{
+                part_constants, flag(problem.builds_terms), flag(problem.norm_eps.has_value()), right,
+                args.has_residual, problem.epilogue.routine, flag(problem.output.format == DataFormat::Float32),
+                panes ? panes->source.across.kernel : 0})
+            .common_args(args, parts)
+            .more_common_args(problem.epilogue.scalars);
+    if (panes) {
+        left.more_common_args(panes->grid).more_common_args(panes->source);
+        right_mover.more_common_args(panes->grid);
+        compute.more_common_args(panes->taps);
+    }
     return std::move(builder).finish(tiling->cycles);
 }
 

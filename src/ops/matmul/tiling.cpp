@@ -47,17 +47,27 @@ CoreCoord rectangle_for(const Product& product, Team left_team, CoreCoord grid) 
     return best;
 }
 
+std::uint32_t stages_of(const Args& args, const Product& product) {
+    const std::uint32_t left_tiles = args.rows.slot_tiles * product.left_page_bytes() / tile_bytes(product.left.format);
+    // A transaction counts so many reads at most. Gathering takes more, unless its copies come after the transactions.
+    constexpr std::uint32_t kMostReads = 255;
+    const bool counts_reads = !product.is_gathered() || (product.panes != nullptr && left_sharers(args) == 1 &&
+                                                         args.k_block * product.panes->source.room.bytes <=
+                                                             kMostReads * tile_bytes(product.left.format));
+    return std::clamp(std::max(left_tiles, args.columns.slot_tiles) / kLeastStageTiles, 1U,
+                      counts_reads ? kMostStages : 1);
+}
+
 /// Works out the buffers of a candidate whose cuts are set.
 Tiling with_buffers(Args args, const Product& product) {
     const std::uint32_t panel_rows = ceil_div(own_rows(args), args.rows.panels);
     const std::uint32_t panel_columns = ceil_div(own_columns(args), args.columns.panels);
     const bool has_blocks = args.k_block < args.k_tiles;
-    args.rows.slot_tiles = (args.k_block * product.left.terms + args.has_left_bias) * args.rows.strip;
+    const std::uint32_t k_pages = product.panes != nullptr ? product.panes->source.pages : product.left.terms;
+    args.rows.slot_tiles = (args.k_block * k_pages + args.has_left_bias) * args.rows.strip;
     args.columns.slot_tiles = (args.k_block * product.right.terms + args.has_bias) * args.columns.strip;
-    const std::uint32_t stages = std::max(args.rows.slot_tiles, args.columns.slot_tiles) / kLeastStageTiles;
-    // Windows take too many reads for a transaction to count them.
-    args.k_stage = ceil_div(args.k_block, std::clamp(stages, 1U, product.window_cycles > 0 ? 1 : kMostStages));
-    args.sum_tiles = has_blocks ? panel_rows * panel_columns : 1;
+    args.k_stage = ceil_div(args.k_block, stages_of(args, product));
+    args.sum_tiles = has_blocks ? panel_rows * args.depth * panel_columns : 1;
 
     const bool holds_left = args.holds_left != 0;
     Side& held = holds_left ? args.rows : args.columns;
@@ -69,13 +79,13 @@ Tiling with_buffers(Args args, const Product& product) {
     streamed.look_ahead = kStreamedSlots - 2;
     // Compute is its own producer when it builds the terms.
     streamed.slots = product.building ? 1 : kStreamedSlots;
-    if (product.window_cycles > 0 && !product.building && !holds_left) {
+    if (product.is_gathered() && !product.building && !holds_left) {
         const std::uint32_t strips =
             ceil_div(panel_rows, args.rows.strip) * ceil_div(args.k_tiles, args.k_block) * args.panels();
-        streamed.round = std::min({team_size(args, args.rows.team), strips, contract::matmul::kLongestRound});
+        streamed.round = std::min({left_sharers(args), strips, contract::matmul::kLongestRound});
         streamed.slots = std::max(streamed.slots, std::min(2 * streamed.round, strips));
-        if (team_size(args, args.rows.team) == 1) {
-            streamed.slots = 2;
+        streamed.slots = left_sharers(args) == 1 ? 2 : streamed.slots;
+        if (left_sharers(args) == 1 && product.panes == nullptr) {
             args.splits_windows = 1;
             return {args, 2 * held.group};
         }
@@ -88,8 +98,9 @@ std::uint64_t l1_bytes_of(const Tiling& tiling, const Product& product) {
     const auto bytes = [](std::uint64_t slots, std::uint32_t tiles, DataFormat format) {
         return slots * tiles * tile_bytes(format);
     };
-    return bytes(args.rows.slots, args.rows.slot_tiles, product.left.format) +
-           bytes(1, args.ones_tiles(), product.left.format) +
+    const auto [image_room, output_room] = product.panes != nullptr ? room_bytes(args, *product.panes) : RoomBytes{};
+    return std::uint64_t{args.rows.slots} * args.rows.slot_tiles * product.left_page_bytes() + image_room +
+           output_room + bytes(1, args.ones_tiles(), product.left.format) +
            (product.normalises ? bytes(args.rows.group + 2, args.k_tiles + 2, DataFormat::Float16_b) : 0) +
            bytes(args.columns.slots, args.columns.slot_tiles, product.right.format) +
            bytes(1, args.sum_tiles, DataFormat::Float32) +
@@ -129,10 +140,13 @@ public:
         for (const Team team : kLeftTeams) {
             const CoreCoord size = rectangle_for(product_, team, board_.grid);
             try_teams(size, team, {1 - team.across, 1 - team.down});
+            if (product_.panes != nullptr && team.across + team.down > 0) {
+                try_teams(size, team, {1 - team.across, 1 - team.down}, /*stages_alone=*/true);
+            }
         }
         if (product_.batches > 1) {
             // Windows take so long to put together that cores also share the rows of one product.
-            const std::uint32_t shares = product_.batches * (product_.window_cycles > 0 ? product_.rows : 1);
+            const std::uint32_t shares = product_.batches * (product_.is_gathered() ? product_.rows : 1);
             const std::uint32_t cores = std::min(shares, board_.core_count());
             const std::uint32_t height = ceil_div(cores, board_.grid.x);
             try_teams({ceil_div(cores, height), height}, {0, 0}, {0, 0});
@@ -141,25 +155,31 @@ public:
     }
 
 private:
-    void try_teams(CoreCoord size, Team left, Team right) {
-        try_strips(
-            {.width = size.x,
-             .height = size.y,
-             .rows = {.team = left, .tiles = product_.rows},
-             .columns = {.team = right, .tiles = product_.columns},
-             .batches = product_.batches,
-             .k_tiles = product_.k,
-             .has_bias = product_.has_bias ? 1U : 0U,
-             .has_left_bias = product_.has_left_bias ? 1U : 0U,
-             .has_residual = product_.has_residual ? 1U : 0U,
-             .paces_writes = product_.building && product_.output.memory.buffer_type == BufferType::Dram ? 1U : 0U});
+    void try_teams(CoreCoord size, Team left, Team right, bool stages_alone = false) {
+        try_strips({.width = size.x,
+                    .height = size.y,
+                    .rows = {.team = left, .tiles = product_.rows},
+                    .columns = {.team = right, .tiles = product_.columns},
+                    .batches = product_.batches,
+                    .k_tiles = product_.k,
+                    .has_bias = product_.has_bias ? 1U : 0U,
+                    .has_left_bias = product_.has_left_bias ? 1U : 0U,
+                    .has_residual = product_.has_residual ? 1U : 0U,
+                    .paces_writes = (product_.building || product_.panes != nullptr) &&
+                                            product_.output.memory.buffer_type == BufferType::Dram
+                                        ? 1U
+                                        : 0U,
+                    .depth = product_.depth(),
+                    .stages_alone = stages_alone ? 1U : 0U});
     }
 
     void try_strips(Args args) {
         for (args.rows.strip = 1;
-             args.rows.strip <= std::min(product_.normalises ? 1 : product_.most_piece_tiles, own_rows(args));
+             args.rows.strip <=
+             std::min(product_.normalises || product_.panes != nullptr ? 1 : product_.most_piece_tiles, own_rows(args));
              ++args.rows.strip) {
-            const std::uint32_t widest = std::min(product_.most_piece_tiles / args.rows.strip, own_columns(args));
+            const std::uint32_t widest =
+                std::min(product_.most_piece_tiles / (args.rows.strip * args.depth), own_columns(args));
             for (args.columns.strip = 1; args.columns.strip <= widest; ++args.columns.strip) {
                 try_blocks(args);
             }
@@ -188,7 +208,7 @@ private:
                 }
             }
             const bool idles_cores =
-                !args.has_teams() && product_.window_cycles > 0 && args.panels() < args.width * args.height;
+                !args.has_teams() && product_.is_gathered() && args.panels() < args.width * args.height;
             if (!idles_cores && args.columns.panels == 1 &&
                 l1_bytes_of(with_buffers(args, product_), product_) <= l1_bytes_) {
                 return;

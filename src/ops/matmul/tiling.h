@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "ops/matmul/contract.h"
+#include "ops/panes/panes.h"
 #include "tilefuse/ops/plan.h"
 
 namespace tilefuse::ops {
@@ -46,11 +47,21 @@ struct Product {
     double staging_cycles = 0;
     /// The image's tiles that are read for each of the windows'.
     double window_reads = 1;
+    /// If the left operand is these instead.
+    const Panes* panes = nullptr;
+
+    std::uint32_t depth() const { return panes != nullptr ? panes->grid.tile_rows() : 1; }
+    bool is_gathered() const { return window_cycles > 0 || panes != nullptr; }
+    std::uint32_t left_page_bytes() const {
+        return panes != nullptr ? contract::panes::kPageBytes : tile_bytes(left.format);
+    }
 };
 
 inline std::uint32_t team_size(const contract::matmul::Args& args, contract::matmul::Team team) {
     return contract::matmul::seat_in(team, args.width, args.height, 0, 0).count;
 }
+
+inline std::uint32_t left_sharers(const contract::matmul::Args& args) { return team_size(args, args.left_sharers()); }
 
 /// The most rows and columns of the output that a core has.
 inline std::uint32_t own_rows(const contract::matmul::Args& args) {
@@ -60,10 +71,21 @@ inline std::uint32_t own_columns(const contract::matmul::Args& args) {
     return ceil_div(args.columns.tiles, team_size(args, args.rows.team));
 }
 
+struct RoomBytes {
+    std::uint32_t image = 0;
+    std::uint32_t output = 0;
+};
+
+inline RoomBytes room_bytes(const contract::matmul::Args& args, const Panes& panes) {
+    return {args.k_block * panes.source.room.bytes,
+            (1 + args.has_residual) * args.columns.strip * panes.grid.room.bytes};
+}
+
 struct Tiling {
     contract::matmul::Args args{};
     std::uint32_t result_slots = 0;
     double cycles = 0;
+    std::optional<Panes> panes = std::nullopt;
 };
 
 /// Nothing if even the smallest buffers need more than `l1_bytes`.

@@ -12,6 +12,8 @@ struct Windows {
     contract::windows::Geometry geometry{};
     /// The equal parts of K, of whole groups of faces, that each meet only their own part of a convolution's outputs.
     std::uint32_t bundles = 1;
+    /// Whether they go in panes. Each bundle's faces are then one group, of whole tiles.
+    bool are_panes = false;
 
     /// Rough cycles for a data-movement processor to stage one tap row of a group, for a tile row of the output.
     double staging_cycles() const;

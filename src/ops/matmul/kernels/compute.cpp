@@ -8,6 +8,7 @@
 
 using namespace tilefuse::kernel;
 namespace matmul = tilefuse::contract::matmul;
+namespace panes = tilefuse::contract::panes;
 using matmul::kLeft;
 using matmul::kPartialSums;
 using matmul::kRight;
@@ -17,6 +18,10 @@ constexpr bool kBuildsTerms = kConstants.builds_terms != 0;
 constexpr bool kNormalises = kConstants.normalises != 0;
 constexpr uint32_t kLeftTerms = kConstants.parts.terms;
 constexpr uint32_t kRightTerms = kConstants.right.terms;
+constexpr uint32_t kTapColumns = kConstants.tap_columns;
+/// What a tile of the left operand takes of its buffer, and one of the ones of theirs.
+constexpr uint32_t kLeftPages = kTapColumns > 0 ? panes::kTilePages : 1;
+constexpr uint32_t kScalarsAt = sizeof(matmul::Args) + kConstants.parts.parts * sizeof(split::Part);
 
 struct Epilogue {
     static constexpr auto kRoutine = kConstants.epilogue;
@@ -25,7 +30,11 @@ struct Epilogue {
 
 class Multiplier {
 public:
-    explicit Multiplier(const matmul::Args& args) : args_(args), k_stage_(args.k_stage) {}
+    explicit Multiplier(const matmul::Args& args) : args_(args), k_stage_(args.k_stage) {
+        if constexpr (kTapColumns > 0) {
+            taps_ = common_args_at<panes::Taps>(kScalarsAt + sizeof(Scalars));
+        }
+    }
 
     void run(const matmul::Step& step) {
         const bool holds_left = args_.holds_left != 0;
@@ -55,7 +64,7 @@ public:
                 normalise_strip(args_, /*is_used=*/true);
             }
             const uint32_t held_tile = piece.held_strip * held.slot_tiles;
-            const Span sums{first_sum, piece.rows.count * piece.columns.count};
+            const Span sums{first_sum, rows_of(piece) * piece.columns.count};
             make_piece(step, piece, sums, holds_left ? held_tile : 0, holds_left ? 0 : held_tile);
             first_sum = sums.end();
             if (piece.ends_streamed_strip) {
@@ -74,6 +83,8 @@ public:
     }
 
 private:
+    uint32_t rows_of(const matmul::Piece& piece) const { return kTapColumns > 0 ? args_.depth : piece.rows.count; }
+
     void make_piece(const matmul::Step& step, const matmul::Piece& piece, Span sums, uint32_t left_tile,
                     uint32_t right_tile) const {
         const Section dest;
@@ -93,33 +104,45 @@ private:
             }
             cb_pop_front(matmul::kResidual, args_.piece_tiles());
         }
-        const auto scalars =
-            common_args_at<Scalars>(sizeof(matmul::Args) + kConstants.parts.parts * sizeof(split::Part));
+        const auto scalars = common_args_at<Scalars>(kScalarsAt);
         Evaluator<Epilogue>::finish_epilogue<kBuildsTerms || kNormalises>(dest, sums.count, scalars, matmul::kResults,
                                                                           args_.piece_tiles());
     }
 
     void multiply(const Section& dest, const matmul::Step& step, const matmul::Piece& piece, uint32_t left_tile,
                   uint32_t right_tile) const {
-        const uint32_t rows = piece.rows.count;
+        const uint32_t rows = rows_of(piece);
         const uint32_t columns = piece.columns.count;
-        const Products products = dest.products(kLeft, kRight, rows, columns, kConstants.right.is_transposed != 0);
+        const uint32_t k_pages = kTapColumns > 0 ? taps_.pages : kLeftTerms * rows;
+        const Products products =
+            dest.products(kLeft, kRight, rows, columns, kConstants.right.is_transposed != 0, kLeftPages);
+        const auto add_taps = [&]() __attribute__((always_inline)) {
+            for (uint32_t row = 0; row * kTapColumns < kRightTerms; ++row) {
+                uint32_t page = left_tile + taps_.rows[row];
+                for (uint32_t tap = 0; tap < kTapColumns; ++tap, page += taps_.column_step) {
+                    products.add({kLeft, page}, right_tile + (row * kTapColumns + tap) * columns);
+                }
+            }
+        };
+        const auto add_terms = [&]() __attribute__((always_inline)) {
+            for (uint32_t left_term = 0; left_term < kLeftTerms; ++left_term) {
+                for (uint32_t term = 0; matmul::multiplies(left_term, term, kRightTerms); ++term) {
+                    products.add({kLeft, left_tile + left_term * rows}, right_tile + term * columns);
+                }
+            }
+        };
         // Moves both tiles on by `k_tiles` of K.
         const auto add_products = [&](uint32_t k_tiles) __attribute__((always_inline)) {
-            for (const uint32_t end = left_tile + k_tiles * kLeftTerms * rows; left_tile != end;
-                 right_tile += kRightTerms * columns) {
-                for (uint32_t left_term = 0; left_term < kLeftTerms; ++left_term, left_tile += rows) {
-                    for (uint32_t term = 0; matmul::multiplies(left_term, term, kRightTerms); ++term) {
-                        products.add({kLeft, left_tile}, right_tile + term * columns);
-                    }
-                }
+            for (const uint32_t end = left_tile + k_tiles * k_pages; left_tile != end;
+                 left_tile += k_pages, right_tile += kRightTerms * columns) {
+                kTapColumns > 0 ? add_taps() : add_terms();
             }
         };
         const uint32_t left_slot_end = left_tile + args_.rows.slot_tiles;
         const uint32_t right_slot_end = right_tile + args_.columns.slot_tiles;
         uint32_t k_left = step.k.count;
         for (; k_left > k_stage_; k_left -= k_stage_) {
-            cb_wait_front(kLeft, left_tile + k_stage_ * kLeftTerms * rows);
+            cb_wait_front(kLeft, left_tile + k_stage_ * k_pages);
             cb_wait_front(kRight, right_tile + k_stage_ * kRightTerms * columns);
             add_products(k_stage_);
         }
@@ -135,13 +158,14 @@ private:
 
     const matmul::Args& args_;
     uint32_t k_stage_;  // all of a block, once the opening strips are over
+    panes::Taps taps_;
 };
 
 void kernel_main() {
     const auto args = common_args<matmul::Args>();
     start_compute(kLeft, matmul::kOnes);
     if (args.has_bias || args.has_left_bias) {
-        make_constant(matmul::kOnes, scalar_of(1.0F), args.ones_tiles());
+        make_constant(matmul::kOnes, scalar_of(1.0F), args.ones_tiles(), kLeftPages);
     }
     if constexpr (kConstants.has_residual) {
         make_constant(matmul::kZeros, {0});

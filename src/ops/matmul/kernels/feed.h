@@ -18,22 +18,22 @@ namespace matmul = contract::matmul;
 
 class Feed {
 public:
-    Feed(const matmul::Args& args, const matmul::Side& side, bool is_held, uint32_t buffer, uint32_t room,
-         uint32_t arrived)
+    Feed(const matmul::Args& args, const matmul::Side& side, matmul::Team team, bool is_held, uint32_t buffer,
+         uint32_t page_bytes, uint32_t room, uint32_t arrived)
         : side_(side),
           is_held_(is_held),
           k_stage_(args.k_stage),
           buffer_(buffer),
+          page_bytes_(page_bytes),
           base_(get_write_ptr(buffer)),
-          team_{side.team.across ? 0U : get_absolute_logical_x(), side.team.down ? 0U : get_absolute_logical_y(),
-                side.team.across ? args.width : 1, side.team.down ? args.height : 1},
+          team_{team.across ? 0U : get_absolute_logical_x(), team.down ? 0U : get_absolute_logical_y(),
+                team.across ? args.width : 1, team.down ? args.height : 1},
           stream_(team_, room, arrived),
-          seat_(
-              matmul::seat_in(side.team, args.width, args.height, get_absolute_logical_x(), get_absolute_logical_y())),
+          seat_(matmul::seat_in(team, args.width, args.height, get_absolute_logical_x(), get_absolute_logical_y())),
           // Teams start on a diagonal, so that their senders do not crowd one row or column of the NoC.
           first_sender_(team_.x + team_.y) {}
 
-    /// Delivers a step's strips of `lines`, which are rows or columns with `terms` tiles for each tile of K. On a
+    /// Delivers a step's strips of `lines`, which are rows or columns with `terms` pages for each tile of K. On a
     /// sender, `start(address, strip, k)` starts the reads of a stage and returns its size in bytes, and
     /// `tidy(address, strip, k)` runs once they have landed.
     template <class Start, class Tidy>
@@ -106,7 +106,7 @@ private:
             offer_room();
         }
         cb_reserve_back(buffer_, (awaited + 1) * side_.slot_tiles);
-        const uint32_t first_address = base_ + slot_ * side_.slot_tiles * get_tile_size(buffer_);
+        const uint32_t first_address = base_ + slot_ * side_.slot_tiles * page_bytes_;
         uint32_t end_address = first_address;
         uint32_t transaction = kFirstTransaction;
         for_each_chunk(block, stage_tiles, [&](Span k) {
@@ -115,7 +115,7 @@ private:
         });
         noc_async_read_set_trid(0);
         receive_all();
-        const uint32_t stage_bytes = stages_[pushed_ % kRemembered].pages * get_tile_size(buffer_);
+        const uint32_t stage_bytes = stages_[pushed_ % kRemembered].pages * page_bytes_;
         push_stages([&](uint32_t stage, bool is_last) {
             const uint32_t address = first_address + stage * stage_bytes;
             const uint32_t first_k = block.first + stage * stage_tiles;
@@ -160,6 +160,7 @@ private:
     const bool is_held_;
     const uint32_t k_stage_;
     const uint32_t buffer_;
+    const uint32_t page_bytes_;
     const uint32_t base_;
     const contract::Rectangle team_;
     Multicast stream_;

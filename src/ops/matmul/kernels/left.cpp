@@ -1,7 +1,9 @@
 // Moves the left operand: its strips, or else the runs from which compute builds them. See contract.h.
 #include <cstddef>
 
+#include "ops/matmul/kernels/pane_results.h"
 #include "ops/matmul/kernels/window_strips.h"
+#include "ops/panes/kernels/stager.h"
 #include "ops/split_operand/kernels/read_parts.h"
 #include "ops/windows/kernels/windows.h"
 
@@ -100,13 +102,49 @@ private:
         common_args_at<windows::Geometry>(sizeof(matmul::Args) + sizeof(split::Part))};
 };
 
+/// Or they are its panes. A core that shares them stages its own while the others' are on their way.
+template <uint32_t Slot = split::slot_of_part(0)>
+void move_panes(const matmul::Args& args) {
+    constexpr uint32_t kGridAt = sizeof(matmul::Args) + sizeof(split::Part);
+    const auto grid = common_args_at<panes::Grid>(kGridAt);
+    const auto source = common_args_at<panes::Source>(kGridAt + sizeof(grid));
+    panes::Stager<Slot> stager(grid, source, get_write_ptr(matmul::kImageRoom));
+    Feed feed(args, args.rows, args.left_sharers(), args.holds_left, matmul::kLeft, panes::kPageBytes,
+              matmul::kLeftRoom, matmul::kLeftArrived);
+    const auto deliver = [&](const matmul::Step& step) {
+        const auto tiles_of = [&](Span k) { return Span{step.batch * args.k_tiles + k.first, k.count}; };
+        feed.deliver(
+            step, step.rows, source.pages,
+            [&](uint32_t address, Span rows, Span k) {
+                if (k.first == step.k.first) {
+                    stager.begin(rows.first, tiles_of(k).first, address, /*has_last=*/!feed.is_shared());
+                }
+                stager.fetch(tiles_of(k));
+                if (feed.is_shared()) {
+                    noc_async_read_barrier();
+                    stager.stage(tiles_of(k));
+                }
+                return k.count * source.pages * panes::kPageBytes;
+            },
+            [&](uint32_t /*address*/, Span /*rows*/, Span k) {
+                if (!feed.is_shared()) {
+                    stager.stage(tiles_of(k));
+                    noc_async_read_barrier();
+                }
+            });
+    };
+    move_operand(args, feed, deliver, [&](const matmul::Step& step) { write_panes(args, grid, step); });
+}
+
 void kernel_main() {
     const auto args = common_args<matmul::Args>();
     std::conditional_t<kConstants.has_windows != 0, WindowsSource<>, PartsSource> source;
     const auto rows_of = [&](const matmul::Step& step) {
         return Span{step.batch * args.rows.batch_step + step.rows.first, step.rows.count};
     };
-    if constexpr (kConstants.builds_terms) {
+    if constexpr (kConstants.has_panes) {
+        move_panes(args);
+    } else if constexpr (kConstants.builds_terms) {
         matmul::for_each_step(args, get_absolute_logical_x(), get_absolute_logical_y(), [&](const matmul::Step& step) {
             source.begin(step.batch * args.k_tiles, {});
             for_each_chunk(rows_of(step), args.rows.strip, [&](Span rows) { source.send_runs(rows, step.k); });
@@ -118,7 +156,8 @@ void kernel_main() {
         });
     } else {
         constexpr uint32_t kFed = kConstants.normalises ? matmul::kUnnormalised : matmul::kLeft;
-        Feed feed(args, args.rows, args.holds_left, kFed, matmul::kLeftRoom, matmul::kLeftArrived);
+        Feed feed(args, args.rows, args.rows.team, args.holds_left, kFed, get_tile_size(kFed), matmul::kLeftRoom,
+                  matmul::kLeftArrived);
         move_operand(
             args, feed,
             [&](const matmul::Step& step) {

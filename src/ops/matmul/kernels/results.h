@@ -27,6 +27,15 @@ inline void start_residual(const matmul::Args& args, const matmul::Step& step, c
     });
 }
 
+/// Until their source may be overwritten, at least.
+inline void await_writes(const matmul::Args& args) {
+    if (args.paces_writes) {
+        noc_async_write_barrier();
+    } else {
+        noc_async_writes_flushed();
+    }
+}
+
 [[gnu::noinline]] inline void write_piece(const matmul::Args& args, const matmul::Step& step,
                                           const matmul::Piece& piece) {
     const auto output = tensor<matmul::kOutputSlot>();
@@ -37,11 +46,7 @@ inline void start_residual(const matmul::Args& args, const matmul::Step& step, c
                 noc_async_write(address, output.get_noc_addr(page), get_tile_size(matmul::kResults));
             });
     }
-    if (args.paces_writes) {
-        noc_async_write_barrier();
-    } else {
-        noc_async_writes_flushed();
-    }
+    await_writes(args);
     cb_pop_front(matmul::kResults, args.piece_tiles());
 }
 

@@ -1,11 +1,13 @@
 // Moves the right operand's strips, with the bias's tiles in the first block of K. See contract.h.
 #include "ops/device/padding.h"
+#include "ops/matmul/kernels/pane_results.h"
 #include "ops/matmul/kernels/window_strips.h"
 
 using namespace tilefuse::kernel;
 
 constexpr auto kConstants = constants<matmul::RightMoverConstants>().right;
 constexpr bool kSpreadsWindows = constants<matmul::RightMoverConstants>().spreads_windows != 0;
+constexpr bool kHasPanes = constants<matmul::RightMoverConstants>().has_panes != 0;
 constexpr uint32_t kTerms = kConstants.terms;
 constexpr uint32_t kTileBytes = get_tile_size(matmul::kRight);
 
@@ -51,7 +53,8 @@ inline void clear_tail(uint32_t k_tail, uint32_t address, uint32_t tiles) {
 
 void kernel_main() {
     const auto args = common_args<matmul::Args>();
-    Feed feed(args, args.columns, !args.holds_left, matmul::kRight, matmul::kRightRoom, matmul::kRightArrived);
+    Feed feed(args, args.columns, args.columns.team, !args.holds_left, matmul::kRight, kTileBytes, matmul::kRightRoom,
+              matmul::kRightArrived);
     const auto deliver = [&](const matmul::Step& step) {
         feed.deliver(
             step, step.columns, kTerms,
@@ -65,6 +68,9 @@ void kernel_main() {
     if constexpr (kSpreadsWindows) {
         StripSpreader spreader(args);
         move_operand(args, feed, deliver, [&](const matmul::Step& step) { spreader.run(step); });
+    } else if constexpr (kHasPanes) {
+        const auto grid = common_args_at<panes::Grid>(sizeof(matmul::Args));
+        move_operand(args, feed, deliver, [&](const matmul::Step& step) { write_panes(args, grid, step); });
     } else {
         move_operand(args, feed, deliver, [&](const matmul::Step& step) { write_results(args, step); });
     }
