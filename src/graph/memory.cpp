@@ -2,164 +2,231 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "ops/common/builder.h"
+#include "tilefuse/core/allocator.h"
 
 namespace tilefuse::graph {
 namespace {
 
-/// Of each core's L1. The rest is left to the programs' buffers.
-struct Budget {
-    std::uint32_t activation_bytes = 0;
-    std::uint32_t slot_bytes = 0;
+constexpr std::uint32_t kKiB = 1024;
+/// Programs are planned for multiples of this, so that equal layers share their plans.
+constexpr std::uint32_t kBudgetStep = 32 * kKiB;
+
+/// A tensor that a step makes, and that is no output of the network.
+struct Activation {
+    std::uint32_t tensor = 0;
+    std::size_t first_step = 0;
+    std::size_t last_step = 0;
+    std::uint32_t uses = 0;
+    std::uint32_t l1_bytes = 0;  ///< of each core, if it were there
+    bool is_in_l1 = false;
+
+    /// A small tensor still saves DRAM's latency.
+    double merit() const {
+        constexpr double kLatencyBytes = 8 * kKiB;
+        return uses * (1 + kLatencyBytes / l1_bytes) / static_cast<double>(last_step - first_step + 1);
+    }
 };
 
-TensorSpec slot_spec(std::uint32_t tiles, DataFormat format, const MemoryConfig& memory) {
-    return {{tiles, kTileSide, kTileSide}, format, Layout::Tile, memory};
-}
-
-class Slots {
+class Placement {
 public:
-    Slots(const Board& board, Budget budget)
-        : board_(board), most_bytes_(budget.activation_bytes), l1_left_(budget.slot_bytes) {}
-
-    std::size_t take(const TensorSpec& spec) {
-        const TensorSpec in_l1 = slot_spec(spec.page_count(), spec.format, kL1);
-        const auto slot = ops::l1_bytes_of(in_l1, board_) <= most_bytes_ ? take_in(in_l1) : std::nullopt;
-        return slot ? *slot : *take_in(slot_spec(spec.page_count(), spec.format, kDram));
+    Placement(LoweredGraph& graph, const ops::Target& target)
+        : graph_(graph),
+          sequence_(graph.sequence),
+          target_(target),
+          made_(sequence_.steps.size()),
+          ended_(sequence_.steps.size()) {
+        list_activations();
     }
-    void release(std::size_t slot) { free_.push_back(slot); }
 
-    std::vector<TensorSpec> specs;
+    MemoryPlan run() {
+        std::vector<Activation*> candidates;
+        for (Activation& activation : activations_) {
+            activation.is_in_l1 = activation.l1_bytes <= target_.l1_bytes / 2;
+            if (activation.is_in_l1) {
+                candidates.push_back(&activation);
+            }
+        }
+        set_memories();
+        for (const std::uint32_t depth : depths()) {
+            most_depths_.push_back(most_depth(most_depths_.size(), depth));
+        }
+        move(candidates, /*to_l1=*/false);
+        std::ranges::stable_sort(candidates, std::greater(), &Activation::merit);
+        admit(candidates);
+        MemoryPlan plan = finish();
+        if (!plan.plans.empty() && !plan.plans.back()->fits()) {
+            move(candidates, /*to_l1=*/false);
+            plan = finish();
+            naming_nodes(graph_.origins[plan.plans.size() - 1], [&] { plan.plans.back()->plan(); });
+        }
+        return plan;
+    }
 
 private:
-    /// The smallest free slot that is large enough; or else the largest, grown; or else a new one.
-    std::optional<std::size_t> take_in(const TensorSpec& wanted) {
-        const auto rank = [&](std::size_t slot) {
-            const std::int64_t spare = std::int64_t{specs[slot].page_count()} - wanted.page_count();
-            return std::tuple(specs[slot].format != wanted.format || specs[slot].memory != wanted.memory, spare < 0,
-                              std::abs(spare));
-        };
-        const auto best = std::ranges::min_element(free_, {}, rank);
-        const bool is_found = best != free_.end() && !std::get<0>(rank(*best));
-        const std::uint32_t held = is_found ? ops::l1_bytes_of(specs[*best], board_) : 0;
-        const std::uint32_t growth = std::max(ops::l1_bytes_of(wanted, board_), held) - held;
-        if (growth > l1_left_) {
-            return std::nullopt;
-        }
-        l1_left_ -= growth;
-        if (!is_found) {
-            specs.push_back(wanted);
-            return specs.size() - 1;
-        }
-        const std::size_t slot = *best;
-        free_.erase(best);
-        specs[slot].shape.front() = std::max(specs[slot].shape.front(), wanted.shape.front());
-        return slot;
-    }
-
-    const Board& board_;
-    std::uint32_t most_bytes_;
-    std::uint32_t l1_left_;
-    std::vector<std::size_t> free_;
-};
-
-MemoryPlan assign_slots(LoweredGraph& graph, const Board& board, Budget budget) {
-    ops::Sequence& sequence = graph.sequence;
-    constexpr std::size_t kNever = SIZE_MAX;
-    std::vector<std::size_t> last_use(sequence.tensors.size());
-    for (std::size_t index = 0; index < sequence.steps.size(); ++index) {
-        for (const auto* list : {&sequence.steps[index].inputs, &sequence.steps[index].outputs}) {
-            for (const ops::Stored& stored : *list) {
-                last_use[stored.tensor] = index;
-            }
-        }
-    }
-    for (const Readout& output : graph.outputs) {
-        last_use[output.stored.tensor] = kNever;
-    }
-
-    Slots slots(board, budget);
-    MemoryPlan plan{.slot_of = std::vector<std::optional<std::size_t>>(sequence.tensors.size())};
-    for (std::size_t index = 0; index < sequence.steps.size(); ++index) {
-        const ops::Sequence::Step& step = sequence.steps[index];
-        for (const ops::Stored& output : step.outputs) {
-            if (TensorSpec& spec = sequence.tensors[output.tensor].spec;
-                last_use[output.tensor] != kNever && spec.layout == Layout::Tile) {
-                plan.slot_of[output.tensor] = slots.take(spec);
-                spec.memory = slots.specs[*plan.slot_of[output.tensor]].memory;
-            }
-        }
-        for (const auto* list : {&step.inputs, &step.outputs}) {
-            for (const ops::Stored& stored : *list) {
-                if (plan.slot_of[stored.tensor] && last_use[stored.tensor] == index) {
-                    last_use[stored.tensor] = kNever;
-                    slots.release(*plan.slot_of[stored.tensor]);
+    void list_activations() {
+        std::vector<Activation> all(sequence_.tensors.size());
+        for (std::size_t step = 0; step < sequence_.steps.size(); ++step) {
+            for (const auto* list : {&sequence_.steps[step].inputs, &sequence_.steps[step].outputs}) {
+                for (const ops::Stored& stored : *list) {
+                    Activation& each = all[stored.tensor];
+                    each = {stored.tensor, each.uses == 0 ? step : each.first_step, step, each.uses + 1};
                 }
             }
         }
+        for (const Readout& output : graph_.outputs) {
+            all[output.stored.tensor].uses = 0;
+        }
+        for (Activation& each : all) {
+            const ops::Sequence::Entry& entry = sequence_.tensors[each.tensor];
+            if (each.uses > 0 && entry.is_made_by_step() && entry.spec.layout == Layout::Tile) {
+                each.l1_bytes = ops::l1_bytes_of(slot_spec(entry.spec, kL1), target_.board);
+                made_[each.first_step].push_back(activations_.size());
+                ended_[each.last_step].push_back(activations_.size());
+                activations_.push_back(each);
+            }
+        }
     }
-    plan.slots = std::move(slots.specs);
-    return plan;
-}
 
-/// Returns the first step that does not fit, if any.
-std::optional<std::size_t> plan_steps(const LoweredGraph& graph, ops::Target target, MemoryPlan& plan) {
-    for (const TensorSpec& slot : plan.slots) {
-        target.l1_bytes -= ops::l1_bytes_of(slot, target.board);
+    static TensorSpec slot_spec(const TensorSpec& spec, const MemoryConfig& memory) {
+        return {{spec.page_count(), kTileSide, kTileSide}, spec.format, Layout::Tile, memory};
     }
-    for (const ops::Sequence::Step& step : graph.sequence.steps) {
-        // A planner counts its outputs, which are in the slots already.
-        ops::Target own = target;
+
+    static void move(std::span<Activation* const> activations, bool to_l1) {
+        for (Activation* activation : activations) {
+            activation->is_in_l1 = to_l1;
+        }
+    }
+
+    void set_memories() {
+        for (const Activation& activation : activations_) {
+            sequence_.tensors[activation.tensor].spec.memory = activation.is_in_l1 ? kL1 : kDram;
+        }
+    }
+
+    /// For each step, how far the tensors reach down from the top of an L1 that has room for them all.
+    std::vector<std::uint32_t> depths() const {
+        constexpr std::uint32_t kTop = 1U << 31;
+        Allocator l1(0, kTop, chip::kDramAlignment, Allocator::Direction::Downward);
+        std::vector<std::optional<std::uint32_t>> addresses(activations_.size());
+        std::vector<std::uint32_t> result;
+        for (std::size_t step = 0; step < made_.size(); ++step) {
+            for (const std::size_t index : made_[step]) {
+                addresses[index] =
+                    activations_[index].is_in_l1 ? l1.allocate(activations_[index].l1_bytes) : std::nullopt;
+            }
+            result.push_back(kTop - l1.lowest_address());
+            for (const std::size_t index : ended_[step]) {
+                if (addresses[index]) {
+                    l1.free(*addresses[index]);
+                }
+            }
+        }
+        return result;
+    }
+
+    /// With so many bytes for its buffers.
+    ops::SharedPlan plan(std::size_t index, std::uint32_t bytes) const {
+        const ops::Sequence::Step& step = sequence_.steps[index];
+        ops::Target own = target_;
+        own.l1_bytes = bytes;
+        // A planner counts its outputs.
         for (const ops::Stored& output : step.outputs) {
-            own.l1_bytes += ops::l1_bytes_of(graph.sequence.spec_of(output), target.board);
+            own.l1_bytes += ops::l1_bytes_of(sequence_.spec_of(output), target_.board);
         }
-        naming_nodes(graph.origins[plan.plans.size()], [&] { plan.plans.push_back(graph.sequence.plan(step, own)); });
-        if (!plan.plans.back()->fits()) {
-            return plan.plans.size() - 1;
-        }
+        ops::SharedPlan planned;
+        naming_nodes(graph_.origins[index], [&] { planned = sequence_.plan(step, own); });
+        return planned;
     }
-    return std::nullopt;
-}
 
-double cycles_of(const MemoryPlan& plan) {
-    double cycles = 0;
-    for (const ops::SharedPlan& step : plan.plans) {
-        cycles += step->estimated_cycles();
+    /// How much a step can leave to tensors and stay nearly as fast. That is not worth finding out if little is
+    /// `wanted`.
+    std::uint32_t most_depth(std::size_t step, std::uint32_t wanted) const {
+        constexpr double kMostSlowdown = 1.1;
+        constexpr std::array kBudgets{128 * kKiB, 256 * kKiB, 384 * kKiB, 512 * kKiB, 704 * kKiB, 960 * kKiB};
+        const std::uint32_t slight = target_.l1_bytes / 8;
+        if (wanted <= slight) {
+            return slight;
+        }
+        const double cycles = kMostSlowdown * plan(step, target_.l1_bytes)->estimated_cycles();
+        const auto enough = std::ranges::partition_point(kBudgets, [&](std::uint32_t budget) {
+            return budget < target_.l1_bytes && plan(step, budget)->estimated_cycles() > cycles;
+        });
+        return enough != kBudgets.end() && *enough < target_.l1_bytes ? target_.l1_bytes - *enough : slight;
     }
-    return cycles;
-}
+
+    /// Moves each to L1 if there is room for it beside those before it.
+    void admit(std::span<Activation* const> candidates) {
+        move(candidates, /*to_l1=*/true);
+        if (std::ranges::equal(depths(), most_depths_, std::less_equal())) {
+            return;
+        }
+        move(candidates, /*to_l1=*/false);
+        if (candidates.size() > 1) {
+            admit(candidates.first(candidates.size() / 2));
+            admit(candidates.subspan(candidates.size() / 2));
+        }
+    }
+
+    /// Its plans end with the first that does not fit, if any.
+    MemoryPlan finish() {
+        set_memories();
+        MemoryPlan result{.slot_of = std::vector<std::optional<std::size_t>>(sequence_.tensors.size())};
+        std::vector<std::size_t> free_slots;
+        for (const std::uint32_t depth : depths()) {
+            const std::size_t step = result.plans.size();
+            const std::uint32_t room = target_.l1_bytes - depth;
+            const ops::Planned& planned =
+                *result.plans.emplace_back(plan(step, depth == 0 ? room : room - room % kBudgetStep));
+            if (!planned.fits()) {
+                break;
+            }
+            result.l1_bytes = std::max(result.l1_bytes, depth + ops::buffer_bytes_of(planned.plan()));
+            for (const std::size_t index : made_[step]) {
+                if (const Activation& made = activations_[index]; !made.is_in_l1) {
+                    result.slot_of[made.tensor] =
+                        take_slot(result.slots, free_slots, slot_spec(sequence_.tensors[made.tensor].spec, kDram));
+                }
+            }
+            std::vector<std::uint32_t>& freed = result.freed.emplace_back();
+            for (const std::size_t index : ended_[step]) {
+                const Activation& ended = activations_[index];
+                ended.is_in_l1 ? freed.push_back(ended.tensor) : free_slots.push_back(*result.slot_of[ended.tensor]);
+            }
+        }
+        return result;
+    }
+
+    /// The smallest free slot that is large enough; or else the largest, grown; or else a new one.
+    static std::size_t take_slot(std::vector<TensorSpec>& slots, std::vector<std::size_t>& free,
+                                 const TensorSpec& wanted) {
+        const auto best = std::ranges::min_element(free, {}, [&](std::size_t slot) {
+            const std::int64_t spare = std::int64_t{slots[slot].page_count()} - wanted.page_count();
+            return std::tuple(slots[slot].format != wanted.format, spare < 0, std::abs(spare));
+        });
+        if (best == free.end() || slots[*best].format != wanted.format) {
+            slots.push_back(wanted);
+            return slots.size() - 1;
+        }
+        const std::size_t slot = *best;
+        free.erase(best);
+        slots[slot].shape.front() = std::max(slots[slot].shape.front(), wanted.shape.front());
+        return slot;
+    }
+
+    const LoweredGraph& graph_;
+    ops::Sequence& sequence_;
+    const ops::Target& target_;
+    std::vector<Activation> activations_;
+    // By step: the activations that it makes and those that it is the last to use, and how far they may reach.
+    std::vector<std::vector<std::size_t>> made_;
+    std::vector<std::vector<std::size_t>> ended_;
+    std::vector<std::uint32_t> most_depths_;
+};
 
 }  // namespace
 
-MemoryPlan plan_memory(LoweredGraph& graph, const ops::Target& target) {
-    // Activations in L1 save trips to DRAM, but large products need the room for their weights.
-    constexpr std::uint32_t kKiB = 1024;
-    const std::array budgets{Budget{160 * kKiB, std::min(416 * kKiB, target.l1_bytes / 3)},
-                             Budget{240 * kKiB, std::min(720 * kKiB, target.l1_bytes / 2)},
-                             Budget{64 * kKiB, std::min(160 * kKiB, target.l1_bytes / 8)}};
-    std::optional<Budget> best;
-    double least_cycles = INFINITY;
-    std::vector<std::vector<TensorSpec>> tried;
-    for (const Budget budget : budgets) {
-        MemoryPlan plan = assign_slots(graph, target.board, budget);
-        if (std::ranges::count(tried, plan.slots) > 0) {
-            continue;
-        }
-        tried.push_back(plan.slots);
-        const double cycles = plan_steps(graph, target, plan) ? INFINITY : cycles_of(plan);
-        if (cycles < least_cycles) {
-            best = budget;
-            least_cycles = cycles;
-        }
-    }
-    // The plans are in the cache by now.
-    MemoryPlan plan = assign_slots(graph, target.board, best.value_or(Budget{}));
-    if (const std::optional<std::size_t> step = plan_steps(graph, target, plan)) {
-        naming_nodes(graph.origins[*step], [&] { plan.plans.back()->plan(); });
-    }
-    return plan;
-}
+MemoryPlan plan_memory(LoweredGraph& graph, const ops::Target& target) { return Placement(graph, target).run(); }
 
 }  // namespace tilefuse::graph

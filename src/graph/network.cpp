@@ -55,81 +55,88 @@ Precision precision_named(std::string_view name) {
 }
 
 struct Network::State {
-    /// The allocation behind each tensor of the sequence during one run, which holds the slots in L1.
+    /// The allocation behind each tensor of the sequence, but for those that go to L1 during a run.
     MaybeTensors allocations(Backend& runner) const {
         const ops::Target target = ops::target_of(runner);
-        check.that(target.l1_bytes >= needed_l1_bytes,
-                   "it was planned for {} bytes of each core's L1, but other tensors leave only {}", needed_l1_bytes,
+        check.that(target.l1_bytes >= memory.l1_bytes,
+                   "it was planned for {} bytes of each core's L1, but other tensors leave only {}", memory.l1_bytes,
                    target.l1_bytes);
-        MaybeTensors held = slots;
-        for (std::size_t slot = 0; slot < held.size(); ++slot) {
-            if (!held[slot]) {
-                held[slot] = runner.allocate(memory.slots[slot]);
-            }
-        }
-        MaybeTensors result = tensors;
-        for (std::size_t index = 0; index < result.size(); ++index) {
-            if (const std::optional<std::size_t> slot = memory.slot_of[index]) {
-                result[index] = held[*slot];
-            }
-        }
-        return result;
+        return tensors;
     }
 
-    /// Calls `visit(step, program, operands)` for each launch.
+    /// Calls `visit(step, program, operands, all)` for each launch.
     template <class Visit>
-    void for_each_launch(Backend& runner, const MaybeTensors& all, const Visit& visit) const {
+    void for_each_launch(Backend& runner, MaybeTensors all, const Visit& visit) const {
         for (std::size_t index = 0; index < lowered.sequence.steps.size(); ++index) {
             const ops::Sequence::Step& step = lowered.sequence.steps[index];
             std::vector<Tensor> operands;
             const auto add = [&](const std::vector<ops::Stored>& list) {
                 ops::Sequence::Specs specs;
                 for (const ops::Stored& stored : list) {
-                    specs.emplace_back(stored.spec).memory = all[stored.tensor]->spec().memory;
-                    operands.emplace_back(specs.back(), all[stored.tensor]->buffer());
+                    std::optional<Tensor>& allocation = all[stored.tensor];
+                    if (!allocation) {
+                        allocation = runner.allocate(lowered.sequence.tensors[stored.tensor].spec);
+                    }
+                    specs.emplace_back(stored.spec).memory = allocation->spec().memory;
+                    operands.emplace_back(specs.back(), allocation->buffer());
                 }
                 return specs;
             };
             const ops::Sequence::Specs inputs = add(step.inputs);
             const ops::Sequence::Specs outputs = add(step.outputs);
-            // Only a caller's own tensor can be elsewhere than planned.
-            const ops::SharedPlan planned = inputs == memory.plans[index]->plan().inputs
-                                                ? memory.plans[index]
-                                                : step.planner(inputs, outputs, ops::target_of(runner));
+            // A caller's own tensor can be elsewhere than planned, and a backend's allocator may choose other gaps.
+            ops::SharedPlan planned = memory.plans[index];
+            if (ops::Target target = ops::target_of(runner);
+                inputs != planned->plan().inputs || ops::buffer_bytes_of(planned->plan()) > target.l1_bytes) {
+                for (const TensorSpec& output : outputs) {
+                    target.l1_bytes += ops::l1_bytes_of(output, target.board);
+                }
+                planned = step.planner(inputs, outputs, target);
+            }
             Program program = ops::bind(planned->plan(), runner, operands);
             if (const std::vector<std::string>& origins = lowered.origins[index]; names_programs && !origins.empty()) {
                 program.name +=
                     " " + origins.front() + (origins.size() > 1 ? fmt::format(" +{}", origins.size() - 1) : "");
             }
-            visit(index, std::move(program), operands);
+            visit(index, std::move(program), operands, all);
+            for (const std::uint32_t tensor : memory.freed[index]) {
+                all[tensor].reset();
+            }
         }
     }
 
-    void launch(Backend& runner, const MaybeTensors& all, const RunOptions& options) const {
+    void launch(Backend& runner, MaybeTensors held, const RunOptions& options) const {
         const auto total = static_cast<std::uint32_t>(memory.plans.size());
-        for_each_launch(runner, all, [&](std::size_t step, const Program& program, std::span<const Tensor> operands) {
-            runner.launch(program, operands);
-            for (const Readout& readout :
-                 options.watch ? std::span(lowered.labelled[step]) : std::span<const Readout>()) {
-                options.watch(readout.name, readout.view.shape, read_value(readout, *all[readout.stored.tensor]));
-            }
-            if (options.progress) {
-                options.progress(static_cast<std::uint32_t>(step + 1), total);
-            }
-        });
+        for_each_launch(
+            runner, std::move(held),
+            [&](std::size_t step, const Program& program, std::span<const Tensor> operands, const MaybeTensors& all) {
+                runner.launch(program, operands);
+                for (const Readout& readout :
+                     options.watch ? std::span(lowered.labelled[step]) : std::span<const Readout>()) {
+                    options.watch(readout.name, readout.view.shape, read_value(readout, *all[readout.stored.tensor]));
+                }
+                if (options.progress) {
+                    options.progress(static_cast<std::uint32_t>(step + 1), total);
+                }
+            });
     }
 
     void load(const Progress& progress) {
         std::vector<ops::Sequence::Entry>& entries = lowered.sequence.tensors;
         const auto total = static_cast<std::uint32_t>(
             std::ranges::count_if(entries, [](const auto& entry) { return entry.upload != nullptr; }));
+        std::vector<Tensor> slots;
+        slots.reserve(memory.slots.size());
         for (const TensorSpec& spec : memory.slots) {
-            slots.push_back(spec.memory == kDram ? std::optional(backend.allocate(spec)) : std::nullopt);
+            slots.push_back(backend.allocate(spec));
         }
         tensors.resize(entries.size());
         for (std::size_t index = 0; index < entries.size(); ++index) {
-            if (!entries[index].upload && !memory.slot_of[index]) {
-                tensors[index] = backend.allocate(entries[index].spec);
+            if (const std::optional<std::size_t> slot = memory.slot_of[index]) {
+                tensors[index] = slots[*slot];
+            } else if (const ops::Sequence::Entry& entry = entries[index];
+                       entry.input || (!entry.upload && entry.spec.memory == kDram)) {
+                tensors[index] = backend.allocate(entry.spec);
             }
         }
         std::uint32_t done = 0;
@@ -145,31 +152,13 @@ struct Network::State {
         }
     }
 
-    /// The slots, and the most that a program's buffers take beside them.
-    std::uint32_t l1_bytes() const {
-        const Board& board = backend.board();
-        std::uint32_t most = 0;
-        for (const ops::SharedPlan& planned : memory.plans) {
-            const Program& program = planned->plan().program;
-            most = std::max(most, place_circular_buffers(program, board).back() + program.cbs.back().total_size -
-                                      board.l1_user_base);
-        }
-        for (const TensorSpec& slot : memory.slots) {
-            most += ops::l1_bytes_of(slot, board);
-        }
-        return most;
-    }
-
     Backend& backend;
     std::vector<Port> inputs;
     std::vector<Port> outputs;
     LoweredGraph lowered;
     bool names_programs = false;
     MemoryPlan memory = {};
-    std::uint32_t needed_l1_bytes = 0;
-    // What is held between runs.
-    MaybeTensors slots = {};
-    MaybeTensors tensors = {};
+    MaybeTensors tensors = {};  // what is held between runs
     ops::Checks check{"network"};
     std::recursive_mutex mutex = {};
 };
@@ -184,7 +173,6 @@ Network::Network(Backend& backend, Graph graph, const CompileOptions& options) {
     // Each constant's host copy then goes as soon as it has been loaded.
     graph.editor_.reset();
     state_->memory = plan_memory(state_->lowered, target);
-    state_->needed_l1_bytes = state_->l1_bytes();
     state_->load(options.progress);
 }
 
@@ -208,9 +196,8 @@ std::vector<Program> Network::programs() const {
     const std::scoped_lock lock(state_->mutex);
     std::vector<Program> programs;
     state_->for_each_launch(state_->backend, state_->allocations(state_->backend),
-                            [&](std::size_t /*step*/, Program program, std::span<const Tensor> /*operands*/) {
-                                programs.push_back(std::move(program));
-                            });
+                            [&](std::size_t /*step*/, Program program, std::span<const Tensor> /*operands*/,
+                                const MaybeTensors& /*all*/) { programs.push_back(std::move(program)); });
     return programs;
 }
 
@@ -287,7 +274,7 @@ std::vector<Tensor> Network::run_on_device(std::span<const Tensor> inputs, const
     for (const Readout& output : state_->lowered.outputs) {
         outputs.emplace_back(output.stored.spec, all[output.stored.tensor]->buffer());
     }
-    state_->launch(runner, all, options);
+    state_->launch(runner, std::move(all), options);
     return outputs;
 }
 

@@ -17,6 +17,14 @@ std::uint32_t l1_bytes_of(const TensorSpec& spec, const Board& board) {
     return static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes, chip::kL1Bytes));
 }
 
+std::uint32_t buffer_bytes_of(const Plan& plan) {
+    std::uint32_t bytes = 0;
+    for (const CbDescriptor& buffer : plan.program.cbs) {
+        bytes += round_up(buffer.total_size, chip::kDramAlignment);
+    }
+    return bytes;
+}
+
 MemoryConfig output_memory(const std::optional<MemoryConfig>& asked, const TensorSpec& input) {
     return asked.value_or(input.memory.is_sharded() ? kDram : input.memory);
 }

@@ -9,7 +9,7 @@ namespace tilefuse::ops {
 namespace {
 
 /// Well above the distinct programs of a network, and few enough to search one by one.
-constexpr std::size_t kCapacity = 256;
+constexpr std::size_t kCapacity = 1024;
 constexpr std::size_t kLaunchedCapacity = 1024;
 
 std::uint32_t output_bytes(const Plan& plan, const Board& board) {
@@ -21,10 +21,7 @@ std::uint32_t output_bytes(const Plan& plan, const Board& board) {
 }
 
 bool fits_now(const Plan& plan, const Target& target) {
-    std::uint32_t buffers = 0;
-    for (const CbDescriptor& buffer : plan.program.cbs) {
-        buffers += round_up(buffer.total_size, chip::kDramAlignment);
-    }
+    const std::uint32_t buffers = buffer_bytes_of(plan);
     const bool fits_below_all = buffers + output_bytes(plan, target.board) <= target.l1_bytes;
     if (fits_below_all || buffers > target.l1_bytes) {
         return fits_below_all;
