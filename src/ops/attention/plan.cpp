@@ -91,6 +91,7 @@ Planned plan_attention(const AttentionProblem& problem, const Target& target) {
                  {.math_fidelity = sizes.fidelity, .fp32_dest_acc_en = true, .bfp8_pack_precise = true})
         .for_small_code()
         .with_own_routines(!problem.precise && problem.query.format != DataFormat::Float32)
+        .define("EXP_SCALE_BITS", std::bit_cast<std::uint32_t>(sizes.exponent_scale))
         .constants(ComputeConstants{.is_fp32 = flag(problem.query.format == DataFormat::Float32),
                                     .has_mask = has_mask,
                                     .broadcasts_mask = sizes.mask.is_broadcast,

@@ -74,6 +74,12 @@ AttentionSizes::AttentionSizes(const AttentionProblem& problem)
         scale *= kFp32ScoreGain;
     }
     fidelity = problem.fidelity.value_or(is_fp32 || problem.precise ? MathFidelity::HiFi4 : MathFidelity::HiFi2);
+    // Without a mask, nothing comes between the scores and their exponential, which can scale them at no cost.
+    constexpr float kLeastScale = 0x1p-20F;
+    if (!is_fp32 && !problem.precise && !problem.approximate && !problem.truncate_scores && !problem.mask &&
+        scale >= kLeastScale && scale <= 1) {
+        std::swap(scale, exponent_scale);
+    }
     scaling = scaling_for(scale, query.format, fidelity);
     if (problem.mask) {
         mask = mask_layout(checks, *problem.mask, {batches, heads, queries, keys});

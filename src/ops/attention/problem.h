@@ -44,7 +44,8 @@ struct AttentionSizes {
     std::uint32_t queries = 0;
     std::uint32_t keys = 0;
     std::uint32_t head_size = 0;
-    float scale = 1;  ///< that the kernel applies to Q
+    float scale = 1;           ///< that the kernel applies to Q
+    float exponent_scale = 1;  ///< and the one that it applies within the exponential
     contract::attention::Scaling scaling{};
     MathFidelity fidelity = MathFidelity::HiFi4;
     contract::MaskLayout mask{};

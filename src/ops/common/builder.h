@@ -91,6 +91,12 @@ public:
         return *this;
     }
 
+    /// A number that a header of ops/device reads as a macro.
+    KernelBuilder& define(std::string name, std::uint32_t value) {
+        descriptor_.defines.emplace_back(std::move(name), std::to_string(value) + "U");
+        return *this;
+    }
+
     /// `args_of(core)` gives the struct for each of the kernel's cores.
     template <class Function>
     KernelBuilder& core_args(const Function& args_of) {

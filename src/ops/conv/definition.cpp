@@ -105,16 +105,17 @@ void bundle_groups(Windows& windows, const Filter& filter) {
     const std::uint32_t inputs = filter.weight.shape()[1];
     const std::uint32_t outputs = filter.weight.shape()[0];
     const std::uint32_t groups = kTileSide / std::gcd(kTileSide, std::gcd(inputs, outputs / filter.groups));
-    if (filter.groups % groups != 0 || filter.groups == groups) {
+    // Panes zero the rest of their last tile, so there a last bundle of one tile may be short.
+    const bool is_one_tile = groups * std::max(inputs, outputs / filter.groups) == kTileSide;
+    if (windows.are_panes && (filter.groups % groups == 0 || is_one_tile)) {
+        windows.bundles = ceil_div(filter.groups, groups);
+        windows.geometry.group_faces /= windows.bundles;
+    }
+    if (windows.are_panes || filter.groups % groups != 0 || filter.groups == groups) {
         return;
     }
     Windows bundled = windows;
     bundled.bundles = filter.groups / groups;
-    if (windows.are_panes) {
-        bundled.geometry.group_faces /= bundled.bundles;
-        windows = bundled;
-        return;
-    }
     for (std::uint32_t& faces = bundled.geometry.group_faces; groups * inputs / kFaceSide % faces != 0;) {
         faces -= 2;
     }
@@ -172,7 +173,8 @@ std::vector<Operand> lower_convolution(Lowering& lowering, Operands operands, co
     Windows windows = convolution_windows(use);
     Filter filter{weight_of(lowering, *operands[1], use), use.count("groups")};
     Operand x = *operands[0];
-    if (is_depthwise(use)) {
+    const bool is_bf16 = lowering.arithmetic().activations == DataFormat::Float16_b;
+    if (is_depthwise(use) && !(is_bf16 && suits_panes(windows.geometry))) {
         const auto& bias = operands[kBiasOperand];
         return {add_pooling(
             lowering, x,
@@ -200,17 +202,16 @@ std::vector<Operand> lower_convolution(Lowering& lowering, Operands operands, co
     geometry.tail_columns = channels % kFaceSide != 0 ? channels % kTileSide : 0;
     geometry.faces = ceil_div(channels, kFaceSide);
     geometry.group_faces = round_up(ceil_div(geometry.faces, ceil_div(geometry.faces, kMostGroupFaces)), 2U);
-    windows.are_panes = lowering.arithmetic().activations == DataFormat::Float16_b && suits_panes(geometry);
+    windows.are_panes = is_bf16 && suits_panes(geometry);
     if (windows.are_panes) {
         geometry.faces = geometry.group_faces = 2 * geometry.row_tiles;
     }
     bundle_groups(windows, filter);
     const bool is_linear = windows.are_pixels() && windows.bundles == 1;
     const Shape shape = convolved_shape(use).front();
-    const auto unstrided =
-        windows.are_panes || operands[kResidualOperand] || lowering.arithmetic().activations != DataFormat::Float16_b
-            ? std::nullopt
-            : without_stride(windows, shape[1], lowering.target().board);
+    const auto unstrided = windows.are_panes || operands[kResidualOperand] || !is_bf16
+                               ? std::nullopt
+                               : without_stride(windows, shape[1], lowering.target().board);
     const Dense dense{"conv2d",
                       {{lowering.place(x, pixels)}},
                       is_linear ? std::nullopt : std::optional(unstrided.value_or(windows)),

@@ -34,10 +34,15 @@ struct Steps {
     uint32_t words[Count];  // NOLINT(*-avoid-c-arrays)
 };
 
-/// e to the power of x, for any x below 88. It is good to 2.1e-3, exact at 0, and 0 from -88 down.
+#ifndef EXP_SCALE_BITS
+#define EXP_SCALE_BITS 0x3F800000U
+#endif
+
+/// e to the power of x, which a kernel's `EXP_SCALE_BITS` scales first, for any x below 88. It is good to 2.1e-3, exact
+/// at 0, and 0 from -88 down.
 struct Exp {
     static constexpr float kConstants[] = {
-        1.44269504F / 256,
+        __builtin_bit_cast(float, EXP_SCALE_BITS) * 1.44269504F / 256,
         1 + 127.0F / 256,  // NOLINT(*-avoid-c-arrays)
                            // 2^f as a polynomial in -(1 + f). At f = 0 it is 1, and it stays below 2.
         0x1.52p-2F, -0x1.7p-8F, 0x1.542p-1F};

@@ -159,7 +159,7 @@ Stored add_formula(Lowering& lowering, const Checks& check, const Formula& formu
         return cached_plan(plan_elementwise, {problem.name, specs, problem.readings, outputs.front(), problem.formula},
                            target);
     };
-    return lowering.add_step(std::move(inputs), {problem.output}, planner).front();
+    return lowering.computed(lowering.add_step(std::move(inputs), {problem.output}, planner).front());
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ std::vector<Operand> lower_layernorm(Lowering& lowering, Operands x, const Use& 
     const Sequence::Specs outputs(addends, {inputs.front().spec.shape, inputs.front().spec.format});
     std::vector<Operand> results;
     for (const Stored& stored : lowering.add_step(inputs, outputs, planner)) {
-        results.push_back(lowering.result(stored, lead.shape(), arrangement));
+        results.push_back(lowering.result(lowering.computed(stored), lead.shape(), arrangement));
     }
     return results;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <utility>
 #include <variant>
 
@@ -130,6 +131,12 @@ public:
     /// Words that a kernel reads, in whole pages.
     Stored upload_table(std::span<const std::byte> bytes, std::uint32_t page_bytes);
     std::vector<Stored> add_step(std::vector<Stored> inputs, const Sequence::Specs& outputs, Sequence::Planner planner);
+    /// Notes that the packer has written a step's output, which in bf16 then holds no NaN.
+    Stored computed(const Stored& stored) {
+        computed_.insert(stored.tensor);
+        return stored;
+    }
+    bool is_computed(const Stored& stored) const { return computed_.contains(stored.tensor); }
     /// For a step that `name`, its input and its result's spec say all about. It is added only once.
     Stored add_shared_step(std::string_view name, const Stored& input, const TensorSpec& output,
                            Sequence::Planner planner);
@@ -170,6 +177,7 @@ private:
     Arithmetic arithmetic_;
     Sequence sequence_;
     std::vector<Source> sources_;
+    std::set<std::uint32_t> computed_;
     std::multimap<std::string, std::size_t, std::less<>> shared_steps_;  // their places in the sequence
 };
 

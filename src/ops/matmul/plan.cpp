@@ -237,7 +237,7 @@ Stored add_matmul(Lowering& lowering, const MatmulProblem& problem, std::vector<
         placed.output = outputs.front();
         return cached_plan(plan_matmul, placed, target);
     };
-    return lowering.add_step(std::move(inputs), {problem.output}, planner).front();
+    return lowering.computed(lowering.add_step(std::move(inputs), {problem.output}, planner).front());
 }
 
 }  // namespace tilefuse::ops

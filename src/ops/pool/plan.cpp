@@ -4,6 +4,8 @@
 #include <limits>
 
 #include "ops/common/candidates.h"
+#include "ops/maximum/plan.h"
+#include "ops/panes/panes.h"
 #include "ops/rearrange/plan.h"
 
 namespace tilefuse::ops {
@@ -11,19 +13,11 @@ namespace {
 
 using namespace contract::pool;
 
-struct PoolProblem {
-    std::string name;
-    Reduction reduction{};
-    Windows windows;
-    /// The image, and any factors.
-    std::vector<TensorSpec> inputs;
-    TensorSpec output;
-    CompiledFormula epilogue;
-
-    bool operator==(const PoolProblem&) const = default;
-};
-
 Planned plan_pooling(const PoolProblem& problem, const Target& target) {
+    if (problem.reduction == Reduction::Maximum && problem.output.format == DataFormat::Float16_b &&
+        suits_panes(problem.windows.geometry)) {
+        return plan_maximum(problem, target);
+    }
     const Board& board = target.board;
     const DataFormat format = problem.output.format;
     const auto [tile_rows, row_tiles] = problem.output.page_grid();
@@ -110,7 +104,7 @@ Operand add_pooling(Lowering& lowering, const Operand& x, const Pooling& pooling
         placed.output = outputs.front();
         return cached_plan(plan_pooling, placed, target);
     };
-    return lowering.result(lowering.add_step(std::move(inputs), {output}, planner).front(), shape,
+    return lowering.result(lowering.computed(lowering.add_step(std::move(inputs), {output}, planner).front()), shape,
                            Arrangement::pixels());
 }
 

@@ -16,6 +16,18 @@ struct Pooling {
     std::optional<Formula> epilogue = std::nullopt;
 };
 
+struct PoolProblem {
+    std::string name;
+    contract::pool::Reduction reduction{};
+    Windows windows;
+    /// The image, and any factors.
+    std::vector<TensorSpec> inputs;
+    TensorSpec output;
+    CompiledFormula epilogue;
+
+    bool operator==(const PoolProblem&) const = default;
+};
+
 /// The most taps whose weights a unit holds.
 inline constexpr std::uint32_t kMostWeightedTaps = 1023;
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "ops/banded/plan.h"
 #include "ops/common/builder.h"
 #include "ops/common/checks.h"
 #include "ops/common/cost.h"
@@ -179,10 +180,16 @@ Stored add_rearrangement(Lowering& lowering, const std::vector<Selection>& selec
 
     // A tile of few blocks is copied faster as those.
     constexpr double kFewBlocks = 12;
-    if (selections.size() == 1 && !transposes && blocks > kFewBlocks * output.page_count()) {
-        if (const auto resampling = as_whole_rows(selections.front(), tables.front().first, fill)) {
-            return add_resampling(lowering, inputs.front(), shape, *resampling);
-        }
+    const auto resampling = selections.size() == 1 && !transposes
+                                ? as_whole_rows(selections.front(), tables.front().first, fill)
+                                : std::nullopt;
+    if (resampling && blocks > kFewBlocks * output.page_count()) {
+        return add_resampling(lowering, inputs.front(), shape, *resampling);
+    }
+    const double cycles = cycles_with(1, {.output = output, .blocks = blocks}, lowering.target().board);
+    if (const auto banded =
+            resampling ? add_banded(lowering, inputs.front(), shape, *resampling, cycles) : std::nullopt) {
+        return *banded;
     }
 
     Table entries;

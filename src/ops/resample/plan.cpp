@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ops/banded/plan.h"
 #include "ops/common/candidates.h"
 #include "ops/common/checks.h"
 #include "ops/common/cost.h"
@@ -51,6 +52,20 @@ double mover_cycles(const Args& args, const Constants& constants, const Board& b
            ceil_div(units, kProcessors * board.core_count());
 }
 
+Args args_of(const ResampleProblem& problem, const Board& board) {
+    const TensorSpec& output = problem.output;
+    return {.grid_width = board.grid.x,
+            .rows = (output.batches() - 1) * round_up(output.rows(), kTileSide) + output.rows(),
+            .positions = problem.positions,
+            .inner = problem.inner,
+            .source_positions = problem.source_positions,
+            .source_length = problem.source_length,
+            .source_row_tiles = problem.inputs.front().page_grid()[1],
+            .faces = ceil_div(output.columns(), kFaceSide),
+            .chunks = ceil_div(problem.taps, Constants{.has_weights = flag(problem.taps > 1)}.chunk_taps()),
+            .unit_stride = std::max((problem.inner + kTileSide / 2) / kTileSide, 1U)};
+}
+
 Planned plan_resampling(const ResampleProblem& problem, const Target& target) {
     const Board& board = target.board;
     const TensorSpec& output = problem.output;
@@ -62,16 +77,7 @@ Planned plan_resampling(const ResampleProblem& problem, const Target& target) {
     for (std::uint32_t tiles = 1; tiles <= widest; tiles *= 2) {
         candidates.push_back({flag(has_weights), has_device_table, tiles, 0, flag(problem.is_packed)});
     }
-    Args args{.grid_width = board.grid.x,
-              .rows = (output.batches() - 1) * round_up(output.rows(), kTileSide) + output.rows(),
-              .positions = problem.positions,
-              .inner = problem.inner,
-              .source_positions = problem.source_positions,
-              .source_length = problem.source_length,
-              .source_row_tiles = source.page_grid()[1],
-              .faces = ceil_div(output.columns(), kFaceSide),
-              .chunks = ceil_div(problem.taps, candidates.front().chunk_taps()),
-              .unit_stride = std::max((problem.inner + kTileSide / 2) / kTileSide, 1U)};
+    Args args = args_of(problem, board);
     Constants constants = fastest_that_fits(
         candidates, target, [&](const Constants& each) { return mover_cycles(args, each, board); },
         [&](const Constants& each) {
@@ -123,12 +129,21 @@ Stored add_resampling(Lowering& lowering, const Stored& source, const Shape& sha
     const std::optional<Stored> packed =
         resampling.tables.empty() ? std::nullopt : add_packed_rows(lowering, source, reads);
     const ResampleProblem problem{.name = resampling.name,
+                                  .inputs = {source.spec},
+                                  .output = {shape, source.spec.format},
                                   .taps = resampling.taps,
                                   .positions = resampling.positions,
                                   .source_positions = resampling.source_positions,
                                   .source_length = resampling.source_length,
                                   .inner = resampling.inner,
                                   .is_packed = packed.has_value()};
+    const Board& board = lowering.target().board;
+    const Args args = args_of(problem, board);
+    const double cycles = std::min(mover_cycles(args, {flag(problem.taps > 1), 0, 1}, board),
+                                   mover_cycles(args, {flag(problem.taps > 1), 0, 4}, board));
+    if (const std::optional<Stored> banded = add_banded(lowering, source, shape, resampling, cycles)) {
+        return *banded;
+    }
     const auto planner = [=](const Sequence::Specs& specs, const Sequence::Specs& outputs, const Target& target) {
         ResampleProblem placed = problem;
         placed.inputs = specs;
@@ -140,7 +155,7 @@ Stored add_resampling(Lowering& lowering, const Stored& source, const Shape& sha
         inputs.push_back(upload_table(lowering, resampling));
     }
     inputs.insert(inputs.begin(), packed.value_or(source));
-    return lowering.add_step(std::move(inputs), {{shape, source.spec.format}}, planner).front();
+    return lowering.add_step(std::move(inputs), {problem.output}, planner).front();
 }
 
 }  // namespace tilefuse::ops

@@ -97,6 +97,7 @@ private:
         const int32_t width = source_.across.input;
         const uint32_t first = x < 0 ? least(-x, kSegmentPixels) : 0;
         const uint32_t end = x < width ? least(width - x, kSegmentPixels) : 0;
+        const int32_t last_used = source_.across.position(grid_.width - 1, source_.across.kernel - 1);
         const uint32_t line_bytes = grid_.segments * kSegmentBytes;
         const auto rows_from = [&](uint32_t row) {
             return Faces{segment.address + row * kPageBytes, segment.tile_step};
@@ -107,32 +108,32 @@ private:
             }
             const uint32_t line = source_.down.nearest(y);
             if (line != static_cast<uint32_t>(y) && !source_.repeats_edge) {
-                pad(stopover, 0, segment, kSegmentPixels, faces);
+                pad(stopover, 0, 0, segment, kSegmentPixels, faces);
                 continue;
             }
             // Of the pixel in the image's first column, though the cutout may not have it.
             const uint32_t origin = stopover.index_of(line - first_line_) - first_column_;
             if (first > 0) {
-                pad(stopover, origin, segment, first, faces);
+                pad(stopover, origin, first, segment, first, faces);
             }
             stopover.exchange</*ToSegment=*/true>(copier_, origin + x + first, end - first, rows_from(first), 1, faces);
             if (end < kSegmentPixels) {
-                pad(stopover, origin + width - 1, rows_from(end), kSegmentPixels - end, faces);
+                pad(stopover, origin + width - 1, last_used + 1 - x - static_cast<int32_t>(end), rows_from(end),
+                    kSegmentPixels - end, faces);
             }
         }
     }
 
-    /// `edge` is the index of the image's nearest pixel.
-    [[gnu::noinline]] void pad(const Stopover& stopover, uint32_t edge, Faces rows, uint32_t pixels,
+    /// `edge` is the index of the image's nearest pixel. If that is repeated, only the `used` pixels need it.
+    [[gnu::noinline]] void pad(const Stopover& stopover, uint32_t edge, int32_t used, Faces rows, uint32_t pixels,
                                uint32_t faces) const {
-        if (!source_.repeats_edge) {
+        for (; source_.repeats_edge && used > 0 && pixels > 0; --used, --pixels, rows.address += kPageBytes) {
+            copier_.set_size(1);
+            Copier::copy(stopover.faces_at(edge), rows, faces);
+        }
+        if (pixels > 0) {
             copier_.set_size(pixels);
             Copier::copy({padding_, 0, 0}, rows, faces);
-            return;
-        }
-        copier_.set_size(1);
-        for (; pixels > 0; --pixels, rows.address += kPageBytes) {
-            Copier::copy(stopover.faces_at(edge), rows, faces);
         }
     }
 
