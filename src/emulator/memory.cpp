@@ -58,10 +58,14 @@ std::byte* Memory::core_bytes(std::uint32_t core) const { return core_bytes_.get
 
 L1& Memory::l1(std::uint32_t core) {
     CoreMemory& own = cores_[core];
-    std::call_once(own.poisoned, [&] {
-        poison({core_bytes(core), kCoreBytes});
-        own.l1 = L1(core_bytes(core));
-    });
+    // Every transfer comes here, and the flag's own check is a call into the C library.
+    if (!own.is_ready.load(std::memory_order_acquire)) {
+        std::call_once(own.poisoned, [&] {
+            poison({core_bytes(core), kCoreBytes});
+            own.l1 = L1(core_bytes(core));
+            own.is_ready.store(true, std::memory_order_release);
+        });
+    }
     return own.l1;
 }
 

@@ -1,6 +1,7 @@
 // The bytes of an emulated board.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -59,6 +60,7 @@ private:
     /// Each core's thread writes to its own.
     struct alignas(64) CoreMemory {
         std::once_flag poisoned;
+        std::atomic<bool> is_ready = false;
         L1 l1{nullptr};
     };
 

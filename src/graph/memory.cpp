@@ -144,8 +144,8 @@ private:
     /// `wanted`.
     std::uint32_t most_depth(std::size_t step, std::uint32_t wanted) const {
         constexpr double kMostSlowdown = 1.1;
-        constexpr std::array kBudgets{128 * kKiB, 256 * kKiB, 384 * kKiB, 512 * kKiB, 704 * kKiB, 960 * kKiB};
-        const std::uint32_t slight = target_.l1_bytes / 8;
+        constexpr std::array kBudgets{128 * kKiB, 256 * kKiB, 384 * kKiB, 512 * kKiB, 704 * kKiB, 896 * kKiB};
+        const std::uint32_t slight = target_.l1_bytes / 5;
         if (wanted <= slight) {
             return slight;
         }

@@ -10,7 +10,7 @@ namespace {
 
 /// No address, and unlike most other words, so that few values are kept by chance.
 constexpr std::uint32_t kFirstNumber = 0x9D5F0000;
-constexpr std::size_t kLeastFree = 256;
+constexpr std::size_t kLeastFree = 128;
 
 }  // namespace
 

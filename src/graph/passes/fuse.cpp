@@ -102,7 +102,8 @@ const Node* taker_of(const Editor& graph, const Node& norm, const Precisions& pr
     const bool gains = user != nullptr && user->operation == "linear" && user->operand(0) == y && !norm.operands[1] &&
                        !has_option(norm, "cores_per_row") && !strands_sum && !precisions.is_precise(norm) &&
                        !precisions.is_precise(*user) &&
-                       ops::gains_by_norm(graph.shape(y), graph.shape(user->result()).back(), board);
+                       ops::gains_by_norm(graph.shape(y), graph.shape(user->result()).back(),
+                                          precisions.of(*user) == Precision::Fast, board);
     return gains ? user : nullptr;
 }
 

@@ -110,6 +110,7 @@ struct BandedProblem {
 
     double cycles(const Board& board) const {
         constexpr double kItemCycles = 200;
+        constexpr double kInterference = 0.2;
         const double pattern_tiles = rows * sources;
         const double item = std::max(kItemCycles + pattern_tiles * cost::tile_product(fidelity()),
                                      sources * cost::kTransferIssue + cost::kRoundTrip / bands::kBatchItems);
@@ -118,7 +119,8 @@ struct BandedProblem {
             cost::dram_read(pattern_tiles * runs * inputs[1].page_bytes(), board) +
             cost::read(inputs[0].memory, 1.0 * runs * run_items * sources * output.page_bytes(), board) +
             cost::write(output, board);
-        return std::max(run * ceil_div(runs, board.core_count()), moving);
+        const double working = run * ceil_div(runs, board.core_count());
+        return std::max(working, moving) + kInterference * std::min(working, moving);
     }
 };
 
@@ -206,8 +208,6 @@ Array patterns_of(Cut cut, const Shape& shape) {
 
 std::optional<Stored> add_banded(Lowering& lowering, const Stored& source, const Shape& shape,
                                  const Resampling& resampling, double other_cycles) {
-    /// Neither estimate is better than this, and the table and the patterns take memory.
-    constexpr double kLeastGain = 1.25;
     if (source.spec.format != DataFormat::Float16_b || !resampling.tables.empty() ||
         (resampling.taps == 1 && !lowering.is_computed(source))) {
         return std::nullopt;
@@ -222,9 +222,8 @@ std::optional<Stored> add_banded(Lowering& lowering, const Stored& source, const
         if (!cut) {
             break;
         }
-        if (const BandedProblem problem = problem_of(*cut, placed, board);
-            kLeastGain * problem.cycles(board) < other_cycles) {
-            other_cycles = kLeastGain * problem.cycles(board);
+        if (const BandedProblem problem = problem_of(*cut, placed, board); problem.cycles(board) < other_cycles) {
+            other_cycles = problem.cycles(board);
             best = {std::move(*cut), problem};
         }
     }

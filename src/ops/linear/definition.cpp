@@ -10,7 +10,6 @@
 #include "ops/linear/route.h"
 #include "ops/linear/scheme.h"
 #include "ops/linear/turned.h"
-#include "ops/matmul/estimate.h"
 #include "tilefuse/ops/linear.h"
 
 namespace tilefuse::ops {
@@ -193,19 +192,19 @@ Operand add_dense(Lowering& lowering, const Dense& dense, Operands operands, con
     return lowering.result(add_matmul(lowering, route.product, std::move(inputs)), dense.output, dense.arrangement);
 }
 
-bool gains_by_norm(const Shape& input, std::uint32_t outputs, const Board& board) {
+bool gains_by_norm(const Shape& input, std::uint32_t outputs, bool has_short_weights, const Board& board) {
     constexpr std::uint32_t kMostTiles = 32;
+    constexpr std::uint32_t kMostHeldTiles = 256;
     /// Of a norm's own program, beside its launch and its arithmetic.
     constexpr double kMovingCycles = 2000;
     const std::uint32_t k = input.back() / kTileSide;
     const std::uint32_t columns = ceil_div(outputs, kTileSide);
     const double rows = std::ceil(static_cast<double>(element_count(input)) / input.back() / kTileSide);
-    // Unless the weight is small, cores share rows, and each of them takes their norm.
-    const double own_rows = std::ceil(rows / board.core_count());
-    const double repeated_rows = k * columns <= kMostTiles ? 0 : std::ceil(rows / board.grid.x) - own_rows;
-    const double second_phases = cost::tile_product(MathFidelity::LoFi) * rows * k * columns / board.core_count();
-    return input.back() % kTileSide == 0 && k <= kMostTiles &&
-           repeated_rows * norm_cycles(k) + second_phases < cost::kLaunch + kMovingCycles;
+    // Unless the weight is small, cores share rows, and have to hold theirs.
+    const bool is_held = std::min<double>(columns, std::ceil(rows / board.grid.y)) * k <= kMostHeldTiles;
+    const double second_phases =
+        has_short_weights ? cost::tile_product(MathFidelity::LoFi) * rows * k * columns / board.core_count() : 0;
+    return input.back() % kTileSide == 0 && k <= kMostTiles && is_held && second_phases < cost::kLaunch + kMovingCycles;
 }
 
 std::vector<Definition> define_linear() {

@@ -36,8 +36,8 @@ void check_dense(const Use& use, const Shape& output, std::uint32_t outputs, std
 Operand add_dense(Lowering& lowering, const Dense& dense, Operands operands, const Use& use);
 
 /// Whether a linear in bf16 is faster with the option `norm_eps`, which has it take a LayerNorm without a weight of its
-/// input, than after a program for that.
-bool gains_by_norm(const Shape& input, std::uint32_t outputs, const Board& board);
+/// input, than after a program for that. Short weights, in Bfp8_b, could otherwise do with one phase.
+bool gains_by_norm(const Shape& input, std::uint32_t outputs, bool has_short_weights, const Board& board);
 
 /// A linear with no input. After the residual come its parts, each followed by its skip or by nothing.
 Definition define_linear_of_parts();

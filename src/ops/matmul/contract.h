@@ -45,6 +45,7 @@ enum Buffer : std::uint32_t {
     kShift,
     kCentred,
     kFactors,
+    kNormalised,
     // The rooms of panes.
     kImageRoom = kWindowCache,
     kOutputRoom = kWindowStaging,  ///< the results', and then the residual's
@@ -53,13 +54,20 @@ enum Buffer : std::uint32_t {
 /// A team counts its members that have room for a strip, and then the stages that have arrived.
 enum Semaphore : std::uint32_t { kLeftRoom, kLeftArrived, kRightRoom, kRightArrived, kSemaphoreCount };
 
+/// Who takes the LayerNorm of a left strip, which its compute kernel gets in kUnnormalised.
+enum class Norm : std::uint32_t {
+    None,
+    Own,     ///< a core that shares no rows, straight into kLeft
+    Senders  ///< the member of a team that is to send it, which gets it back in kNormalised. The team holds its strips
+};
+
 struct LeftConstants {
     split::Constants parts;
     std::uint32_t builds_terms;    ///< whether compute builds the strips, from runs that each core reads for itself
     std::uint32_t has_windows;     ///< of the one part. Their windows::Geometry follows it in the common arguments
     std::uint32_t splits_windows;  ///< as in Args
-    std::uint32_t normalises;      ///< whether compute takes a LayerNorm of the strips, which arrive in kUnnormalised
-    std::uint32_t has_panes;       ///< of the one part. Their Grid and Source follow it in the common arguments
+    Norm norm;
+    std::uint32_t has_panes;  ///< of the one part. Their Grid and Source follow it in the common arguments
 };
 
 struct RightConstants {
@@ -76,7 +84,7 @@ struct RightMoverConstants {
 struct ComputeConstants {
     split::Constants parts;
     std::uint32_t builds_terms;
-    std::uint32_t normalises;
+    Norm norm;
     RightConstants right;
     std::uint32_t has_residual;
     Routine epilogue;  ///< whose Scalars follow the parts in the common arguments
@@ -207,6 +215,12 @@ struct Seat {
 constexpr Seat seat_in(Team team, std::uint32_t width, std::uint32_t height, std::uint32_t x, std::uint32_t y) {
     const std::uint32_t across = team.across != 0 ? width : 1;
     return {(team.down != 0 ? y * across : 0) + (team.across != 0 ? x : 0), across * (team.down != 0 ? height : 1)};
+}
+
+/// Which member sends a team's strip of that number. Teams start on a diagonal, so that their senders do not crowd one
+/// row or column of the NoC.
+constexpr std::uint32_t sender_of(Team team, Seat seat, std::uint32_t x, std::uint32_t y, std::uint32_t strip) {
+    return ((team.across != 0 ? 0 : x) + (team.down != 0 ? 0 : y) + strip) % seat.count;
 }
 
 /// Calls `visit(step)` for each step of core (x, y). The cores of a team take the same number of steps.

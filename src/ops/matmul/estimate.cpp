@@ -11,6 +11,7 @@ namespace tilefuse::ops {
 namespace {
 
 using contract::matmul::Args;
+using contract::matmul::Norm;
 using contract::matmul::Side;
 
 // Cycles.
@@ -79,9 +80,10 @@ Traffic traffic_of(const Side& side, std::uint32_t panel_tiles, const Product::O
             cost::read(operand.memory, line_bytes * side.tiles / side.panels, board)};
 }
 
-}  // namespace
-
+/// For the engine's LayerNorm of one tile row.
 double norm_cycles(std::uint32_t k_tiles) { return 1500 + 250.0 * k_tiles; }
+
+}  // namespace
 
 double estimate_cycles(const Args& args, const Product& product, const Board& board) {
     // All is for one panel, until the end.
@@ -164,12 +166,14 @@ double estimate_cycles(const Args& args, const Product& product, const Board& bo
     const double finishing = tiles * (product.epilogue_cycles + chip::pack_cycles(tile_bytes(product.output.format))) +
                              pieces * kPieceTurnaround;
     // On the packer's thread the epilogue overlaps the last block, but for its first piece.
+    const Norm norm = norm_of(args, product.normalises);
     const double last_block = multiplying / blocks;
     const double computing =
-        multiplying + (product.building || product.normalises
-                           ? rows * (product.building ? product.building->row_cycles : norm_cycles(product.k)) +
-                                 tiles * product.epilogue_cycles
-                           : std::max(finishing / pieces, finishing - last_block + last_block / (pieces * stages)));
+        multiplying + (norm == Norm::Senders ? ceil_div(rows, left_sharers(args)) * norm_cycles(product.k) : 0) +
+        (product.building || norm == Norm::Own
+             ? rows * (product.building ? product.building->row_cycles : norm_cycles(product.k)) +
+                   tiles * product.epilogue_cycles
+             : std::max(finishing / pieces, finishing - last_block + last_block / (pieces * stages)));
     // A block's first held strip is read only once the last block's have all arrived.
     const double feeding = later_gathering + blocks * std::max((held.strips + 1) * held.strip_cycles,
                                                                streamed.strips * streamed.strip_cycles);

@@ -5,9 +5,6 @@
 
 namespace tilefuse::ops {
 
-/// For the engine's LayerNorm of one tile row.
-double norm_cycles(std::uint32_t k_tiles);
-
 double estimate_cycles(const contract::matmul::Args& args, const Product& product, const Board& board);
 
 }  // namespace tilefuse::ops

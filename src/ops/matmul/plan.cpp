@@ -83,17 +83,20 @@ std::optional<Tiling> tiling_of(const MatmulProblem& problem, const Board& board
 /// Some are declared even if unused, so that products of any size share their binaries.
 void declare_buffers(PlanBuilder& builder, const MatmulProblem& problem, const Tiling& tiling) {
     const schedule::Args& args = tiling.args;
+    const schedule::Norm norm = norm_of(args, problem.norm_eps.has_value());
     const std::uint32_t left_bytes = tile_bytes(problem.term_format);
     const std::uint32_t page_bytes = tiling.panes ? contract::panes::kPageBytes : left_bytes;
     builder.pages(schedule::kLeft, page_bytes,
-                  (problem.norm_eps ? args.rows.group : args.rows.slots) * args.rows.slot_tiles, problem.term_format);
+                  (norm == schedule::Norm::Own ? 1 : args.rows.slots) * args.rows.slot_tiles, problem.term_format);
     if (tiling.panes) {
         const RoomBytes rooms = room_bytes(args, *tiling.panes);
         builder.tiles(schedule::kImageRoom, problem.term_format, rooms.image / left_bytes);
         builder.tiles(schedule::kOutputRoom, problem.term_format, rooms.output / left_bytes);
     }
     if (problem.norm_eps) {
-        builder.tiles(schedule::kUnnormalised, problem.term_format, args.rows.slots * args.rows.slot_tiles);
+        builder.tiles(schedule::kUnnormalised, problem.term_format,
+                      (norm == schedule::Norm::Own ? args.rows.slots : 1) * args.rows.slot_tiles);
+        builder.tiles(schedule::kNormalised, problem.term_format, norm == schedule::Norm::Own ? 1 : args.k_tiles);
         builder.tiles(schedule::kShift, problem.term_format, 1);
         builder.tiles(schedule::kCentred, DataFormat::Float32, args.k_tiles);
         builder.tiles(schedule::kFactors, DataFormat::Float32, 2);
@@ -186,16 +189,17 @@ Planned plan_matmul(const MatmulProblem& problem, const Target& target) {
     declare_buffers(builder, problem, *tiling);
 
     // NoC 0 reads DRAM faster and NoC 1 writes it faster, so the held operand, whose kernel writes, takes NoC 1.
+    const schedule::Norm norm = norm_of(args, problem.norm_eps.has_value());
     const bool holds_left = args.holds_left != 0;
     const split::Constants part_constants{static_cast<std::uint32_t>(parts.size()), problem.left_terms};
     const schedule::RightConstants right{panes ? problem.windows->geometry.taps() : problem.right_terms,
                                          flag(problem.right_is == MatmulProblem::Right::TransposedActivation)};
-    KernelBuilder& left = builder.data_movement("matmul/kernels/left.cpp", holds_left ? kWriterConfig : kReaderConfig)
-                              .tensors(left_slots)
-                              .constants(schedule::LeftConstants{
-                                  part_constants, flag(problem.builds_terms), flag(windows.has_value()),
-                                  args.splits_windows, flag(problem.norm_eps.has_value()), flag(panes.has_value())})
-                              .common_args(args, parts);
+    KernelBuilder& left =
+        builder.data_movement("matmul/kernels/left.cpp", holds_left ? kWriterConfig : kReaderConfig)
+            .tensors(left_slots)
+            .constants(schedule::LeftConstants{part_constants, flag(problem.builds_terms), flag(windows.has_value()),
+                                               args.splits_windows, norm, flag(panes.has_value())})
+            .common_args(args, parts);
     if (windows) {
         builder.tiles(schedule::kWindowCache, image_format, cache_tiles);
         builder.tiles(schedule::kWindowStaging, image_format, 2 * staging_tiles);
@@ -215,9 +219,8 @@ Planned plan_matmul(const MatmulProblem& problem, const Target& target) {
                      {.math_fidelity = problem.fidelity, .fp32_dest_acc_en = true, .bfp8_pack_precise = true})
             .with_own_routines(problem.epilogue.has_own_routines() || problem.norm_eps)
             .constants(schedule::ComputeConstants{
-                part_constants, flag(problem.builds_terms), flag(problem.norm_eps.has_value()), right,
-                args.has_residual, problem.epilogue.routine, flag(problem.output.format == DataFormat::Float32),
-                panes ? panes->source.across.kernel : 0})
+                part_constants, flag(problem.builds_terms), norm, right, args.has_residual, problem.epilogue.routine,
+                flag(problem.output.format == DataFormat::Float32), panes ? panes->source.across.kernel : 0})
             .common_args(args, parts)
             .more_common_args(problem.epilogue.scalars);
     if (panes) {

@@ -75,6 +75,9 @@ Tiling with_buffers(Args args, const Product& product) {
     held.group = ceil_div(holds_left ? panel_rows : panel_columns, held.strip);
     held.slots = (has_blocks ? 2 : 1) * held.group;
     held.look_ahead = std::min(held.group - 1, kMostLookAhead);
+    if (product.normalises && holds_left) {
+        held.round = std::min({left_sharers(args), held.group, contract::matmul::kLongestRound});
+    }
     streamed.group = 1;
     streamed.look_ahead = kStreamedSlots - 2;
     // Compute is its own producer when it builds the terms.
@@ -101,7 +104,7 @@ std::uint64_t l1_bytes_of(const Tiling& tiling, const Product& product) {
     const auto [image_room, output_room] = product.panes != nullptr ? room_bytes(args, *product.panes) : RoomBytes{};
     return std::uint64_t{args.rows.slots} * args.rows.slot_tiles * product.left_page_bytes() + image_room +
            output_room + bytes(1, args.ones_tiles(), product.left.format) +
-           (product.normalises ? bytes(args.rows.group + 2, args.k_tiles + 2, DataFormat::Float16_b) : 0) +
+           (product.normalises ? bytes(3 + args.holds_left, args.k_tiles + 2, DataFormat::Float16_b) : 0) +
            bytes(args.columns.slots, args.columns.slot_tiles, product.right.format) +
            bytes(1, args.sum_tiles, DataFormat::Float32) +
            bytes(tiling.result_slots, args.piece_tiles(), product.output.format) +
@@ -190,7 +193,9 @@ private:
         for (const std::uint32_t k_block : k_blocks_) {
             args.k_block = k_block;
             for (args.holds_left = 0; args.holds_left <= (product_.building ? 0 : 1); ++args.holds_left) {
-                try_panels(args);
+                if (!product_.normalises || args.holds_left != 0 || left_sharers(args) == 1) {
+                    try_panels(args);
+                }
             }
         }
     }

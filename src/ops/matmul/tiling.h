@@ -63,6 +63,11 @@ inline std::uint32_t team_size(const contract::matmul::Args& args, contract::mat
 
 inline std::uint32_t left_sharers(const contract::matmul::Args& args) { return team_size(args, args.left_sharers()); }
 
+inline contract::matmul::Norm norm_of(const contract::matmul::Args& args, bool normalises) {
+    using enum contract::matmul::Norm;
+    return !normalises ? None : args.holds_left != 0 ? Senders : Own;
+}
+
 /// The most rows and columns of the output that a core has.
 inline std::uint32_t own_rows(const contract::matmul::Args& args) {
     return ceil_div(args.rows.tiles, team_size(args, args.columns.team));

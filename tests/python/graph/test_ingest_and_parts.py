@@ -45,7 +45,7 @@ def test_a_uint8_image_enters_through_the_ingest(device, image, size, stride, pr
     model = Model()
     y = model.conv(image(model), 16, size, stride, pads=[0 if size == stride else size // 2] * 4)
     names = model.check(device, y, precision=precision, tolerance=TOLERANCES[precision])
-    assert names == ["image_to_patches", "conv2d"] + ["rearrange"] * ((size, stride, precision) == (3, 2, "default"))
+    assert names == ["image_to_patches", "conv2d"]
 
 
 @pytest.mark.parametrize(

@@ -103,10 +103,12 @@ def test_a_small_transformer_layer_is_five_programs(device, form, opset, batch):
         (700, 96, 2200, ["linear"]),
         (7100, 128, 64, ["linear"]),
         (37, 72, 40, ["layernorm", "linear"]),
-        (1500, 512, 160, ["layernorm", "linear"]),
+        (1500, 512, 160, ["linear"]),
+        (4000, 256, 700, ["linear"]),
+        (6000, 512, 640, ["layernorm", "linear"]),
     ],
 )
-def test_a_linear_takes_a_norm_unless_many_cores_would_repeat_it(device, rows, width, outputs, names):
+def test_a_linear_takes_a_norm_unless_its_cores_could_not_hold_their_rows(device, rows, width, outputs, names):
     model = Model()
     x = model.input(values=rounded(model.gaussian(rows, width) + model.gaussian(rows, 1, scale=30)))
     assert model.check(device, model.linear(model.norm(x), outputs)) == names

@@ -76,16 +76,45 @@ HWY_INLINE Floats multiply_in_floats(Ints src_a, Ints src_b, uint32_t phases, Fl
     return dest;
 }
 
+/// Whether each value is zero or within 2^powers of 1, either way.
+HWY_INLINE bool is_ordinary(const Tile& tile, uint32_t kept_bits, int powers) {
+    Ints largest = hn::Zero(kInts);
+    auto below_least = hn::Set(kUnsigned, ~0U);  // Less one, a zero is the largest of all.
+    HWY_UNROLL(4)
+    for (size_t index = 0; index < kTileElements; index += kLanes) {
+        const Ints magnitudes = load(&tile.bits[index]) & ints(kept_bits & kMagnitudeMask);
+        largest = hn::Max(largest, magnitudes);
+        below_least = hn::Min(below_least, hn::BitCast(kUnsigned, magnitudes - ints(1)));
+    }
+    return none_negative(range_margins(largest, -powers, powers) |
+                         range_margins(hn::BitCast(kInts, below_least) + ints(1), -powers, powers));
+}
+
 template <DestWidth kWidth, bool kMultiplies>
 void combine_tiles(const Tile& src_a, const Tile& src_b, const ElementwiseOptions& options, Tile& dest) {
     const Ints in_source = ints(precision_mask(Precision::Tf32));
     const Ints flip = ints(options.operation == Elementwise::Subtract ? kSignBit : 0);
     const uint32_t phases = phase_count(options.matrix.fidelity);
-    const auto in_floats = [&](Ints bits_a, Ints bits_b, Ints held, bool dest_is_zero) HWY_ATTR {
-        return as_ints(kMultiplies ? multiply_in_floats<kWidth>(bits_a, bits_b, phases, as_floats(held), dest_is_zero)
+    const auto in_floats = [&](Ints bits_a, Ints bits_b, Ints held, bool dest_is_zero, uint32_t count) HWY_ATTR {
+        return as_ints(kMultiplies ? multiply_in_floats<kWidth>(bits_a, bits_b, count, as_floats(held), dest_is_zero)
                                    : add_in_floats<kWidth>(bits_a, bits_b, as_floats(held), dest_is_zero));
     };
     const bool accumulates = options.accumulate;
+    // Without a branch, the long chains of several vectors overlap.
+    const auto whole_tile = [&](auto adds_to_dest, auto count) HWY_ATTR {
+        HWY_UNROLL(2)
+        for (size_t index = 0; index < kTileElements; index += kLanes) {
+            store(in_floats(load(&src_a.bits[index]) & in_source, (load(&src_b.bits[index]) & in_source) ^ flip,
+                            load(&dest.bits[index]), !adds_to_dest, count),
+                  &dest.bits[index]);
+        }
+    };
+    const uint32_t kept = precision_mask(Precision::Tf32);
+    if ((!kMultiplies || phases == 2) && is_ordinary(src_a, kept, kOperandPowers) &&
+        is_ordinary(src_b, kept, kOperandPowers) && (!accumulates || is_ordinary(dest, ~0U, kDestPowers))) {
+        const std::integral_constant<uint32_t, 2> two;
+        return accumulates ? whole_tile(std::true_type(), two) : whole_tile(std::false_type(), two);
+    }
     for (size_t index = 0; index < kTileElements; index += kLanes) {
         const Ints bits_a = load(&src_a.bits[index]) & in_source;
         const Ints bits_b = (load(&src_b.bits[index]) & in_source) ^ flip;
@@ -93,9 +122,9 @@ void combine_tiles(const Tile& src_a, const Tile& src_b, const ElementwiseOption
         const Ints margins = range_margins(bits_a, -kOperandPowers, kOperandPowers) |
                              range_margins(bits_b, -kOperandPowers, kOperandPowers);
         const bool dest_is_zero = !accumulates || hn::AllTrue(kInts, is_zero(held));
-        const bool is_ordinary =
+        const bool is_in_range =
             none_negative(dest_is_zero ? margins : margins | range_margins(held, -kDestPowers, kDestPowers));
-        store(HWY_LIKELY(is_ordinary) ? in_floats(bits_a, bits_b, held, dest_is_zero)
+        store(HWY_LIKELY(is_in_range) ? in_floats(bits_a, bits_b, held, dest_is_zero, phases)
                                       : combine_in_integers(bits_a, bits_b, options, held),
               &dest.bits[index]);
     }

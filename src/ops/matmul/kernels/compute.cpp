@@ -15,7 +15,7 @@ using matmul::kRight;
 
 constexpr auto kConstants = constants<matmul::ComputeConstants>();
 constexpr bool kBuildsTerms = kConstants.builds_terms != 0;
-constexpr bool kNormalises = kConstants.normalises != 0;
+constexpr bool kNormalises = kConstants.norm == matmul::Norm::Own;
 constexpr uint32_t kLeftTerms = kConstants.parts.terms;
 constexpr uint32_t kRightTerms = kConstants.right.terms;
 constexpr uint32_t kTapColumns = kConstants.tap_columns;
@@ -49,8 +49,8 @@ public:
             cb_push_back(kPartialSums, args_.sum_tiles);
             cb_wait_front(kPartialSums, args_.sum_tiles);
         }
-        for (uint32_t strip = 0; kNormalises && holds_left && strip < held.group; ++strip) {
-            normalise_strip(args_, strip < step.rows.count);
+        if constexpr (kConstants.norm == matmul::Norm::Senders) {
+            normalise_for_team(step.rows.count);
         }
         uint32_t first_sum = 0;
         matmul::for_each_piece(args_, step, [&](const matmul::Piece& piece) {
@@ -60,8 +60,8 @@ public:
                                                                                   args_.rows.slot_tiles);
                 }
             }
-            if (kNormalises && !holds_left && piece.held_strip == 0) {
-                normalise_strip(args_, /*is_used=*/true);
+            if (kNormalises && piece.held_strip == 0) {
+                normalise_strip<kLeft>(args_);
             }
             const uint32_t held_tile = piece.held_strip * held.slot_tiles;
             const Span sums{first_sum, rows_of(piece) * piece.columns.count};
@@ -84,6 +84,19 @@ public:
 
 private:
     uint32_t rows_of(const matmul::Piece& piece) const { return kTapColumns > 0 ? args_.depth : piece.rows.count; }
+
+    /// The first strip comes only after the last step's results have been written, so the pack thread has left the
+    /// SFPU.
+    void normalise_for_team(uint32_t strips) {
+        const uint32_t x = get_absolute_logical_x();
+        const uint32_t y = get_absolute_logical_y();
+        const matmul::Seat seat = matmul::seat_in(args_.rows.team, args_.width, args_.height, x, y);
+        for (; strips > 0; --strips) {
+            if (matmul::sender_of(args_.rows.team, seat, x, y, left_strips_++) == seat.index) {
+                normalise_strip<matmul::kNormalised>(args_);
+            }
+        }
+    }
 
     void make_piece(const matmul::Step& step, const matmul::Piece& piece, Span sums, uint32_t left_tile,
                     uint32_t right_tile) const {
@@ -158,6 +171,7 @@ private:
 
     const matmul::Args& args_;
     uint32_t k_stage_;  // all of a block, once the opening strips are over
+    uint32_t left_strips_ = 0;
     panes::Taps taps_;
 };
 

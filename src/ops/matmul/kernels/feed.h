@@ -30,8 +30,7 @@ public:
                 team.across ? args.width : 1, team.down ? args.height : 1},
           stream_(team_, room, arrived),
           seat_(matmul::seat_in(team, args.width, args.height, get_absolute_logical_x(), get_absolute_logical_y())),
-          // Teams start on a diagonal, so that their senders do not crowd one row or column of the NoC.
-          first_sender_(team_.x + team_.y) {}
+          first_sender_(matmul::sender_of(team, seat_, get_absolute_logical_x(), get_absolute_logical_y(), 0)) {}
 
     /// Delivers a step's strips of `lines`, which are rows or columns with `terms` pages for each tile of K. On a
     /// sender, `start(address, strip, k)` starts the reads of a stage and returns its size in bytes, and

@@ -136,9 +136,39 @@ void move_panes(const matmul::Args& args) {
     move_operand(args, feed, deliver, [&](const matmul::Step& step) { write_panes(args, grid, step); });
 }
 
+/// A sender has its own compute kernel normalise each strip first.
+template <uint32_t Raw = matmul::kUnnormalised, uint32_t Normalised = matmul::kNormalised>
+struct NormalisedSource {
+    static void begin(uint32_t /*k*/, Span /*own_rows*/) {}
+
+    void start(uint32_t address, Span rows, Span k) const {
+        constexpr uint32_t kTileBytes = get_tile_size(Normalised);
+        if (k.first == 0) {
+            cb_reserve_back(Raw, tiles);
+            start_parts(get_write_ptr(Raw), rows, {0, tiles});
+            noc_async_read_barrier();
+            cb_push_back(Raw, tiles);
+            cb_wait_front(Normalised, tiles);
+        }
+        noc_async_read(get_noc_addr(get_read_ptr(Normalised) + k.first * kTileBytes), address, k.count * kTileBytes);
+    }
+
+    void tidy(uint32_t /*address*/, Span /*rows*/, Span k) const {
+        if (k.end() == tiles) {
+            cb_pop_front(Normalised, tiles);
+        }
+    }
+
+    static void send_runs(Span /*rows*/, Span /*k*/) {}
+
+    const uint32_t tiles = common_args<matmul::Args>().k_tiles;
+};
+
 void kernel_main() {
     const auto args = common_args<matmul::Args>();
-    std::conditional_t<kConstants.has_windows != 0, WindowsSource<>, PartsSource> source;
+    std::conditional_t<kConstants.has_windows != 0, WindowsSource<>,
+                       std::conditional_t<kConstants.norm == matmul::Norm::Senders, NormalisedSource<>, PartsSource>>
+        source;
     const auto rows_of = [&](const matmul::Step& step) {
         return Span{step.batch * args.rows.batch_step + step.rows.first, step.rows.count};
     };
@@ -155,7 +185,7 @@ void kernel_main() {
             for_each_chunk(step.rows, args.rows.strip, [&](Span rows) { source.start(0, rows, step.k); });
         });
     } else {
-        constexpr uint32_t kFed = kConstants.normalises ? matmul::kUnnormalised : matmul::kLeft;
+        constexpr uint32_t kFed = kConstants.norm == matmul::Norm::Own ? matmul::kUnnormalised : matmul::kLeft;
         Feed feed(args, args.rows, args.rows.team, args.holds_left, kFed, get_tile_size(kFed), matmul::kLeftRoom,
                   matmul::kLeftArrived);
         move_operand(
