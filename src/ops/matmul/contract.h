@@ -10,6 +10,10 @@
 // Between blocks the sums stay in L1, in fp32. A stack of small products needs no teams: its panels are dealt out
 // whole.
 //
+// A product with few tiles of output would leave most cores idle, and all of its weight to the few others to read. So K
+// may instead be cut into *slices*, one for each row of cores. A core then makes its slice's sums of one panel in one
+// block. The pieces are dealt round each column of cores, and a piece's owner adds its sums up and finishes it.
+//
 // Compute has nothing to do until the opening strips are there: a core's first streamed strip, and the held ones that
 // it meets. So those come in stages along K, and their products start with the first stage.
 //
@@ -46,13 +50,14 @@ enum Buffer : std::uint32_t {
     kCentred,
     kFactors,
     kNormalised,
+    kGathered,  ///< fp32: for each piece that the core owns, the sums of each slice
     // The rooms of panes.
     kImageRoom = kWindowCache,
     kOutputRoom = kWindowStaging,  ///< the results', and then the residual's
 };
 
 /// A team counts its members that have room for a strip, and then the stages that have arrived.
-enum Semaphore : std::uint32_t { kLeftRoom, kLeftArrived, kRightRoom, kRightArrived, kSemaphoreCount };
+enum Semaphore : std::uint32_t { kLeftRoom, kLeftArrived, kRightRoom, kRightArrived, kSumsArrived, kSemaphoreCount };
 
 /// Who takes the LayerNorm of a left strip, which its compute kernel gets in kUnnormalised.
 enum class Norm : std::uint32_t {
@@ -68,6 +73,7 @@ struct LeftConstants {
     std::uint32_t splits_windows;  ///< as in Args
     Norm norm;
     std::uint32_t has_panes;  ///< of the one part. Their Grid and Source follow it in the common arguments
+    std::uint32_t has_slices;
 };
 
 struct RightConstants {
@@ -79,6 +85,7 @@ struct RightMoverConstants {
     RightConstants right;
     std::uint32_t spreads_windows;  ///< as in Args. Their windows::Geometry then follows that
     std::uint32_t has_panes;        ///< or else their Grid does
+    std::uint32_t has_slices;
 };
 
 struct ComputeConstants {
@@ -90,6 +97,7 @@ struct ComputeConstants {
     Routine epilogue;  ///< whose Scalars follow the parts in the common arguments
     std::uint32_t fp32_results;
     std::uint32_t tap_columns;  ///< of panes, or 0. Their Taps follow the Scalars
+    std::uint32_t has_slices;
 };
 
 /// Terms shrink with their number, so a product of two late ones is left out.
@@ -147,7 +155,7 @@ struct Step {
     Span rows;
     Span columns;
     Span k;
-    bool is_first;
+    bool is_first;  ///< of the panel's blocks on this core
     bool is_last;
     bool opens;  ///< whether it is the core's first
     /// A core that only fills up the rectangle repeats another's work, to keep in step with its team, and writes
@@ -159,6 +167,7 @@ struct Step {
 struct Args {
     std::uint32_t width;  ///< of the rectangle of cores
     std::uint32_t height;
+    std::uint32_t left;  ///< its first column, from which the contract counts x
     Side rows;
     Side columns;
     std::uint32_t batches;  ///< products in the stack
@@ -188,8 +197,7 @@ struct Args {
         std::uint32_t eps_bits;
     } norm;
     std::uint32_t depth;
-    /// Whether each core of the left operand's team stages its panes for itself, which saves the multicasts.
-    std::uint32_t stages_alone;
+    std::uint32_t slices;
 
     /// The page of a column's first tile, in the output or a right operand, whose matrices have so many tile rows.
     constexpr std::uint32_t page_of(std::uint32_t column, std::uint32_t tile_rows) const {
@@ -203,7 +211,9 @@ struct Args {
     constexpr bool has_teams() const { return rows.team.across != 0 || columns.team.across != 0; }
     constexpr std::uint32_t panels() const { return batches * rows.panels * columns.panels; }
     constexpr std::uint32_t piece_tiles() const { return rows.strip * depth * columns.strip; }
-    constexpr Team left_sharers() const { return stages_alone != 0 ? Team{} : rows.team; }
+    constexpr std::uint32_t gathered_tiles() const {
+        return divide_up(sum_tiles / piece_tiles(), slices) * slices * piece_tiles();
+    }
 };
 
 /// One core's place among the cores of a team.
@@ -242,14 +252,16 @@ constexpr void for_each_step(const Args& args, std::uint32_t x, std::uint32_t y,
     own_columns = own_columns.count == 0 ? Span{own_columns.first - 1, 1} : own_columns;
     const Span panels = args.has_teams() ? Span{0, args.panels()}
                                          : share_of(args.panels(), args.width * args.height, y * args.width + x);
+    const Span slice = args.slices > 1 ? share_of(args.k_tiles, args.slices, y) : Span{0, args.k_tiles};
     for (std::uint32_t index = panels.first; index < panels.end(); ++index) {
         const std::uint32_t row_panel = index / args.columns.panels;
         const std::uint32_t batch = row_panel / args.rows.panels;
         const Span rows = panel(own_rows, args.rows, row_panel - batch * args.rows.panels);
         const Span columns = panel(own_columns, args.columns, index - row_panel * args.columns.panels);
-        for_each_chunk({0, args.k_tiles}, args.k_block, [&](Span k) {
-            visit(Step{batch, rows, columns, k, k.first == 0, k.end() == args.k_tiles,
-                       index == panels.first && k.first == 0, is_spare});
+        for_each_chunk(slice, args.k_block, [&](Span k) {
+            const bool is_first = k.first == slice.first;
+            visit(Step{batch, rows, columns, k, is_first, k.end() == slice.end(), index == panels.first && is_first,
+                       is_spare});
         });
     }
 }
@@ -273,6 +285,17 @@ constexpr void for_each_piece(const Args& args, const Step& step, const Visit& v
             visit(
                 Piece{holds_left ? inner : outer, holds_left ? outer : inner, held_strip++, inner.end() == held.end()});
         });
+    });
+}
+
+/// The same for those that the core in row `y` finishes.
+template <bool HasSlices, class Visit>
+constexpr void for_each_own_piece(const Args& args, const Step& step, std::uint32_t y, const Visit& visit) {
+    for_each_piece(args, step, [&](const Piece& piece) {
+        if (!HasSlices || y-- == 0) {
+            y = args.slices - 1;
+            visit(piece);
+        }
     });
 }
 

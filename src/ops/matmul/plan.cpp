@@ -105,6 +105,9 @@ void declare_buffers(PlanBuilder& builder, const MatmulProblem& problem, const T
     builder.tiles(schedule::kResults, problem.output.format, tiling.result_slots * args.piece_tiles());
     builder.pages(schedule::kOnes, page_bytes, args.ones_tiles() * left_bytes / page_bytes, problem.term_format);
     builder.exact_tiles(schedule::kPartialSums, DataFormat::Float32, args.sum_tiles);
+    if (args.slices > 1) {
+        builder.tiles(schedule::kGathered, DataFormat::Float32, args.gathered_tiles());
+    }
     builder.tiles(schedule::kResidual, DataFormat::Float16_b,
                   problem.residual ? args.residual_slots() * args.piece_tiles() : 1);
     if (problem.residual) {
@@ -138,6 +141,14 @@ schedule::RowOrder row_order(const schedule::Args& args, const MatmulProblem& pr
         return {};
     }
     return {args.rows.tiles / line_tiles, line_tiles, band_tiles};
+}
+
+/// DRAM lies in two columns of the chip, and NoC 0 takes what is read along their rows first. Cores that all stand
+/// between the two would get it all over the same links, so a rectangle lies across the second column, as evenly as it
+/// can.
+std::uint32_t first_column(std::uint32_t width, const Board& board) {
+    constexpr std::uint32_t kColumnsBetween = 7;
+    return std::min(kColumnsBetween - width / 2, board.grid.x - width);
 }
 
 /// What the choice of a tiling leaves to the engine's operands.
@@ -177,8 +188,9 @@ Planned plan_matmul(const MatmulProblem& problem, const Target& target) {
     schedule::Args& args = tiling->args;
     const std::optional<Panes>& panes = tiling->panes;
     complete(args, problem);
+    args.left = first_column(args.width, target.board);
 
-    PlanBuilder builder(problem.name, target, {{{0, 0}, {args.width - 1, args.height - 1}}});
+    PlanBuilder builder(problem.name, target, {{{args.left, 0}, {args.left + args.width - 1, args.height - 1}}});
     std::vector<std::uint32_t> left_slots{schedule::kOutputSlot, schedule::kResidualSlot};
     const std::vector<split::Part> parts = declare_parts(builder, problem.parts, left_slots);
     builder.input(schedule::kRightSlot, problem.right);
@@ -190,6 +202,7 @@ Planned plan_matmul(const MatmulProblem& problem, const Target& target) {
 
     // NoC 0 reads DRAM faster and NoC 1 writes it faster, so the held operand, whose kernel writes, takes NoC 1.
     const schedule::Norm norm = norm_of(args, problem.norm_eps.has_value());
+    const std::uint32_t has_slices = flag(args.slices > 1);
     const bool holds_left = args.holds_left != 0;
     const split::Constants part_constants{static_cast<std::uint32_t>(parts.size()), problem.left_terms};
     const schedule::RightConstants right{panes ? problem.windows->geometry.taps() : problem.right_terms,
@@ -198,7 +211,7 @@ Planned plan_matmul(const MatmulProblem& problem, const Target& target) {
         builder.data_movement("matmul/kernels/left.cpp", holds_left ? kWriterConfig : kReaderConfig)
             .tensors(left_slots)
             .constants(schedule::LeftConstants{part_constants, flag(problem.builds_terms), flag(windows.has_value()),
-                                               args.splits_windows, norm, flag(panes.has_value())})
+                                               args.splits_windows, norm, flag(panes.has_value()), has_slices})
             .common_args(args, parts);
     if (windows) {
         builder.tiles(schedule::kWindowCache, image_format, cache_tiles);
@@ -208,7 +221,7 @@ Planned plan_matmul(const MatmulProblem& problem, const Target& target) {
     KernelBuilder& right_mover =
         builder.data_movement("matmul/kernels/right.cpp", holds_left ? kReaderConfig : kWriterConfig)
             .tensors({schedule::kOutputSlot, schedule::kRightSlot, schedule::kResidualSlot})
-            .constants(schedule::RightMoverConstants{right, args.splits_windows, flag(panes.has_value())})
+            .constants(schedule::RightMoverConstants{right, args.splits_windows, flag(panes.has_value()), has_slices})
             .common_args(args);
     if (args.splits_windows != 0) {
         right_mover.more_common_args(windows->geometry);
@@ -218,9 +231,10 @@ Planned plan_matmul(const MatmulProblem& problem, const Target& target) {
             .compute("matmul/kernels/compute.cpp",
                      {.math_fidelity = problem.fidelity, .fp32_dest_acc_en = true, .bfp8_pack_precise = true})
             .with_own_routines(problem.epilogue.has_own_routines() || problem.norm_eps)
-            .constants(schedule::ComputeConstants{
-                part_constants, flag(problem.builds_terms), norm, right, args.has_residual, problem.epilogue.routine,
-                flag(problem.output.format == DataFormat::Float32), panes ? panes->source.across.kernel : 0})
+            .constants(schedule::ComputeConstants{part_constants, flag(problem.builds_terms), norm, right,
+                                                  args.has_residual, problem.epilogue.routine,
+                                                  flag(problem.output.format == DataFormat::Float32),
+                                                  panes ? panes->source.across.kernel : 0, has_slices})
             .common_args(args, parts)
             .more_common_args(problem.epilogue.scalars);
     if (panes) {

@@ -48,26 +48,24 @@ CoreCoord rectangle_for(const Product& product, Team left_team, CoreCoord grid) 
 }
 
 std::uint32_t stages_of(const Args& args, const Product& product) {
-    const std::uint32_t left_tiles = args.rows.slot_tiles * product.left_page_bytes() / tile_bytes(product.left.format);
-    // A transaction counts so many reads at most. Gathering takes more, unless its copies come after the transactions.
-    constexpr std::uint32_t kMostReads = 255;
-    const bool counts_reads = !product.is_gathered() || (product.panes != nullptr && left_sharers(args) == 1 &&
-                                                         args.k_block * product.panes->source.room.bytes <=
-                                                             kMostReads * tile_bytes(product.left.format));
-    return std::clamp(std::max(left_tiles, args.columns.slot_tiles) / kLeastStageTiles, 1U,
-                      counts_reads ? kMostStages : 1);
+    const std::uint32_t tiles = std::max(product.is_gathered() ? 0 : args.rows.slot_tiles, args.columns.slot_tiles);
+    return std::clamp(tiles / kLeastStageTiles, 1U, kMostStages);
 }
 
 /// Works out the buffers of a candidate whose cuts are set.
 Tiling with_buffers(Args args, const Product& product) {
     const std::uint32_t panel_rows = ceil_div(own_rows(args), args.rows.panels);
     const std::uint32_t panel_columns = ceil_div(own_columns(args), args.columns.panels);
-    const bool has_blocks = args.k_block < args.k_tiles;
+    const bool has_blocks = args.slices == 1 && args.k_block < args.k_tiles;
     const std::uint32_t k_pages = product.panes != nullptr ? product.panes->source.pages : product.left.terms;
     args.rows.slot_tiles = (args.k_block * k_pages + args.has_left_bias) * args.rows.strip;
     args.columns.slot_tiles = (args.k_block * product.right.terms + args.has_bias) * args.columns.strip;
     args.k_stage = ceil_div(args.k_block, stages_of(args, product));
     args.sum_tiles = has_blocks ? panel_rows * args.depth * panel_columns : 1;
+    if (args.slices > 1) {
+        args.sum_tiles =
+            ceil_div(panel_rows, args.rows.strip) * ceil_div(panel_columns, args.columns.strip) * args.piece_tiles();
+    }
 
     const bool holds_left = args.holds_left != 0;
     Side& held = holds_left ? args.rows : args.columns;
@@ -84,7 +82,7 @@ Tiling with_buffers(Args args, const Product& product) {
     streamed.slots = product.building ? 1 : kStreamedSlots;
     if (product.is_gathered() && !product.building && !holds_left) {
         const std::uint32_t strips =
-            ceil_div(panel_rows, args.rows.strip) * ceil_div(args.k_tiles, args.k_block) * args.panels();
+            ceil_div(panel_rows, args.rows.strip) * ceil_div(args.k_tiles, args.k_block * args.slices) * args.panels();
         streamed.round = std::min({left_sharers(args), strips, contract::matmul::kLongestRound});
         streamed.slots = std::max(streamed.slots, std::min(2 * streamed.round, strips));
         streamed.slots = left_sharers(args) == 1 ? 2 : streamed.slots;
@@ -106,7 +104,7 @@ std::uint64_t l1_bytes_of(const Tiling& tiling, const Product& product) {
            output_room + bytes(1, args.ones_tiles(), product.left.format) +
            (product.normalises ? bytes(3 + args.holds_left, args.k_tiles + 2, DataFormat::Float16_b) : 0) +
            bytes(args.columns.slots, args.columns.slot_tiles, product.right.format) +
-           bytes(1, args.sum_tiles, DataFormat::Float32) +
+           bytes(1, args.sum_tiles + (args.slices > 1 ? args.gathered_tiles() : 0), DataFormat::Float32) +
            bytes(tiling.result_slots, args.piece_tiles(), product.output.format) +
            bytes(product.has_residual ? args.residual_slots() : 0, args.piece_tiles(), DataFormat::Float16_b) +
            (product.building ? product.building->buffer_bytes : 0);
@@ -143,8 +141,11 @@ public:
         for (const Team team : kLeftTeams) {
             const CoreCoord size = rectangle_for(product_, team, board_.grid);
             try_teams(size, team, {1 - team.across, 1 - team.down});
-            if (product_.panes != nullptr && team.across + team.down > 0) {
-                try_teams(size, team, {1 - team.across, 1 - team.down}, /*stages_alone=*/true);
+        }
+        for (std::uint32_t slices = 2; gains_by_slices() && slices <= std::min(board_.grid.y, product_.k); ++slices) {
+            const CoreCoord size{rectangle_for(product_, {1, 0}, board_.grid).x, slices};
+            if (ceil_div(product_.k, slices) < ceil_div(product_.k, slices - 1)) {
+                try_teams(size, {1, 0}, {0, 0}, slices);
             }
         }
         if (product_.batches > 1) {
@@ -158,7 +159,15 @@ public:
     }
 
 private:
-    void try_teams(CoreCoord size, Team left, Team right, bool stages_alone = false) {
+    /// Whether it may: the rows are few, and the result is no finer than the sums of slices.
+    bool gains_by_slices() const {
+        constexpr std::uint32_t kMostRows = 16;
+        return product_.rows * product_.depth() <= kMostRows && product_.batches == 1 && !product_.building &&
+               !product_.normalises && !product_.has_left_bias && product_.window_cycles == 0 &&
+               product_.output.format != DataFormat::Float32;
+    }
+
+    void try_teams(CoreCoord size, Team left, Team right, std::uint32_t slices = 1) {
         try_strips({.width = size.x,
                     .height = size.y,
                     .rows = {.team = left, .tiles = product_.rows},
@@ -173,7 +182,7 @@ private:
                                         ? 1U
                                         : 0U,
                     .depth = product_.depth(),
-                    .stages_alone = stages_alone ? 1U : 0U});
+                    .slices = slices});
     }
 
     void try_strips(Args args) {
@@ -190,6 +199,14 @@ private:
     }
 
     void try_blocks(Args args) {
+        if (args.slices > 1) {
+            args.k_block = ceil_div(args.k_tiles, args.slices);
+            args.rows.panels = args.columns.panels = 1;
+            for (args.holds_left = 0; args.holds_left <= 1; ++args.holds_left) {
+                consider(with_buffers(args, product_));
+            }
+            return;
+        }
         for (const std::uint32_t k_block : k_blocks_) {
             args.k_block = k_block;
             for (args.holds_left = 0; args.holds_left <= (product_.building ? 0 : 1); ++args.holds_left) {

@@ -61,7 +61,7 @@ inline std::uint32_t team_size(const contract::matmul::Args& args, contract::mat
     return contract::matmul::seat_in(team, args.width, args.height, 0, 0).count;
 }
 
-inline std::uint32_t left_sharers(const contract::matmul::Args& args) { return team_size(args, args.left_sharers()); }
+inline std::uint32_t left_sharers(const contract::matmul::Args& args) { return team_size(args, args.rows.team); }
 
 inline contract::matmul::Norm norm_of(const contract::matmul::Args& args, bool normalises) {
     using enum contract::matmul::Norm;

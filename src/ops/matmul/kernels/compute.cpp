@@ -16,6 +16,7 @@ using matmul::kRight;
 constexpr auto kConstants = constants<matmul::ComputeConstants>();
 constexpr bool kBuildsTerms = kConstants.builds_terms != 0;
 constexpr bool kNormalises = kConstants.norm == matmul::Norm::Own;
+constexpr bool kHasSlices = kConstants.has_slices != 0;
 constexpr uint32_t kLeftTerms = kConstants.parts.terms;
 constexpr uint32_t kRightTerms = kConstants.right.terms;
 constexpr uint32_t kTapColumns = kConstants.tap_columns;
@@ -80,6 +81,9 @@ public:
         if (step.is_last && !step.is_first) {
             cb_pop_front(kPartialSums, args_.sum_tiles);
         }
+        if constexpr (kHasSlices) {
+            finish_own_pieces(step);
+        }
     }
 
 private:
@@ -88,7 +92,7 @@ private:
     /// The first strip comes only after the last step's results have been written, so the pack thread has left the
     /// SFPU.
     void normalise_for_team(uint32_t strips) {
-        const uint32_t x = get_absolute_logical_x();
+        const uint32_t x = get_absolute_logical_x() - args_.left;
         const uint32_t y = get_absolute_logical_y();
         const matmul::Seat seat = matmul::seat_in(args_.rows.team, args_.width, args_.height, x, y);
         for (; strips > 0; --strips) {
@@ -105,20 +109,48 @@ private:
             dest.load(kPartialSums, sums);
         }
         multiply(dest, step, piece, left_tile, right_tile);
-        if (!step.is_last) {
+        if constexpr (kHasSlices) {
+            dest.finish({0, sums.count}, kPartialSums, args_.piece_tiles());
+        } else if (step.is_last) {
+            finish_piece(dest, sums.count);
+        } else {
             dest.hand_over();
             dest.pack_at({0, sums.count}, {kPartialSums, sums.first}, {/*adds=*/!step.is_first});
-            return;
         }
+    }
+
+    /// The matrix unit cuts each slice's sums to TF32, which is far finer than the result's bf16.
+    void finish_own_pieces(const matmul::Step& step) const {
+        const uint32_t piece_tiles = args_.piece_tiles();
+        cb_wait_front(matmul::kGathered, args_.gathered_tiles());
+        uint32_t first = 0;
+        matmul::for_each_own_piece<true>(args_, step, get_absolute_logical_y(), [&](const matmul::Piece& piece) {
+            const uint32_t tiles = rows_of(piece) * piece.columns.count;
+            const Section dest;
+            if (args_.slices % 2 != 0) {
+                dest.load(matmul::kGathered, {first, tiles});
+            }
+            for (uint32_t slice = args_.slices % 2; slice < args_.slices; slice += 2) {
+                for (uint32_t slot = 0, tile = first + slice * piece_tiles; slot < tiles; ++slot, ++tile) {
+                    dest[slot].add_sum({matmul::kGathered, tile}, {matmul::kGathered, tile + piece_tiles});
+                }
+            }
+            first += args_.slices * piece_tiles;
+            finish_piece(dest, tiles);
+        });
+        cb_pop_front(matmul::kGathered, args_.gathered_tiles());
+    }
+
+    void finish_piece(const Section& dest, uint32_t tiles) const {
         if constexpr (kConstants.has_residual) {
             cb_wait_front(matmul::kResidual, args_.piece_tiles());
-            for (uint32_t slot = 0; slot < sums.count; ++slot) {
+            for (uint32_t slot = 0; slot < tiles; ++slot) {
                 dest[slot].add_sum({matmul::kResidual, slot}, {matmul::kZeros});
             }
             cb_pop_front(matmul::kResidual, args_.piece_tiles());
         }
         const auto scalars = common_args_at<Scalars>(kScalarsAt);
-        Evaluator<Epilogue>::finish_epilogue<kBuildsTerms || kNormalises>(dest, sums.count, scalars, matmul::kResults,
+        Evaluator<Epilogue>::finish_epilogue<kBuildsTerms || kNormalises>(dest, tiles, scalars, matmul::kResults,
                                                                           args_.piece_tiles());
     }
 
@@ -162,7 +194,7 @@ private:
         cb_wait_front(kLeft, left_slot_end);
         cb_wait_front(kRight, right_slot_end);
         add_products(k_left);
-        if (step.is_first && args_.has_bias) {
+        if (step.k.first == 0 && args_.has_bias) {
             products.add({matmul::kOnes}, right_tile);
         } else if (step.is_first && args_.has_left_bias) {
             products.add({kLeft, left_tile}, Tile{matmul::kOnes});
@@ -185,7 +217,7 @@ void kernel_main() {
         make_constant(matmul::kZeros, {0});
     }
     Multiplier multiplier(args);
-    matmul::for_each_step(args, get_absolute_logical_x(), get_absolute_logical_y(),
+    matmul::for_each_step(args, get_absolute_logical_x() - args.left, get_absolute_logical_y(),
                           [&](const matmul::Step& step) { multiplier.run(step); });
     finish_compute(matmul::kResults);
 }

@@ -18,19 +18,23 @@ namespace matmul = contract::matmul;
 
 class Feed {
 public:
-    Feed(const matmul::Args& args, const matmul::Side& side, matmul::Team team, bool is_held, uint32_t buffer,
-         uint32_t page_bytes, uint32_t room, uint32_t arrived)
+    /// Windows and panes come without stages: they take too many reads for a transaction to count, and finding their
+    /// pixels anew for each stage would cost more than it saves.
+    Feed(const matmul::Args& args, const matmul::Side& side, bool is_held, uint32_t buffer, uint32_t page_bytes,
+         bool has_stages, uint32_t room, uint32_t arrived)
         : side_(side),
           is_held_(is_held),
-          k_stage_(args.k_stage),
+          k_stage_(has_stages ? args.k_stage : args.k_block),
           buffer_(buffer),
           page_bytes_(page_bytes),
           base_(get_write_ptr(buffer)),
-          team_{team.across ? 0U : get_absolute_logical_x(), team.down ? 0U : get_absolute_logical_y(),
-                team.across ? args.width : 1, team.down ? args.height : 1},
+          team_{side.team.across ? args.left : get_absolute_logical_x(), side.team.down ? 0U : get_absolute_logical_y(),
+                side.team.across ? args.width : 1, side.team.down ? args.height : 1},
           stream_(team_, room, arrived),
-          seat_(matmul::seat_in(team, args.width, args.height, get_absolute_logical_x(), get_absolute_logical_y())),
-          first_sender_(matmul::sender_of(team, seat_, get_absolute_logical_x(), get_absolute_logical_y(), 0)) {}
+          seat_(matmul::seat_in(side.team, args.width, args.height, get_absolute_logical_x() - args.left,
+                                get_absolute_logical_y())),
+          first_sender_(
+              matmul::sender_of(side.team, seat_, get_absolute_logical_x() - args.left, get_absolute_logical_y(), 0)) {}
 
     /// Delivers a step's strips of `lines`, which are rows or columns with `terms` pages for each tile of K. On a
     /// sender, `start(address, strip, k)` starts the reads of a stage and returns its size in bytes, and

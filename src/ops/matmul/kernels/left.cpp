@@ -11,6 +11,7 @@ using namespace tilefuse::kernel;
 
 constexpr auto kConstants = constants<matmul::LeftConstants>();
 constexpr uint32_t kParts = kConstants.parts.parts;
+constexpr bool kHasSlices = kConstants.has_slices != 0;
 constexpr uint32_t kTerms = kConstants.parts.terms;
 
 /// Calls `visit(index, part, k, landing)` for each part, with what the strip at `address` has of it.
@@ -102,38 +103,27 @@ private:
         common_args_at<windows::Geometry>(sizeof(matmul::Args) + sizeof(split::Part))};
 };
 
-/// Or they are its panes. A core that shares them stages its own while the others' are on their way.
+/// Or they are its panes.
 template <uint32_t Slot = split::slot_of_part(0)>
 void move_panes(const matmul::Args& args) {
     constexpr uint32_t kGridAt = sizeof(matmul::Args) + sizeof(split::Part);
     const auto grid = common_args_at<panes::Grid>(kGridAt);
     const auto source = common_args_at<panes::Source>(kGridAt + sizeof(grid));
     panes::Stager<Slot> stager(grid, source, get_write_ptr(matmul::kImageRoom));
-    Feed feed(args, args.rows, args.left_sharers(), args.holds_left, matmul::kLeft, panes::kPageBytes,
+    Feed feed(args, args.rows, args.holds_left, matmul::kLeft, panes::kPageBytes, /*has_stages=*/false,
               matmul::kLeftRoom, matmul::kLeftArrived);
     const auto deliver = [&](const matmul::Step& step) {
-        const auto tiles_of = [&](Span k) { return Span{step.batch * args.k_tiles + k.first, k.count}; };
         feed.deliver(
             step, step.rows, source.pages,
             [&](uint32_t address, Span rows, Span k) {
-                if (k.first == step.k.first) {
-                    stager.begin(rows.first, tiles_of(k).first, address, /*has_last=*/!feed.is_shared());
-                }
-                stager.fetch(tiles_of(k));
-                if (feed.is_shared()) {
-                    noc_async_read_barrier();
-                    stager.stage(tiles_of(k));
-                }
+                stager.start(rows.first, {step.batch * args.k_tiles + k.first, k.count}, address,
+                             /*has_last=*/!feed.is_shared());
                 return k.count * source.pages * panes::kPageBytes;
             },
-            [&](uint32_t /*address*/, Span /*rows*/, Span k) {
-                if (!feed.is_shared()) {
-                    stager.stage(tiles_of(k));
-                    noc_async_read_barrier();
-                }
-            });
+            [](uint32_t /*address*/, Span /*rows*/, Span /*k*/) {});
     };
-    move_operand(args, feed, deliver, [&](const matmul::Step& step) { write_panes(args, grid, step); });
+    move_operand<kHasSlices>(args, feed, deliver,
+                             [&](const matmul::Step& step) { write_panes<kHasSlices>(args, grid, step); });
 }
 
 /// A sender has its own compute kernel normalise each strip first.
@@ -175,20 +165,22 @@ void kernel_main() {
     if constexpr (kConstants.has_panes) {
         move_panes(args);
     } else if constexpr (kConstants.builds_terms) {
-        matmul::for_each_step(args, get_absolute_logical_x(), get_absolute_logical_y(), [&](const matmul::Step& step) {
-            source.begin(step.batch * args.k_tiles, {});
-            for_each_chunk(rows_of(step), args.rows.strip, [&](Span rows) { source.send_runs(rows, step.k); });
-        });
+        matmul::for_each_step(
+            args, get_absolute_logical_x() - args.left, get_absolute_logical_y(), [&](const matmul::Step& step) {
+                source.begin(step.batch * args.k_tiles, {});
+                for_each_chunk(rows_of(step), args.rows.strip, [&](Span rows) { source.send_runs(rows, step.k); });
+            });
     } else if constexpr (kConstants.splits_windows) {
-        matmul::for_each_step(args, get_absolute_logical_x(), get_absolute_logical_y(), [&](const matmul::Step& step) {
-            source.begin(step.batch * args.k_tiles, step.rows);
-            for_each_chunk(step.rows, args.rows.strip, [&](Span rows) { source.start(0, rows, step.k); });
-        });
+        matmul::for_each_step(
+            args, get_absolute_logical_x() - args.left, get_absolute_logical_y(), [&](const matmul::Step& step) {
+                source.begin(step.batch * args.k_tiles, step.rows);
+                for_each_chunk(step.rows, args.rows.strip, [&](Span rows) { source.start(0, rows, step.k); });
+            });
     } else {
         constexpr uint32_t kFed = kConstants.norm == matmul::Norm::Own ? matmul::kUnnormalised : matmul::kLeft;
-        Feed feed(args, args.rows, args.rows.team, args.holds_left, kFed, get_tile_size(kFed), matmul::kLeftRoom,
-                  matmul::kLeftArrived);
-        move_operand(
+        Feed feed(args, args.rows, args.holds_left, kFed, get_tile_size(kFed),
+                  /*has_stages=*/kConstants.has_windows == 0, matmul::kLeftRoom, matmul::kLeftArrived);
+        move_operand<kHasSlices>(
             args, feed,
             [&](const matmul::Step& step) {
                 source.begin(step.batch * args.k_tiles, feed.is_shared() ? Span{} : rows_of(step));
@@ -206,6 +198,6 @@ void kernel_main() {
                     },
                     [&](uint32_t address, Span rows, Span k) { source.tidy(address, rows, k); });
             },
-            [&](const matmul::Step& step) { write_results(args, step); });
+            [&](const matmul::Step& step) { write_results<kHasSlices>(args, step); });
     }
 }

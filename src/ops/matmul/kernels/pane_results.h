@@ -7,7 +7,7 @@
 namespace tilefuse::kernel {
 
 /// As `write_results`. A piece's residual is on its way while the piece before it is written.
-template <uint32_t Room = matmul::kOutputRoom>
+template <bool HasSlices, uint32_t Room = matmul::kOutputRoom>
 inline void write_panes(const matmul::Args& args, const panes::Grid& grid, const matmul::Step& step) {
     if (!step.is_last) {
         return;
@@ -26,7 +26,7 @@ inline void write_panes(const matmul::Args& args, const panes::Grid& grid, const
         cb_pop_front(matmul::kResults, args.piece_tiles());
     };
     matmul::Piece unwritten{};
-    matmul::for_each_piece(args, step, [&](const matmul::Piece& piece) {
+    matmul::for_each_own_piece<HasSlices>(args, step, get_absolute_logical_y(), [&](const matmul::Piece& piece) {
         if (!args.has_residual) {
             return write(piece);
         }
@@ -40,7 +40,7 @@ inline void write_panes(const matmul::Args& args, const panes::Grid& grid, const
         cb_push_back(matmul::kResidual, args.piece_tiles());
         unwritten = piece;
     });
-    if (args.has_residual) {
+    if (unwritten.rows.count > 0) {
         write(unwritten);
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/matmul/kernels/feed.h"
+#include "ops/matmul/kernels/slices.h"
 
 namespace tilefuse::kernel {
 
@@ -51,12 +52,13 @@ inline void await_writes(const matmul::Args& args) {
 }
 
 /// Writes the results, if the step is a panel's last. The residual is read one piece ahead of them.
+template <bool HasSlices>
 inline void write_results(const matmul::Args& args, const matmul::Step& step) {
     if (!step.is_last) {
         return;
     }
     matmul::Piece unwritten{};
-    matmul::for_each_piece(args, step, [&](const matmul::Piece& piece) {
+    matmul::for_each_own_piece<HasSlices>(args, step, get_absolute_logical_y(), [&](const matmul::Piece& piece) {
         if (args.has_residual) {
             cb_reserve_back(matmul::kResidual, args.piece_tiles());
             start_residual(args, step, piece, get_write_ptr(matmul::kResidual));
@@ -68,21 +70,27 @@ inline void write_results(const matmul::Args& args, const matmul::Step& step) {
         }
         unwritten = piece;
     });
-    write_piece(args, step, unwritten);
+    if (unwritten.rows.count > 0) {
+        write_piece(args, step, unwritten);
+    }
 }
 
 /// The whole of an operand's kernel. `deliver_step(step)` passes the step's strips to `feed`. The held operand's
 /// processor has nothing else to do while compute works, so in `end_step(step)` it writes the output.
-template <class DeliverStep, class EndStep>
+template <bool HasSlices, class DeliverStep, class EndStep>
 inline void move_operand(const matmul::Args& args, Feed& feed, const DeliverStep& deliver_step,
                          const EndStep& end_step) {
-    matmul::for_each_step(args, get_absolute_logical_x(), get_absolute_logical_y(), [&](const matmul::Step& step) {
-        deliver_step(step);
-        if (feed.is_held()) {
-            feed.end_group();
-            end_step(step);
-        }
-    });
+    matmul::for_each_step(args, get_absolute_logical_x() - args.left, get_absolute_logical_y(),
+                          [&](const matmul::Step& step) {
+                              deliver_step(step);
+                              if (feed.is_held()) {
+                                  feed.end_group();
+                                  if constexpr (HasSlices) {
+                                      exchange_sums(args, step);
+                                  }
+                                  end_step(step);
+                              }
+                          });
     feed.close();
     if (feed.is_held()) {
         noc_async_write_barrier();

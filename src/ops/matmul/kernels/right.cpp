@@ -8,6 +8,7 @@ using namespace tilefuse::kernel;
 constexpr auto kConstants = constants<matmul::RightMoverConstants>().right;
 constexpr bool kSpreadsWindows = constants<matmul::RightMoverConstants>().spreads_windows != 0;
 constexpr bool kHasPanes = constants<matmul::RightMoverConstants>().has_panes != 0;
+constexpr bool kHasSlices = constants<matmul::RightMoverConstants>().has_slices != 0;
 constexpr uint32_t kTerms = kConstants.terms;
 constexpr uint32_t kTileBytes = get_tile_size(matmul::kRight);
 
@@ -33,7 +34,7 @@ inline uint32_t start_strip(const matmul::Args& args, const matmul::Step& step, 
             start_row(term * args.k_tiles + k);
         }
     }
-    if (step.is_first && stage.end() == step.k.end() && args.has_bias) {
+    if (step.k.first == 0 && stage.end() == step.k.end() && args.has_bias) {
         start_row(kTerms * args.k_tiles);
     }
     return address - first_address;
@@ -53,7 +54,7 @@ inline void clear_tail(uint32_t k_tail, uint32_t address, uint32_t tiles) {
 
 void kernel_main() {
     const auto args = common_args<matmul::Args>();
-    Feed feed(args, args.columns, args.columns.team, !args.holds_left, matmul::kRight, kTileBytes, matmul::kRightRoom,
+    Feed feed(args, args.columns, !args.holds_left, matmul::kRight, kTileBytes, /*has_stages=*/true, matmul::kRightRoom,
               matmul::kRightArrived);
     const auto deliver = [&](const matmul::Step& step) {
         feed.deliver(
@@ -67,11 +68,13 @@ void kernel_main() {
     };
     if constexpr (kSpreadsWindows) {
         StripSpreader spreader(args);
-        move_operand(args, feed, deliver, [&](const matmul::Step& step) { spreader.run(step); });
+        move_operand<kHasSlices>(args, feed, deliver, [&](const matmul::Step& step) { spreader.run(step); });
     } else if constexpr (kHasPanes) {
         const auto grid = common_args_at<panes::Grid>(sizeof(matmul::Args));
-        move_operand(args, feed, deliver, [&](const matmul::Step& step) { write_panes(args, grid, step); });
+        move_operand<kHasSlices>(args, feed, deliver,
+                                 [&](const matmul::Step& step) { write_panes<kHasSlices>(args, grid, step); });
     } else {
-        move_operand(args, feed, deliver, [&](const matmul::Step& step) { write_results(args, step); });
+        move_operand<kHasSlices>(args, feed, deliver,
+                                 [&](const matmul::Step& step) { write_results<kHasSlices>(args, step); });
     }
 }

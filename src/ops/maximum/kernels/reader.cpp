@@ -13,10 +13,7 @@ void kernel_main() {
     panes::Stager<kImageSlot> stager(args.grid, source, get_write_ptr(kImageRoom), get_write_ptr(kPadding));
     for_each_unit(args, core_index(args.grid_width), [&](uint32_t pane, Span tiles) {
         cb_reserve_back(kStaged, args.group_tiles * source.pages);
-        stager.begin(pane, tiles.first, get_write_ptr(kStaged), /*has_last=*/true);
-        stager.fetch(tiles);
-        noc_async_read_barrier();
-        stager.stage(tiles);
+        stager.start(pane, tiles, get_write_ptr(kStaged), /*has_last=*/true);
         noc_async_read_barrier();
         cb_push_back(kStaged, args.group_tiles * source.pages);
     });

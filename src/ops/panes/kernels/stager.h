@@ -5,8 +5,7 @@
 
 namespace tilefuse::kernel::panes {
 
-/// The image is the tensor in `Slot`. For each pane, `begin` comes first. Then `fetch` and, once those reads have
-/// landed, `stage` each take all of its tiles of channels, in one or several calls.
+/// The image is the tensor in `Slot`.
 template <uint32_t Slot>
 class Stager {
 public:
@@ -15,13 +14,14 @@ public:
     Stager(const Grid& grid, const Source& source, uint32_t room, uint32_t padding = MEM_ZEROS_BASE)
         : grid_(grid), source_(source), room_(room), padding_(padding) {}
 
-    /// `first_tile` of the channels goes to `address`. With `has_last`, the last pane is still where it was staged.
-    [[gnu::noinline]] void begin(uint32_t pane, uint32_t first_tile, uint32_t address, bool has_last) {
+    /// Stages some tiles of a pane's channels at `address`, where they are after a read barrier. With `has_last`, the
+    /// last pane is still where it was staged.
+    [[gnu::noinline]] void start(uint32_t pane, Span tiles, uint32_t address, bool has_last) {
         const Place place = grid_.place_of(pane);
-        const bool follows = has_last && place.y > 0 && pane == pane_ + 1 && first_tile == first_tile_;
+        const bool follows = has_last && place.y > 0 && pane == pane_ + 1 && tiles.first == first_tile_;
         above_ = follows && address != address_ ? address_ : 0;
         pane_ = pane;
-        first_tile_ = first_tile;
+        first_tile_ = tiles.first;
         address_ = address;
 
         const Axis& down = source_.down;
@@ -32,19 +32,20 @@ public:
         first_line_ = down.nearest(top_ + known_lines);
         first_column_ = across.nearest(left_);
         const uint32_t last_column = across.nearest(left_ + (grid_.segments - 1) * segment_step() + kSegmentPixels - 1);
-        cutout_ = {(place.image * down.input + first_line_) * across.input + first_column_,
-                   down.nearest(top_ + source_.lines - 1) + 1 - first_line_, last_column + 1 - first_column_};
+        const Stopover stopover(
+            room_, source_.room, across.input,
+            {(place.image * down.input + first_line_) * across.input + first_column_,
+             down.nearest(top_ + source_.lines - 1) + 1 - first_line_, last_column + 1 - first_column_});
+        stopover.start_reading(tensor<Slot>(), {source_.row_tiles, tiles});
+        noc_async_read_barrier();
+        stage(stopover, tiles);
     }
 
-    [[gnu::noinline]] void fetch(Span tiles) const {
-        stopover_of(tiles).start_reading(tensor<Slot>(), {source_.row_tiles, tiles});
-    }
+private:
+    uint32_t segment_step() const { return grid_.segment_outputs * grid_.stride; }
 
-    /// The lines are there after a read barrier.
-    [[gnu::noinline]] void stage(Span tiles) const {
-        const Stopover stopover = stopover_of(tiles);
+    [[gnu::noinline]] void stage(const Stopover& stopover, Span tiles) const {
         const uint32_t tile_step = source_.pages * kPageBytes;
-        const uint32_t first_address = address_ + (tiles.first - first_tile_) * tile_step;
         const uint32_t tail = tiles.end() == source_.row_tiles ? source_.tail_columns : 0;
         if (tail % kFaceSide != 0) {
             clear_tail(stopover, tiles.count - 1, tail);
@@ -52,7 +53,7 @@ public:
         const uint32_t faces = 2 * tiles.count - (tail != 0 && tail <= kFaceSide ? 1 : 0);
         const uint32_t line_bytes = grid_.segments * kSegmentBytes;
         const uint32_t stride = source_.down.stride;
-        uint32_t address = first_address;
+        uint32_t address = address_;
         for (uint32_t phase = 0; phase < stride; ++phase) {
             uint32_t line = phase;
             const uint32_t first = address;
@@ -72,15 +73,8 @@ public:
         }
         // The last tiles reach past the lines.
         for (uint32_t tile = 0; tile < tiles.count; ++tile) {
-            start_clearing(address + tile * tile_step, first_address + tile_step - address);
+            start_clearing(address + tile * tile_step, address_ + tile_step - address);
         }
-    }
-
-private:
-    uint32_t segment_step() const { return grid_.segment_outputs * grid_.stride; }
-
-    Stopover stopover_of(Span tiles) const {
-        return {room_ + (tiles.first - first_tile_) * source_.room.bytes, source_.room, source_.across.input, cutout_};
     }
 
     /// Up to the end of its face.
@@ -152,7 +146,6 @@ private:
     int32_t left_ = 0;
     uint32_t first_line_ = 0;
     uint32_t first_column_ = 0;
-    Cutout cutout_{};
 };
 
 }  // namespace tilefuse::kernel::panes
