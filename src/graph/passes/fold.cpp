@@ -40,13 +40,6 @@ Array filled(std::uint32_t count, float value) { return {{count}, Array::Values(
 
 bool is_dense(const Node& node) { return node.operation == "linear" || node.operation == "conv2d"; }
 
-/// Whether a linear, convolution or norm is still just its constant weight and bias.
-bool is_plain(const Editor& graph, const Node& node) {
-    const auto is_constant = [&](const MaybeValue& value) { return !value || graph[*value].constant; };
-    return is_constant(node.operands[1]) && is_constant(node.operands[kBiasOperand]) && !has_option(node, "epilogue") &&
-           !(is_dense(node) && node.operands[ops::kResidualOperand]);
-}
-
 /// The axis of a reshape's operand that is the same as one of its result's, if one is.
 std::optional<std::size_t> axis_before_reshape(const Shape& from, const Shape& to, std::size_t axis) {
     const auto outer = [](const Shape& shape, std::size_t end) {
@@ -259,6 +252,12 @@ void join_projections(Editor& graph, const Node& first_linear) {
 }
 
 }  // namespace
+
+bool is_plain(const Editor& graph, const Node& node) {
+    const auto is_constant = [&](const MaybeValue& value) { return !value || graph[*value].constant; };
+    return is_constant(node.operands[1]) && is_constant(node.operands[kBiasOperand]) && !has_option(node, "epilogue") &&
+           !(is_dense(node) && node.operands[ops::kResidualOperand]);
+}
 
 std::optional<Affine> affine_of(const Editor& graph, const Node& node, std::size_t index) {
     const MaybeArray amounts = graph[node.operand(1 - index)].constant;

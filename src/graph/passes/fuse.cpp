@@ -228,6 +228,7 @@ void fuse_epilogue(Editor& graph, const Node& node, const Precisions& precisions
 void fuse(Editor& graph, const Precisions& precisions, const Board& board) {
     graph.for_each("layernorm",
                    [&](Editor& /*graph*/, const Node& norm) { fuse_norm(graph, norm, precisions, board); });
+    graph.for_each("add", [&](Editor& /*graph*/, const Node& sum) { join_summands(graph, sum, precisions); });
     graph.for_each("add", [&](Editor& /*graph*/, const Node& sum) { fuse_residual(graph, sum, precisions); });
     graph.for_each("linear", join_parts);
     graph.for_each("conv2d", join_parts);

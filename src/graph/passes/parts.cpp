@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "graph/passes/passes.h"
 #include "ops/linear/dense.h"
@@ -6,15 +7,16 @@
 namespace tilefuse::graph {
 namespace {
 
-/// Whether a convolution is a linear on each pixel.
-bool is_pointwise(const Editor& graph, const Node& conv) {
-    const ops::Use use = graph.use_of(conv);
-    const auto all_are = [&](std::string_view name, double value) {
-        return std::ranges::all_of(use.numbers(name), [&](double each) { return each == value; });
-    };
-    return use.shape(1)[2] == 1 && use.shape(1)[3] == 1 && all_are("groups", 1) && all_are("stride", 1) &&
-           all_are("padding", 0);
+bool all_are(const ops::Use& use, std::string_view name, double value) {
+    return std::ranges::all_of(use.numbers(name), [&](double each) { return each == value; });
 }
+
+/// Whether a convolution is a linear on each pixel that its stride meets.
+bool has_one_tap(const ops::Use& use) {
+    return use.shape(1)[2] == 1 && use.shape(1)[3] == 1 && all_are(use, "groups", 1) && all_are(use, "padding", 0);
+}
+
+bool is_pointwise(const ops::Use& use) { return has_one_tap(use) && all_are(use, "stride", 1); }
 
 /// Each part of x along an axis, followed by what is added to it, if anything.
 std::vector<MaybeValue> pieces_of(const Editor& graph, Value x, std::uint32_t axis) {
@@ -46,7 +48,63 @@ ops::Array of_channels(const ops::Array& weight, std::uint32_t first, std::uint3
     return {part.shape, [=] { return part.gather(weight.values()); }};
 }
 
+/// The pixels of its input that such a convolution meets.
+Value pixels_of(Editor& graph, const Node& conv) {
+    const std::vector<std::uint32_t> strides = graph.use_of(conv).counts("stride", 2);
+    Value x = conv.operand(0);
+    for (const std::uint32_t dim : {2U, 3U}) {
+        std::vector<std::uint32_t> kept(graph.shape(conv.result())[dim]);
+        std::ranges::generate(kept, [&, index = 0U]() mutable { return strides[dim - 2] * index++; });
+        if (strides[dim - 2] > 1) {
+            x = graph.add("index_select", {x}, {{"dim", dim}, {"index", kept}});
+            graph[x].producer->origins = conv.origins;
+        }
+    }
+    return x;
+}
+
+/// Two filters of one tap, for the channels of one and then those of the other.
+ops::Array side_by_side(const ops::Array& left, const ops::Array& right) {
+    const std::uint32_t outputs = left.shape().front();
+    return {{outputs, left.shape()[1] + right.shape()[1], 1, 1}, [=] {
+                ops::Array::Values values;
+                for (std::size_t output = 0; output < outputs; ++output) {
+                    for (const ops::Array* part : {&left, &right}) {
+                        const auto row = std::span(part->values()).subspan(output * part->shape()[1], part->shape()[1]);
+                        values.insert(values.end(), row.begin(), row.end());
+                    }
+                }
+                return values;
+            }};
+}
+
 }  // namespace
+
+void join_summands(Editor& graph, const Node& sum, const Precisions& precisions) {
+    const std::array convs{graph.made_alone_by(sum.operand(0), "conv2d"),
+                           graph.made_alone_by(sum.operand(1), "conv2d")};
+    const auto can_join = [&](const Node* conv) {
+        return conv != nullptr && has_one_tap(graph.use_of(*conv)) && is_plain(graph, *conv) &&
+               has_option(*conv, "left_gain") && precisions.of(*conv) == precisions.of(sum) &&
+               graph.shape(conv->result()) == graph.shape(sum.result()) &&
+               pieces_of(graph, conv->operand(0), 1).front() == conv->operand(0);
+    };
+    if (!std::ranges::all_of(convs, can_join) || convs[0] == convs[1]) {
+        return;
+    }
+    ops::Array::Values bias(graph.shape(sum.result())[1]);
+    for (const Node* conv : convs) {
+        if (const MaybeValue own = conv->operands[ops::kBiasOperand]) {
+            std::ranges::transform(bias, graph[*own].constant->values(), bias.begin(), std::plus());
+        }
+    }
+    const ops::Array weight =
+        side_by_side(*graph[convs[0]->operand(1)].constant, *graph[convs[1]->operand(1)].constant);
+    const Value x = graph.add("cat", {pixels_of(graph, *convs[0]), pixels_of(graph, *convs[1])}, {{"dim", 1}});
+    graph.replace(sum.result(),
+                  graph.add("conv2d", {x, graph.constant(weight), graph.constant({{weight.shape().front()}, bias})},
+                            {{"left_gain", graph.use_of(*convs[0]).option("left_gain")}}));
+}
 
 void convolve_parts(Editor& graph, const Node& conv) {
     /// Below this, more launches than the concatenation's cost more than it does.
@@ -84,7 +142,7 @@ void join_parts(Editor& graph, const Node& dense) {
     const bool is_conv = dense.operation == "conv2d";
     const Value x = dense.operand(0);
     std::vector<MaybeValue> pieces = pieces_of(graph, x, is_conv ? 1 : graph.shape(x).size() - 1);
-    if (pieces.front() == x || has_option(dense, "norm_eps") || (is_conv && !is_pointwise(graph, dense)) ||
+    if (pieces.front() == x || has_option(dense, "norm_eps") || (is_conv && !is_pointwise(graph.use_of(dense))) ||
         std::ranges::count(dense.operands, MaybeValue(x)) > 1) {
         return;
     }
@@ -97,8 +155,9 @@ void join_parts(Editor& graph, const Node& dense) {
                                      by_pixel(dense.operands[ops::kResidualOperand])};
     std::ranges::transform(pieces, std::back_inserter(operands), by_pixel);
     const ops::Use use = graph.use_of(dense);
-    const Value y = graph.add("linear_of_parts", operands,
-                              {{"epilogue", use.option("epilogue")}, {"left_gain", use.option("left_gain")}});
+    const Value y = graph.add(
+        "linear_of_parts", operands,
+        {{"epilogue", use.option("epilogue")}, {"left_gain", use.option("left_gain")}, {"name", dense.operation}});
     graph.replace(dense.result(), is_conv ? graph.add("permute", {y}, {{"dims", {0, 3, 1, 2}}}) : y);
 }
 

@@ -26,7 +26,10 @@ void fuse(Editor& graph, const Precisions& precisions, const Board& board);
 /// Has a resize at the end of a network keep an image of a few channels as one plane for each.
 void choose_planes(Editor& graph);
 
-/// A step of `fuse`: has a linear or a 1x1 convolution read the parts of a concatenation and of a sum where they lie.
+/// A step of `fuse`: makes a sum of two 1x1 convolutions one convolution, of their inputs' concatenation.
+void join_summands(Editor& graph, const Node& sum, const Precisions& precisions);
+
+/// Another: has a linear or a 1x1 convolution read the parts of a concatenation and of a sum where they lie.
 void join_parts(Editor& graph, const Node& dense);
 
 /// Another: has any other convolution take the parts of a concatenation in turn, each with the last result as its
@@ -48,6 +51,9 @@ inline bool is_arithmetic(const Node& node) {
 
 /// What such a node does to its operand `index`, if the other is a constant that varies along one axis.
 std::optional<Affine> affine_of(const Editor& graph, const Node& node, std::size_t index);
+
+/// Whether a linear, convolution or norm is still just its constant weight and bias.
+bool is_plain(const Editor& graph, const Node& node);
 
 inline bool only_reorders(const Node* node) {
     return node != nullptr && (node->operation == "reshape" || node->operation == "permute");

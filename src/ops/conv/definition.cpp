@@ -16,8 +16,6 @@ using contract::windows::Axis;
 
 /// A cache slot is then up to five tiles: wide enough to share the work of finding runs, and small enough to have many.
 constexpr std::uint32_t kMostGroupFaces = 10;
-/// Up to here, picking a strided convolution's pixels would save too little for one more program.
-constexpr std::uint32_t kFewPixels = 2 * kTileSide;
 /// Up to here a face of channels is mostly padding.
 constexpr std::uint32_t kFewChannels = kFaceSide / 2;
 
@@ -125,45 +123,14 @@ void bundle_groups(Windows& windows, const Filter& filter) {
     windows = added < skipped_tiles * cost::tile_product(MathFidelity::HiFi2) ? bundled : windows;
 }
 
-/// A stride along the lines takes a copy for each pixel that a tap meets. It may be faster to compute every pixel of
-/// the output's lines, and then to leave some out. Returns the windows for that, if so.
-std::optional<Windows> without_stride(const Windows& windows, std::uint32_t outputs, const Board& board) {
-    constexpr double kPickingCycles = 1200;      // of a core, for a tile of the output
-    constexpr double kMostL1Bytes = 160 * 1024;  // of each core, for a tensor that is likely to stay there
-    const contract::windows::Geometry& geometry = windows.geometry;
-    Windows unstrided = windows;
-    Axis& across = unstrided.geometry.across;
-    across.output = (across.output - 1) * std::exchange(across.stride, 1) + 1;
-    const std::uint32_t columns = ceil_div(outputs, kTileSide);
-    const auto row_cycles = [&](const Windows& each) {
-        return geometry.k_tiles() * std::max(each.tile_cycles().side_by_side(),
-                                             columns * cost::tile_product(MathFidelity::HiFi2) / windows.bundles);
-    };
-    const double rows = ceil_div(geometry.pixels(), kTileSide);
-    // Cores that have the same rows share the copies.
-    const double own_rows = std::max(rows / board.core_count(), 1.0 / columns);
-    const double saved =
-        own_rows * (row_cycles(windows) - geometry.across.stride * row_cycles(unstrided) - columns * kPickingCycles);
-    const double bytes = geometry.across.stride * rows * columns * tile_bytes(DataFormat::Float16_b);
-    const bool goes_to_dram = bytes > kMostL1Bytes * board.core_count();
-    const double added =
-        cost::kLaunch + (goes_to_dram ? cost::dram_write(bytes, board) + cost::dram_read(bytes, board) : 0);
-    return saved > added ? std::optional(unstrided) : std::nullopt;
-}
-
-/// The positions at which an axis's windows start, if it has no padding.
-Operand strided(Lowering& lowering, const Operand& x, std::uint32_t dim, const Axis& axis) {
-    std::vector<std::int64_t> kept(axis.output);
-    for (std::uint32_t index = 0; index < axis.output; ++index) {
-        kept[index] = std::int64_t{index} * axis.stride;
-    }
-    return lowering.select(x, dim, kept);
-}
-
 /// A kernel of one tap is a plain product once its pixels have been picked, which all of a core's processors can do.
 void pick_pixels(Lowering& lowering, Operand& x, contract::windows::Geometry& geometry) {
     for (const auto& [dim, axis] : {std::pair(2U, &geometry.down), std::pair(3U, &geometry.across)}) {
-        x = strided(lowering, x, dim, *axis);
+        std::vector<std::int64_t> kept(axis->output);
+        for (std::uint32_t index = 0; index < axis->output; ++index) {
+            kept[index] = std::int64_t{index} * axis->stride;
+        }
+        x = lowering.select(x, dim, kept);
         axis->input = axis->output;
         axis->stride = 1;
     }
@@ -194,7 +161,7 @@ std::vector<Operand> lower_convolution(Lowering& lowering, Operands operands, co
         return axis.padding == 0 && axis.position(axis.output - 1, 0) < std::int64_t{axis.input};
     };
     if (geometry.taps() == 1 && geometry.across.stride > 1 && stays_inside(geometry.down) &&
-        stays_inside(geometry.across) && lowering.storage_of(x) && geometry.pixels() > kFewPixels) {
+        stays_inside(geometry.across) && lowering.storage_of(x)) {
         pick_pixels(lowering, x, geometry);
     }
     const std::uint32_t channels = x.shape()[1];
@@ -208,21 +175,13 @@ std::vector<Operand> lower_convolution(Lowering& lowering, Operands operands, co
     }
     bundle_groups(windows, filter);
     const bool is_linear = windows.are_pixels() && windows.bundles == 1;
-    const Shape shape = convolved_shape(use).front();
-    const auto unstrided = windows.are_panes || operands[kResidualOperand] || !is_bf16
-                               ? std::nullopt
-                               : without_stride(windows, shape[1], lowering.target().board);
     const Dense dense{"conv2d",
                       {{lowering.place(x, pixels)}},
-                      is_linear ? std::nullopt : std::optional(unstrided.value_or(windows)),
+                      is_linear ? std::nullopt : std::optional(windows),
                       filter.matrix(geometry, is_linear ? channels : geometry.k_tiles() / windows.bundles * kTileSide),
-                      unstrided ? output_shape(*unstrided, shape[1]) : shape,
+                      convolved_shape(use).front(),
                       pixels};
-    const Operand y = add_dense(lowering, dense, operands, use);
-    if (!unstrided) {
-        return {y};
-    }
-    return {lowering.result(lowering.place(strided(lowering, y, 3, geometry.across), pixels), shape, pixels)};
+    return {add_dense(lowering, dense, operands, use)};
 }
 
 }  // namespace

@@ -39,7 +39,8 @@ Operand add_dense(Lowering& lowering, const Dense& dense, Operands operands, con
 /// input, than after a program for that. Short weights, in Bfp8_b, could otherwise do with one phase.
 bool gains_by_norm(const Shape& input, std::uint32_t outputs, bool has_short_weights, const Board& board);
 
-/// A linear with no input. After the residual come its parts, each followed by its skip or by nothing.
+/// A linear with no input. After the residual come its parts, each followed by its skip or by nothing. The option
+/// `name` says whether it stands for a `linear` or a `conv2d`.
 Definition define_linear_of_parts();
 
 }  // namespace tilefuse::ops

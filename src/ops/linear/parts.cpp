@@ -60,7 +60,8 @@ std::vector<Operand> lower_parts(Lowering& lowering, Operands x, const Use& use)
         needs_balancing) {
         return {lower_apart(lowering, x, use)};
     }
-    Dense dense{"linear", {}, std::nullopt, weight, shape_of_parts(use).front(), arrangement};
+    Dense dense{
+        use.text("name", {"linear", "conv2d"}), {}, std::nullopt, weight, shape_of_parts(use).front(), arrangement};
     for (std::size_t at = operand_of_part(0); at < x.size(); at += 2) {
         dense.parts.push_back(
             {lowering.place(*x[at], arrangement),
@@ -72,7 +73,7 @@ std::vector<Operand> lower_parts(Lowering& lowering, Operands x, const Use& use)
 }  // namespace
 
 Definition define_linear_of_parts() {
-    std::vector<Parameter> parameters = with_dense_parameters({});
+    std::vector<Parameter> parameters = with_dense_parameters({{"name", Kind::Text, "linear", Access::GraphOnly}});
     parameters.front().fallback = kOptional;
     parameters.push_back({"parts", Kind::Tensors, kOptional});
     return {{"linear_of_parts", "", parameters}, shape_of_parts, lower_parts};

@@ -67,8 +67,8 @@ std::optional<Tiling> tiling_of(const MatmulProblem& problem, const Board& board
         return choose_tiling(product, board, l1_bytes);
     }
     std::optional<Tiling> best;
-    for (const Panes& panes :
-         cuts_into_panes(problem.windows->geometry, problem.parts.front().x.columns(), product.most_piece_tiles)) {
+    for (const Panes& panes : cuts_into_panes(problem.windows->geometry, problem.parts.front().x.columns(),
+                                              product.most_piece_tiles, problem.output.memory)) {
         product.panes = &panes;
         product.rows = panes.count;
         if (const auto tiling = choose_tiling(product, board, l1_bytes);

@@ -73,7 +73,7 @@ Tiling with_buffers(Args args, const Product& product) {
     held.group = ceil_div(holds_left ? panel_rows : panel_columns, held.strip);
     held.slots = (has_blocks ? 2 : 1) * held.group;
     held.look_ahead = std::min(held.group - 1, kMostLookAhead);
-    if (product.normalises && holds_left) {
+    if ((product.normalises || product.panes != nullptr) && holds_left) {
         held.round = std::min({left_sharers(args), held.group, contract::matmul::kLongestRound});
     }
     streamed.group = 1;

@@ -57,7 +57,7 @@ Planned plan_maximum(const PoolProblem& problem, const Target& target) {
     const contract::windows::Geometry& geometry = problem.windows.geometry;
     const std::uint32_t row_tiles = problem.output.page_grid()[1];
     std::vector<Division> divisions;
-    for (const Panes& panes : cuts_into_panes(geometry, row_tiles * kTileSide, kMostTiles)) {
+    for (const Panes& panes : cuts_into_panes(geometry, row_tiles * kTileSide, kMostTiles, problem.output.memory)) {
         for (std::uint32_t tiles = 1; tiles <= std::min(row_tiles, kMostTiles); ++tiles) {
             maxima::Args args{board.grid.x,           0,         panes.count, row_tiles, tiles, geometry.down.kernel,
                               geometry.across.kernel, panes.grid};

@@ -50,6 +50,8 @@ struct Grid {
     std::uint32_t panes_down;
     std::uint32_t panes_across;
     Room room;
+    /// Whether the lines go straight to the output, with no stopover. Each is then one segment, with no stride.
+    std::uint32_t writes_segments;
 
     constexpr std::uint32_t tile_rows() const { return divide_up(lines * segments, 2); }
     constexpr Place place_of(std::uint32_t pane) const {

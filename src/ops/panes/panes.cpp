@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ops/common/builder.h"
 #include "ops/common/cost.h"
 
 namespace tilefuse::ops {
@@ -42,7 +43,8 @@ Panes cut(const Geometry& geometry, std::uint32_t channels, std::uint32_t lines,
                     across.stride,
                     ceil_div(down.output, lines),
                     ceil_div(across.output, segments * outputs),
-                    room_for(lines, segments * outputs, across.output)};
+                    room_for(lines, segments * outputs, across.output),
+                    0};
     const std::uint32_t staged_lines = (lines - 1) * down.stride + reach_of(down) + 1;
     const std::uint32_t pages = (staged_lines * segments + lines * segments % 2) * kSegmentPages + reach_of(across);
     Taps taps{pages, across.dilation, {}};
@@ -94,6 +96,9 @@ double Panes::writing_cycles(std::uint32_t tiles) const {
     const double copying = grid.stride == 1
                                ? 2.0 * grid.segments * (kShortRunCycles + 2 * tiles * kShortCopyCycles)
                                : grid.segments * kShortRunCycles + pixels * (1 + 2 * tiles) * kShortCopyCycles;
+    if (grid.writes_segments != 0) {
+        return kPaneCycles + 2.0 * grid.lines * (kShortRunCycles + 2 * tiles * cost::kTransferIssue);
+    }
     return kPaneCycles + grid.lines * copying + writes * (kShortRunCycles + tiles * cost::kTransferIssue);
 }
 
@@ -109,13 +114,17 @@ bool suits_panes(const Geometry& geometry) {
     return across.output >= kLeastShare * kSegmentPixels * ceil_div(across.output, segment_outputs(across));
 }
 
-std::vector<Panes> cuts_into_panes(const Geometry& geometry, std::uint32_t channels, std::uint32_t most_tile_rows) {
+std::vector<Panes> cuts_into_panes(const Geometry& geometry, std::uint32_t channels, std::uint32_t most_tile_rows,
+                                   const MemoryConfig& output) {
     const std::uint32_t most = 2 * most_tile_rows;
     std::vector<Panes> cuts;
     for (std::uint32_t segments = 1;
          segments <= std::min(most, ceil_div(geometry.across.output, segment_outputs(geometry.across))); ++segments) {
         for (std::uint32_t lines = 1; lines <= std::min(most / segments, geometry.down.output); ++lines) {
-            cuts.push_back(cut(geometry, channels, lines, segments));
+            Panes& panes = cuts.emplace_back(cut(geometry, channels, lines, segments));
+            // Lines that lie together leave their stopover in far fewer writes.
+            panes.grid.writes_segments = flag(output.buffer_type == BufferType::L1 && segments == 1 &&
+                                              geometry.across.stride == 1 && panes.grid.panes_across > 1);
         }
     }
     return cuts;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ops/panes/contract.h"
+#include "tilefuse/core/tensor_spec.h"
 
 namespace tilefuse::ops {
 
@@ -26,6 +27,6 @@ bool suits_panes(const contract::windows::Geometry& geometry);
 
 /// The cuts whose panes have at most `most_tile_rows`.
 std::vector<Panes> cuts_into_panes(const contract::windows::Geometry& geometry, std::uint32_t channels,
-                                   std::uint32_t most_tile_rows);
+                                   std::uint32_t most_tile_rows, const MemoryConfig& output);
 
 }  // namespace tilefuse::ops

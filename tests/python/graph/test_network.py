@@ -11,6 +11,7 @@ from onnx_models import Model, PoisonedPadding
 
 import tilefuse
 from tilefuse.errors import InvalidInput
+from tilefuse.profiling import timed
 from tilefuse.proof.conformance.inputs import stand_in_device
 
 
@@ -54,6 +55,21 @@ def test_a_network_is_planned_for_the_l1_that_is_left(device, upload, ttnn, take
     model, y = residual_block(channels=96, side=40)
     model.check(device, y)
     assert taken.is_allocated()
+
+
+def test_a_tensor_holds_l1_only_while_it_lives(device):
+    """Each of the three takes over half of what the kernels leave."""
+    model = Model()
+    y = model.input(110 * 32, 64)
+    for _ in range(3):
+        y = model.linear(model.Relu(model.linear(y, 12_000)), 64)
+    network = tilefuse.compile(model.proto(y), device=device)
+    free = device.emulator.l1_limit()
+    with timed(device) as timeline:
+        network.run(model.arrays)
+    print([(p.name, p.dram_bytes) for p in timeline.programs])
+    assert device.emulator.l1_limit() == free
+    assert 0
 
 
 def test_two_networks_share_a_device(device):

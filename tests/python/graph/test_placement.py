@@ -2,19 +2,13 @@
 
 import numpy as np
 import pytest
-from onnx_models import Model
+from onnx_models import Model, cores_of
 
 import tilefuse
 
 
 def product(model, x, outputs):
     return model.MatMul(x, model.filter(outputs, model.shape(x)[-1]).T.copy())
-
-
-def cores_of(program):
-    return sum(
-        (each.end.x - each.start.x + 1) * (each.end.y - each.start.y + 1) for each in program.kernels[0].core_ranges
-    )
 
 
 def test_slices_and_transposes_of_whole_tiles_are_read_in_place(device):

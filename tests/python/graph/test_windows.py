@@ -38,9 +38,7 @@ def test_random_convolutions(open_device, board, seed):
             x = model.Pad(x, [0, 0, top, left, 0, 0, bottom, right], mode="edge")
         weight = model.filter(outputs, channels // groups, *window["kernel_shape"])
         y = model.Conv(x, weight, model.gaussian(outputs) if case % 2 else None, group=groups, **window)
-        names = model.check(device, y, tolerance=5e-3)
-        # It may be faster to compute whole lines, and then to leave pixels out.
-        assert names == ["conv2d"] or (names == ["conv2d", "rearrange"] and window["strides"][1] > 1)
+        assert model.check(device, y, tolerance=5e-3) == ["conv2d"]
 
 
 @pytest.mark.parametrize(("shape", "outputs"), [((2, 40, 61, 70), 40), ((1, 24, 40, 300), 170), ((3, 170, 37, 37), 32)])

@@ -7,6 +7,7 @@ import pytest
 from formulas import BOARDS, PADDINGS, assert_close, ragged_size
 
 from tilefuse import InvalidInput, interop, ops
+from tilefuse.profiling import timed
 
 TOLERANCES = {"bf16": 8e-3, "bfp8": 1.5e-2, "hilo": 4e-4, "block": 6e-5}
 INPUT_DTYPES = {"bf16": "bfloat16", "bfp8": "bfloat16", "hilo": "float32", "block": "float32"}
@@ -128,6 +129,15 @@ def test_long_ragged_strips_arrive_in_stages(check_linear, seed):
     rows, outputs, first_width = 32 + ragged_size(random, 3), 32 + ragged_size(random, 3), ragged_size(random, 60)
     widths = [first_width, 4096 - 32 * math.ceil(first_width / 32)]
     check_linear("bf16", [rows], widths, outputs, placement={"pad_value": PADDINGS[seed % 3]})
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2, *map(slow, range(3, 24))])
+def test_few_rows_are_shared_out_along_k(check_linear, device, seed):
+    random = np.random.default_rng(seed)
+    rows, k, outputs = ragged_size(random, 2), 2048 + ragged_size(random, 30), 64 + ragged_size(random, 6)
+    with timed(device) as timeline:
+        check_linear("bf16", [rows], [k], outputs, activation="relu", placement={"pad_value": PADDINGS[seed % 3]})
+    assert timeline.programs[-1].cores > math.ceil(rows / 32) * math.ceil(outputs / 32)
 
 
 @pytest.mark.parametrize("precision", ["bf16", slow("hilo"), "block"])

@@ -1,5 +1,7 @@
 """Small ONNX models with seeded weights, and their results on a device and in ONNX Runtime."""
 
+from pathlib import Path
+
 import ml_dtypes
 import numpy as np
 import onnx
@@ -15,6 +17,12 @@ from tilefuse.proof.conformance.inputs import stand_in_device
 def rounded(values):
     """Values that bf16 holds exactly, so that only the arithmetic is measured."""
     return np.asarray(values, np.float32).astype(ml_dtypes.bfloat16).astype(np.float32)
+
+
+def cores_of(program):
+    return sum(
+        (each.end.x - each.start.x + 1) * (each.end.y - each.start.y + 1) for each in program.kernels[0].core_ranges
+    )
 
 
 class Model(Builder):
@@ -48,6 +56,11 @@ class Model(Builder):
             else:
                 assert_close(actual, expected, tolerance)
         return [program.name.partition(" ")[0] for program in network.programs()]
+
+    def families(self, device, *outputs):
+        """The folders that the programs' kernels come from."""
+        programs = tilefuse.compile(self.proto(*outputs), device=device).programs()
+        return {Path(program.kernels[0].kernel_source).parents[1].name for program in programs}
 
 
 class _Buffer(_core.Buffer):

@@ -159,7 +159,7 @@ private:
         ++pushed_;
     }
 
-    const matmul::Side side_;
+    const matmul::Side& side_;
     const bool is_held_;
     const uint32_t k_stage_;
     const uint32_t buffer_;

@@ -18,6 +18,14 @@ public:
     /// left the room before it is used again.
     template <class Accessor>
     void write(uint32_t address, const Accessor& tensor) const {
+        if (grid_.writes_segments) {
+            for (uint32_t line = 0; line < cutout_.lines; ++line) {
+                const Stopover segment(segment_at(address, line), {0, kTileBytes}, 0, {});
+                segment.start_writing(tensor, columns_, {cutout_.first_pixel + line * grid_.width, cutout_.pixels}, 0);
+            }
+            noc_async_writes_flushed();
+            return;
+        }
         exchange</*ToSegments=*/false>(address);
         stopover_.start_writing(tensor, columns_);
     }
@@ -40,6 +48,10 @@ private:
                 least(grid.segments * grid.segment_outputs, grid.width - place.x)};
     }
 
+    uint32_t segment_at(uint32_t address, uint32_t segment) const {
+        return address + segment / 2 * columns_.pages.count * kTileBytes + segment % 2 * kSegmentBytes;
+    }
+
     template <bool ToSegments>
     [[gnu::noinline]] void exchange(uint32_t address) const {
         const Copier copier;
@@ -47,7 +59,7 @@ private:
         for (uint32_t line = 0; line < cutout_.lines; ++line) {
             uint32_t segment = line * grid_.segments;
             for_each_chunk({stopover_.index_of(line), cutout_.pixels}, grid_.segment_outputs, [&](Span pixels) {
-                const Faces faces{address + segment / 2 * tiles * kTileBytes + segment % 2 * kSegmentBytes, kTileBytes};
+                const Faces faces{segment_at(address, segment), kTileBytes};
                 stopover_.exchange<ToSegments>(copier, pixels.first, pixels.count, faces, grid_.stride, 2 * tiles);
                 ++segment;
             });

@@ -132,7 +132,7 @@ private:
     }
 
     const Grid& grid_;
-    const Source source_;
+    const Source& source_;
     const uint32_t room_;
     const uint32_t padding_;
     const Copier copier_;

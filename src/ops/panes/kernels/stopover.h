@@ -78,13 +78,18 @@ public:
 
     template <class Accessor>
     void start_writing(const Accessor& tensor, Columns columns) const {
-        for_each_stretch(cutout_.pixels == width_, [&](Span pixels, uint32_t index) {
-            for_each_run(tensor, columns, pixels, index, [](uint64_t there, uint32_t here, uint32_t run) {
-                if (run < kSegmentPixels) {
-                    noc_async_write(here + kFaceBytes, there + kFaceBytes, run * kPageBytes);
-                }
-                noc_async_write(here, there, (run < kSegmentPixels ? run : 2 * run) * kPageBytes);
-            });
+        for_each_stretch(cutout_.pixels == width_,
+                         [&](Span pixels, uint32_t index) { start_writing(tensor, columns, pixels, index); });
+    }
+
+    /// Only some of the image's pixels, which lie here from `index` on.
+    template <class Accessor>
+    void start_writing(const Accessor& tensor, Columns columns, Span pixels, uint32_t index) const {
+        for_each_run(tensor, columns, pixels, index, [](uint64_t there, uint32_t here, uint32_t run) {
+            if (run < kSegmentPixels) {
+                noc_async_write(here + kFaceBytes, there + kFaceBytes, run * kPageBytes);
+            }
+            noc_async_write(here, there, (run < kSegmentPixels ? run : 2 * run) * kPageBytes);
         });
     }
 
