@@ -49,7 +49,9 @@ CoreCoord rectangle_for(const Product& product, Team left_team, CoreCoord grid) 
 
 std::uint32_t stages_of(const Args& args, const Product& product) {
     const std::uint32_t tiles = std::max(product.is_gathered() ? 0 : args.rows.slot_tiles, args.columns.slot_tiles);
-    return std::clamp(tiles / kLeastStageTiles, 1U, kMostStages);
+    const bool multicasts =
+        team_size(args, args.columns.team) > 1 || (!product.is_gathered() && left_sharers(args) > 1);
+    return std::clamp(tiles / (multicasts ? kLeastStageTiles : kLeastStageTiles / 4), 1U, kMostStages);
 }
 
 /// Works out the buffers of a candidate whose cuts are set.
