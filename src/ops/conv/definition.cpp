@@ -169,7 +169,8 @@ std::vector<Operand> lower_convolution(Lowering& lowering, Operands operands, co
     geometry.tail_columns = channels % kFaceSide != 0 ? channels % kTileSide : 0;
     geometry.faces = ceil_div(channels, kFaceSide);
     geometry.group_faces = round_up(ceil_div(geometry.faces, ceil_div(geometry.faces, kMostGroupFaces)), 2U);
-    windows.are_panes = is_bf16 && suits_panes(geometry);
+    // Each tap of a pane multiplies whole tiles of channels, where windows need only faces.
+    windows.are_panes = is_bf16 && suits_panes(geometry) && (channels > kFewChannels || filter.groups > 1);
     if (windows.are_panes) {
         geometry.faces = geometry.group_faces = 2 * geometry.row_tiles;
     }

@@ -5,6 +5,7 @@ import pytest
 from onnx_models import Model
 
 import tilefuse
+from tilefuse import ops
 
 SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 6))]
 
@@ -20,14 +21,21 @@ def test_enlargements(device, mode, seed):
     assert "banded" in model.families(device, y)
 
 
-@pytest.mark.parametrize("holds_nan", [False, True])
-def test_repeated_rows_keep_their_bits(device, holds_nan):
-    """The matrix unit has no NaN, so it copies only what it has made itself."""
+def test_repeated_rows_keep_their_bits_even_beside_infinities(device):
     model = Model()
     x = model.conv(model.input(2, 16, 45, 57), 100)
-    x = model.Sqrt(model.Add(x, model.input(2, 100, 1, 1))) if holds_nan else x
+    x = model.Div(model.Mul(x, 1e-25), model.Floor(model.Abs(model.Mul(x, 9.0))))
     y = model.Resize(x, None, np.float32([1, 1, 2, 2]), mode="nearest")
     results = tilefuse.compile(model.proto(x, y), device=device).run(model.arrays)
-    assert np.isnan(results[x]).any() == holds_nan
+    assert 0.02 < np.isinf(results[x]).mean() < 0.5
     np.testing.assert_array_equal(results[y], results[x].repeat(2, 2).repeat(2, 3))
-    assert ("banded" in model.families(device, x, y)) != holds_nan
+    assert "banded" in model.families(device, x, y)
+
+
+def test_rows_that_may_hold_nan_are_copied(ttnn, upload, download):
+    """The matrix unit has no NaN."""
+    values = Model().gaussian(2000, 100)
+    values[::3, ::7] = np.nan
+    index = np.arange(4000) // 2
+    picked = ops.index_select(upload(values, ttnn.bfloat16), 0, index.tolist())
+    np.testing.assert_array_equal(download(picked), values[index])

@@ -78,7 +78,7 @@ def test_feature_maps_join_their_1x1_convolution_with_its_residual(device):
     x = model.input(2, 16, 5, 7)
     parts = [model.conv(x, channels, 3) for channels in (24, 40)]
     y = model.Relu(model.Add(model.conv(model.Concat(*parts, axis=1), 24), parts[0]))
-    assert model.check(device, y) == ["conv2d", "conv2d", "linear"]
+    assert model.check(device, y) == ["conv2d"] * 3
 
 
 @pytest.mark.parametrize("count", [3, 9])
@@ -95,3 +95,15 @@ def test_parts_of_very_different_sizes_keep_their_precision(device):
     x = model.Concat(model.input(values=model.gaussian(40, 32) * scales), model.input(40, 32), axis=1)
     y = model.MatMul(x, model.gaussian(64, 32) / np.append(scales, np.ones(32, np.float32))[:, None])
     model.check(device, y, precision="precise", tolerance=5e-5)
+
+
+@pytest.mark.parametrize(
+    ("size", "stride", "is_shared", "products"), [(1, 1, False, 3), (1, 2, False, 3), (3, 1, False, 4), (1, 1, True, 4)]
+)
+def test_a_sum_of_pointwise_convolutions_is_one_product(device, size, stride, is_shared, products):
+    model = Model()
+    x = model.Relu(model.conv(model.input(2, 16, 13, 10), 40))
+    shortcut = model.Conv(x, model.filter(70, 40, size, size), strides=[stride] * 2, pads=[size // 2] * 4)
+    change = model.conv(model.Relu(model.conv(x, 24, 3, stride)), 70)
+    outputs = [model.Relu(model.Add(change, shortcut)), *([shortcut] if is_shared else [])]
+    assert model.check(device, *outputs).count("conv2d") == products

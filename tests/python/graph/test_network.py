@@ -11,7 +11,7 @@ from onnx_models import Model, PoisonedPadding
 
 import tilefuse
 from tilefuse.errors import InvalidInput
-from tilefuse.profiling import timed
+from tilefuse.profiling import timed, timing_device
 from tilefuse.proof.conformance.inputs import stand_in_device
 
 
@@ -57,19 +57,18 @@ def test_a_network_is_planned_for_the_l1_that_is_left(device, upload, ttnn, take
     assert taken.is_allocated()
 
 
-def test_a_tensor_holds_l1_only_while_it_lives(device):
-    """Each of the three takes over half of what the kernels leave."""
+def test_a_large_tensor_holds_l1_only_while_it_lives(device):
+    """Each hidden layer takes a third of all L1."""
     model = Model()
-    y = model.input(110 * 32, 64)
-    for _ in range(3):
-        y = model.linear(model.Relu(model.linear(y, 12_000)), 64)
-    network = tilefuse.compile(model.proto(y), device=device)
-    free = device.emulator.l1_limit()
-    with timed(device) as timeline:
+    y = model.input(110 * 32, 32)
+    for _ in range(4):
+        y = model.linear(model.Relu(model.linear(y, 7_680)), 32)
+    network = tilefuse.compile(model.proto(y), device=timing_device())
+    free = network.backend.l1_limit()
+    with timed(network.backend) as timeline:
         network.run(model.arrays)
-    print([(p.name, p.dram_bytes) for p in timeline.programs])
-    assert device.emulator.l1_limit() == free
-    assert 0
+    assert sum(program.work.dram_write_bytes for program in timeline.programs) == 110 * 2048
+    assert network.backend.l1_limit() == free
 
 
 def test_two_networks_share_a_device(device):

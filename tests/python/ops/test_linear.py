@@ -137,7 +137,7 @@ def test_few_rows_are_shared_out_along_k(check_linear, device, seed):
     rows, k, outputs = ragged_size(random, 2), 2048 + ragged_size(random, 30), 64 + ragged_size(random, 6)
     with timed(device) as timeline:
         check_linear("bf16", [rows], [k], outputs, activation="relu", placement={"pad_value": PADDINGS[seed % 3]})
-    assert timeline.programs[-1].cores > math.ceil(rows / 32) * math.ceil(outputs / 32)
+    assert len(timeline.programs[-1].cores) > math.ceil(rows / 32) * math.ceil(outputs / 32)
 
 
 @pytest.mark.parametrize("precision", ["bf16", slow("hilo"), "block"])

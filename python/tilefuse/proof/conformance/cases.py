@@ -181,10 +181,22 @@ def _transposed_product(builder: Builder) -> _core.Value:
     return builder.add("matmul", builder.input(3, 40, 72), builder.add("permute", keys, dims=[0, 2, 1]))
 
 
-def _wide_block(builder: Builder) -> _core.Value:
-    """Each core has several strips of windows, which its two data-movement processors make together."""
-    x = builder.add("relu", builder.conv(builder.input(2, 16, 61, 70), 32, 1))
-    return builder.add("hardswish", builder.add("add", builder.conv(x, 32, 3), x))
+def _wide_block(channels: int, builder: Builder) -> _core.Value:
+    """Each core has several panes, or with few channels several strips of windows, which two processors make."""
+    x = builder.add("relu", builder.conv(builder.input(2, 16, 61, 70), channels, 1))
+    return builder.add("hardswish", builder.add("add", builder.conv(x, channels, 3), x))
+
+
+def _deep_block(builder: Builder) -> _core.Value:
+    """K is cut into slices."""
+    x = builder.add("relu", builder.conv(builder.input(1, 16, 7, 7), 512, 1))
+    return builder.conv(builder.add("relu", builder.conv(x, 64, 3)), 32, 1)
+
+
+def _enlargement(builder: Builder) -> _core.Value:
+    """The matrix unit blends the pixels."""
+    x = builder.conv(builder.input(1, 16, 33, 40), 64, 1)
+    return builder.add("interpolate", x, size=[66, 80], mode="bilinear")
 
 
 def _mixer_block(builder: Builder) -> _core.Value:
@@ -204,7 +216,10 @@ CASES = {
     "network-mobile": Case(partial(run_network, _mobile_block), 8e-3),
     "network-precise-depthwise": Case(partial(run_network, _depthwise, precision="precise")),
     "network-transposed-product": Case(partial(run_network, _transposed_product)),
-    "network-wide": Case(partial(run_network, _wide_block)),
+    "network-wide": Case(partial(run_network, partial(_wide_block, 32))),
+    "network-wide-thin": Case(partial(run_network, partial(_wide_block, 8))),
+    "network-deep": Case(partial(run_network, _deep_block)),
+    "network-enlargement": Case(partial(run_network, _enlargement)),
     "network-mixer": Case(partial(run_network, _mixer_block), 5e-3),
     "own-routines-fp32": Case(_own_routines),
     "layernorm-add-bf16-partners": Case(partial(_layernorm, 70, 384, BF16, cores_per_row=3), 5e-3),
