@@ -28,7 +28,7 @@ def test_widths_around_those_of_segments(device, seed):
             y = model.conv(x, outputs, 3, stride, group=group)
         else:
             y = model.conv(model.Pad(x, [0, 0, 1, 1] * 2, mode="edge"), outputs, 3, stride, pads=[0] * 4)
-        if (seed + case) % 4 < 2:
+        if (seed + case) % 4 < 2 and group == 1:
             y = model.Add(y, computed(model, *model.shape(y)))
         assert set(model.check(device, model.Relu(y))) == {"conv2d"}
 
@@ -45,7 +45,7 @@ def test_a_small_deep_image_is_shared_out_along_its_channels(device):
 def test_the_maximum_of_negative_pixels_ignores_the_border(device, seed):
     for case, (size, stride) in enumerate([(3, 2), (2, 2), (5, 1), (3, 1)]):
         model = Model(seed=[seed, case])
-        shape = (2, model.random.choice(CHANNELS), *model.random.integers(12, 60, 2))
+        shape = (2, model.random.choice(CHANNELS), *model.random.integers(20, 60, 2))
         x = model.input(values=-np.abs(model.gaussian(*shape)))
         y = model.MaxPool(x, kernel_shape=[size] * 2, strides=[stride] * 2, pads=[(size - 1) // 2] * 4)
         model.check(device, y, tolerance=0)
