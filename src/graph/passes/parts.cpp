@@ -49,7 +49,7 @@ ops::Array of_channels(const ops::Array& weight, std::uint32_t first, std::uint3
 }
 
 /// The pixels of its input that such a convolution meets.
-Value pixels_of(Editor& graph, const Node& conv) {
+Value pixels_of(Editor& graph, const Node& conv, const Precisions& precisions) {
     const std::vector<std::uint32_t> strides = graph.use_of(conv).counts("stride", 2);
     Value x = conv.operand(0);
     for (const std::uint32_t dim : {2U, 3U}) {
@@ -57,7 +57,8 @@ Value pixels_of(Editor& graph, const Node& conv) {
         std::ranges::generate(kept, [&, index = 0U]() mutable { return strides[dim - 2] * index++; });
         if (strides[dim - 2] > 1) {
             x = graph.add("index_select", {x}, {{"dim", dim}, {"index", kept}});
-            graph[x].producer->origins = conv.origins;
+            // A view's origins would give their precision to the node before it.
+            graph[x].producer->origins = precisions.are_mixed() ? std::vector<std::string>() : conv.origins;
         }
     }
     return x;
@@ -100,7 +101,8 @@ void join_summands(Editor& graph, const Node& sum, const Precisions& precisions)
     }
     const ops::Array weight =
         side_by_side(*graph[convs[0]->operand(1)].constant, *graph[convs[1]->operand(1)].constant);
-    const Value x = graph.add("cat", {pixels_of(graph, *convs[0]), pixels_of(graph, *convs[1])}, {{"dim", 1}});
+    const Value x = graph.add("cat", {pixels_of(graph, *convs[0], precisions), pixels_of(graph, *convs[1], precisions)},
+                              {{"dim", 1}});
     graph.replace(sum.result(),
                   graph.add("conv2d", {x, graph.constant(weight), graph.constant({{weight.shape().front()}, bias})},
                             {{"left_gain", graph.use_of(*convs[0]).option("left_gain")}}));

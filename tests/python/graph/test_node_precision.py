@@ -43,6 +43,15 @@ def test_each_head_gives_what_a_network_of_its_precision_does(device, precision,
             assert np.array_equal(actual, run(device, model, outputs, whole, {})[head]) == (whole == heads[head])
 
 
+def test_a_strided_shortcut_keeps_its_precision_to_itself(device):
+    model = Model()
+    x = model.conv(model.input(values=model.random.standard_normal((1, 16, 12, 14), np.float32)), 32)
+    y = model.Add(*(model.conv(x, 32, 1, 2, name=f"/sum/{side}") for side in "ab"), name="/sum/Add")
+    first, second = run(device, model, [x, y], "precise", {"/sum/*": "default"})
+    assert_close(first, model.reference(x)[0], 1e-4)
+    assert_close(second, model.reference(y)[0], 8e-3)
+
+
 @pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 12))])
 def test_any_mixture_gives_the_result(device, seed):
     model = Model()
