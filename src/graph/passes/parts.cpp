@@ -53,9 +53,9 @@ Value pixels_of(Editor& graph, const Node& conv, const Precisions& precisions) {
     const std::vector<std::uint32_t> strides = graph.use_of(conv).counts("stride", 2);
     Value x = conv.operand(0);
     for (const std::uint32_t dim : {2U, 3U}) {
-        std::vector<std::uint32_t> kept(graph.shape(conv.result())[dim]);
-        std::ranges::generate(kept, [&, index = 0U]() mutable { return strides[dim - 2] * index++; });
         if (strides[dim - 2] > 1) {
+            std::vector<std::uint32_t> kept(graph.shape(conv.result())[dim]);
+            std::ranges::generate(kept, [&, index = 0U]() mutable { return strides[dim - 2] * index++; });
             x = graph.add("index_select", {x}, {{"dim", dim}, {"index", kept}});
             // A view's origins would give their precision to the node before it.
             graph[x].producer->origins = precisions.are_mixed() ? std::vector<std::string>() : conv.origins;

@@ -91,14 +91,14 @@ double Panes::staging_cycles(std::uint32_t tiles, bool follows) const {
 }
 
 double Panes::writing_cycles(std::uint32_t tiles) const {
+    if (grid.writes_segments != 0) {
+        return kPaneCycles + 2.0 * grid.lines * (kShortRunCycles + 2 * tiles * cost::kTransferIssue);
+    }
     const std::uint32_t pixels = std::min(grid.segments * grid.segment_outputs, grid.width);
     const double writes = 0.5 * grid.lines * pixels / kSegmentPixels + 3.0 * (pixels == grid.width ? 1 : grid.lines);
     const double copying = grid.stride == 1
                                ? 2.0 * grid.segments * (kShortRunCycles + 2 * tiles * kShortCopyCycles)
                                : grid.segments * kShortRunCycles + pixels * (1 + 2 * tiles) * kShortCopyCycles;
-    if (grid.writes_segments != 0) {
-        return kPaneCycles + 2.0 * grid.lines * (kShortRunCycles + 2 * tiles * cost::kTransferIssue);
-    }
     return kPaneCycles + grid.lines * copying + writes * (kShortRunCycles + tiles * cost::kTransferIssue);
 }
 
