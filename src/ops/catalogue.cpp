@@ -19,6 +19,7 @@
     FOLDER(lookup)                  \
     FOLDER(matmul)                  \
     FOLDER(patches)                 \
+    FOLDER(pick)                    \
     FOLDER(pool)                    \
     FOLDER(rearrange)               \
     FOLDER(reduce)                  \

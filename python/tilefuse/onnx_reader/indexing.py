@@ -149,14 +149,21 @@ def _gather_nd(call: Call) -> Results:
     return with_extents(call, _take(call, rows, 0, positions), [*own, *extents[len(coordinates) :]])
 
 
-@translates("GatherElements", note=f"{_OUTSIDE_NOTE} The time grows with that axis.", axis=ANY)
+@translates(
+    "GatherElements", note=f"{_OUTSIDE_NOTE} Unless the indices are constant, the time grows with that axis.", axis=ANY
+)
 def _gather_elements(call: Call) -> Results:
-    """Each index is compared with every position of the axis, which suits short ones such as bins of depth."""
+    """An index that varies is compared with every position of the axis, which suits short ones such as bins of depth."""
     x, indices, extents = call[0], call[1], extents_of(call[1])
     axis = call.axis(call.attribute("axis", 0), x.ndim)
     if (slices := _whole_slices(call, axis)) is not None:
         return with_extents(call, _take(call, x, axis, slices), extents)
     positions = _positions(call, [indices], [extents_of(x)[axis]], extents)
+    if isinstance(positions, np.ndarray) and max(math.prod(x.shape[:-1]), x.shape[-1], positions.size) <= MOST_LISTED:
+        coordinates = [*np.indices(positions.shape, sparse=True)]
+        coordinates[axis] = positions
+        rows, columns = np.divmod(np.ravel_multi_index(coordinates, x.shape), x.shape[-1])
+        return with_extents(call, call.op("take", rows, columns, call.reshape(x, [-1, x.shape[-1]])), extents)
     for other, (own, wanted) in enumerate(zip(x.shape, indices.shape, strict=True)):
         x = x if other == axis or own == wanted else _take(call, x, other, np.arange(wanted))
     extent, after = x.shape[axis], indices.shape[axis + 1 :]

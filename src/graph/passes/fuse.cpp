@@ -79,11 +79,15 @@ Value with_residual(Editor& graph, Value x, Value residual) {
     return result;
 }
 
+/// Which of two products, if there are any.
+std::size_t later_of(const std::array<const Node*, 2>& products) {
+    return products[0] == nullptr || (products[1] != nullptr && products[1]->position > products[0]->position) ? 1 : 0;
+}
+
 /// Of two products that are added, the later one takes the other as its residual.
 void fuse_residual(Editor& graph, const Node& sum, const Precisions& precisions) {
     const std::array products{dense_behind(graph, sum.operand(0)), dense_behind(graph, sum.operand(1))};
-    const std::size_t own =
-        products[0] == nullptr || (products[1] != nullptr && products[1]->position > products[0]->position) ? 1 : 0;
+    const std::size_t own = later_of(products);
     // The matrix unit adds the residual, and would cut one in fp32.
     if (products.at(own) != nullptr && adds_equal_shapes(graph, sum) && !precisions.is_precise(sum) &&
         !precisions.is_precise(*products.at(own))) {
@@ -223,6 +227,37 @@ void fuse_epilogue(Editor& graph, const Node& node, const Precisions& precisions
     }
 }
 
+/// A sum of some tensor and a function of a product, where no element-wise program follows anyway.
+void fuse_last_residual(Editor& graph, const Node& sum, const Precisions& precisions) {
+    const std::vector<Node*>& users = graph[sum.result()].users;
+    if (!adds_equal_shapes(graph, sum) || precisions.is_precise(sum) || graph.has_integers(sum.operands) ||
+        (graph.has_one_user(sum.result()) && is_elementwise(users.front()))) {
+        return;
+    }
+    const auto dense_of = [&](std::size_t side) -> const Node* {
+        const ValueInfo& x = graph[sum.operand(side)];
+        const bool is_function =
+            is_elementwise(x.producer) && x.producer->operands.size() == 1 && x.users.size() == 1 && x.output_uses == 0;
+        const Node* dense = is_function ? dense_behind(graph, x.producer->operand(0)) : nullptr;
+        return dense != nullptr && dense->result() == x.producer->operand(0) && !precisions.is_precise(*dense)
+                   ? dense
+                   : nullptr;
+    };
+    const std::size_t own = later_of({dense_of(0), dense_of(1)});
+    const Node* dense = dense_of(own);
+    if (dense == nullptr) {
+        return;
+    }
+    const Formula formula = Chain(graph, *graph[sum.operand(own)].producer, std::nullopt).formula;
+    if (ops::compile(formula, /*is_epilogue=*/true, DataFormat::Float16_b)) {
+        std::vector<MaybeValue> operands = dense->operands;
+        operands[ops::kResidualOperand] = sum.operand(1 - own);
+        graph.replace(sum.result(),
+                      graph.add(dense->operation, operands,
+                                with_option(with_option(dense->options, "epilogue", formula), "adds_last", true)));
+    }
+}
+
 }  // namespace
 
 void fuse(Editor& graph, const Precisions& precisions, const Board& board) {
@@ -237,6 +272,7 @@ void fuse(Editor& graph, const Precisions& precisions, const Board& board) {
             convolve_parts(graph, conv);
         }
     });
+    graph.for_each("add", [&](Editor& /*graph*/, const Node& sum) { fuse_last_residual(graph, sum, precisions); });
     graph.for_each_node([&](const Node& node) {
         if (is_elementwise(&node)) {
             fuse_chain(graph, node);

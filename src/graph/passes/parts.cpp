@@ -16,8 +16,6 @@ bool has_one_tap(const ops::Use& use) {
     return use.shape(1)[2] == 1 && use.shape(1)[3] == 1 && all_are(use, "groups", 1) && all_are(use, "padding", 0);
 }
 
-bool is_pointwise(const ops::Use& use) { return has_one_tap(use) && all_are(use, "stride", 1); }
-
 /// Each part of x along an axis, followed by what is added to it, if anything.
 std::vector<MaybeValue> pieces_of(const Editor& graph, Value x, std::uint32_t axis) {
     const Node* cat = graph.made_alone_by(x, "cat");
@@ -80,6 +78,8 @@ ops::Array side_by_side(const ops::Array& left, const ops::Array& right) {
 }
 
 }  // namespace
+
+bool is_pointwise(const ops::Use& use) { return has_one_tap(use) && all_are(use, "stride", 1); }
 
 void join_summands(Editor& graph, const Node& sum, const Precisions& precisions) {
     const std::array convs{graph.made_alone_by(sum.operand(0), "conv2d"),

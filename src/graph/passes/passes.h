@@ -12,7 +12,8 @@ void tabulate(Editor& graph);
 void simplify(Editor& graph);
 /// Finds GELU, SiLU, LayerNorm, attention, linears and padded convolutions in the pieces that exporters write.
 void recognise(Editor& graph);
-/// Moves constant scales and shifts into weights, and joins the linears that give attention its Q, K and V.
+/// Moves constant scales and shifts into weights, and a 1x1 convolution to a few channels into those just before it.
+/// Joins the linears that give attention its Q, K and V.
 void fold(Editor& graph, const Precisions& precisions);
 /// Takes a convolution of an enlarged image on the image itself, where that gives the same.
 void convolve_before_enlarging(Editor& graph, const Node& conv);
@@ -51,6 +52,9 @@ inline bool is_arithmetic(const Node& node) {
 
 /// What such a node does to its operand `index`, if the other is a constant that varies along one axis.
 std::optional<Affine> affine_of(const Editor& graph, const Node& node, std::size_t index);
+
+/// Whether a convolution is a linear on each pixel.
+bool is_pointwise(const ops::Use& use);
 
 /// Whether a linear, convolution or norm is still just its constant weight and bias.
 bool is_plain(const Editor& graph, const Node& node);

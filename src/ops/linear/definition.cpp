@@ -109,6 +109,7 @@ std::vector<Parameter> with_dense_parameters(std::vector<Parameter> own) {
     own.insert(own.begin(), {{"input"}, {"weight", Kind::Weight}, {"bias", Kind::Weight, kOptional}});
     own.insert(own.end(), {{"residual", Kind::Tensor, kOptional, Access::GraphOnly},
                            {"epilogue", Kind::Formula, kOptional, Access::GraphOnly},
+                           {"adds_last", Kind::Flag, false, Access::GraphOnly},
                            {"left_gain", Kind::Number, kOptional, Access::GraphOnly}});
     return own;
 }
@@ -174,6 +175,7 @@ Operand add_dense(Lowering& lowering, const Dense& dense, Operands operands, con
                             .has_bias = bias.has_value(),
                             .norm_eps = dense.norm_eps,
                             .fidelity = scheme.fidelity.value_or(fidelity),
+                            .adds_last = use.flag("adds_last"),
                             .epilogue = compile_epilogue(use.find<Formula>("epilogue"), format),
                             .output = lowering.activation(dense.arrangement.stored_shape(dense.output))}};
     if (scheme.is_split() || has_skips) {

@@ -23,9 +23,9 @@ struct Dense {
 
 /// What both take after their own parameters. The operands are the input, the weight, any bias and any residual.
 ///
-///   residual   bf16, of the result's shape; it is added before the epilogue
+///   residual   bf16, of the result's shape; it is added before the epilogue, or with `adds_last` after it
 ///   left_gain  if set, the product runs at HiFi2, and the weight is scaled by this much for the bit that the input
-///   loses
+///              loses
 std::vector<Parameter> with_dense_parameters(std::vector<Parameter> own);
 inline constexpr std::size_t kBiasOperand = 2;
 inline constexpr std::size_t kResidualOperand = 3;

@@ -67,6 +67,7 @@ std::optional<Operand> add_turned_linear(Lowering& lowering, Operands operands, 
                                 .right_is = MatmulProblem::Right::Activation,
                                 .has_left_bias = bias.has_value(),
                                 .fidelity = MathFidelity::HiFi3,
+                                .adds_last = use.flag("adds_last"),
                                 .epilogue = compile_epilogue(use.find<Formula>("epilogue"), kBf16),
                                 .output = lowering.activation(arrangement.stored_shape(shape))};
     return lowering.result(add_matmul(lowering, problem, std::move(inputs)), shape, arrangement);

@@ -200,6 +200,16 @@ Stored Lowering::upload_table(std::span<const std::byte> bytes, std::uint32_t pa
     });
 }
 
+Stored Lowering::upload_table(const std::vector<std::vector<std::byte>>& pages) {
+    const auto longest = std::ranges::max_element(pages, {}, std::ranges::size);
+    const std::uint32_t page_bytes = round_up<std::uint32_t>(longest->size(), chip::kDramAlignment);
+    std::vector<std::byte> bytes(pages.size() * page_bytes);
+    for (std::size_t page = 0; page < pages.size(); ++page) {
+        std::ranges::copy(pages[page], &bytes[page * page_bytes]);
+    }
+    return upload_table(bytes, page_bytes);
+}
+
 std::vector<Stored> Lowering::add_step(std::vector<Stored> inputs, const Sequence::Specs& outputs,
                                        Sequence::Planner planner) {
     Sequence::Step step{std::move(inputs), {}, std::move(planner)};

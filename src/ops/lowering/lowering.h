@@ -130,6 +130,8 @@ public:
     Stored upload(const TensorSpec& spec, const Array& values);
     /// Words that a kernel reads, in whole pages.
     Stored upload_table(std::span<const std::byte> bytes, std::uint32_t page_bytes);
+    /// The same from pages of any lengths, which are filled up with zeros to one that DRAM can read.
+    Stored upload_table(const std::vector<std::vector<std::byte>>& pages);
     std::vector<Stored> add_step(std::vector<Stored> inputs, const Sequence::Specs& outputs, Sequence::Planner planner);
     /// Notes that the packer has written a step's output, which in bf16 then holds no NaN.
     Stored computed(const Stored& stored) {

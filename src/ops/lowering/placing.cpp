@@ -200,6 +200,13 @@ Operand Lowering::on_device(const Operand& x) {
     const auto& origin = sources_[x.source].origin;
     const auto* array = std::get_if<Array>(&origin);
     const Operand whole{x.source, View(array != nullptr ? array->shape() : std::get<HostInput>(origin).shape)};
+    // A long list of a few columns, as of points, goes with several of its rows side by side.
+    constexpr std::uint32_t kFewColumns = 4;
+    constexpr std::uint32_t kManyRows = 1 << 13;
+    if (const Shape matrix = as_one_matrix(whole.shape()); matrix[1] <= kFewColumns && matrix[0] >= kManyRows) {
+        const std::uint32_t joined = std::gcd(matrix[0], kTileSide);
+        return {result(place(whole.reshaped({matrix[0] / joined, matrix[1] * joined}))).source, x.view};
+    }
     return {result(place(whole, arrangement_of(whole))).source, x.view};
 }
 

@@ -66,6 +66,9 @@ enum class Norm : std::uint32_t {
     Senders  ///< the member of a team that is to send it, which gets it back in kNormalised. The team holds its strips
 };
 
+/// Whether it is added before the epilogue or after it.
+enum class Residual : std::uint32_t { None, First, Last };
+
 struct LeftConstants {
     split::Constants parts;
     std::uint32_t builds_terms;    ///< whether compute builds the strips, from runs that each core reads for itself
@@ -93,7 +96,7 @@ struct ComputeConstants {
     std::uint32_t builds_terms;
     Norm norm;
     RightConstants right;
-    std::uint32_t has_residual;
+    Residual residual;
     Routine epilogue;  ///< whose Scalars follow the parts in the common arguments
     std::uint32_t fp32_results;
     std::uint32_t tap_columns;  ///< of panes, or 0. Their Taps follow the Scalars

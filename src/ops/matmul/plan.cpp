@@ -18,6 +18,11 @@ bool joins_stack(const MatmulProblem& problem) {
 
 bool has_panes(const MatmulProblem& problem) { return problem.windows && problem.windows->are_panes; }
 
+schedule::Residual residual_of(const MatmulProblem& problem) {
+    using enum schedule::Residual;
+    return !problem.residual ? None : problem.adds_last ? Last : First;
+}
+
 Product product_of(const MatmulProblem& problem) {
     const std::uint32_t bundles = problem.windows ? problem.windows->bundles : 1;
     const std::uint32_t batches = problem.right.batches();
@@ -232,7 +237,7 @@ Planned plan_matmul(const MatmulProblem& problem, const Target& target) {
                      {.math_fidelity = problem.fidelity, .fp32_dest_acc_en = true, .bfp8_pack_precise = true})
             .with_own_routines(problem.epilogue.has_own_routines() || problem.norm_eps)
             .constants(schedule::ComputeConstants{part_constants, flag(problem.builds_terms), norm, right,
-                                                  args.has_residual, problem.epilogue.routine,
+                                                  residual_of(problem), problem.epilogue.routine,
                                                   flag(problem.output.format == DataFormat::Float32),
                                                   panes ? panes->source.across.kernel : 0, has_slices})
             .common_args(args, parts)

@@ -36,6 +36,7 @@ struct MatmulProblem {
     MathFidelity fidelity = MathFidelity::HiFi2;
     /// bf16, with the pages of the output.
     std::optional<TensorSpec> residual = std::nullopt;
+    bool adds_last = false;  ///< the residual, after the epilogue
     CompiledFormula epilogue;
     TensorSpec output;
 

@@ -9,6 +9,7 @@
 #include "ops/common/checks.h"
 #include "ops/common/cost.h"
 #include "ops/elementwise/plan.h"
+#include "ops/pick/plan.h"
 #include "ops/rearrange/contract.h"
 #include "ops/resample/plan.h"
 
@@ -100,13 +101,44 @@ double cycles_with(std::uint32_t bands, const RearrangeProblem& problem, const B
     return std::ceil(units / board.core_count()) * (kUnitCycles + kBlockCycles * problem.blocks / units);
 }
 
+std::uint32_t best_bands(const RearrangeProblem& problem, const Board& board) {
+    return std::ranges::min({1U, 2U, 4U, 8U, 16U, 32U}, {},
+                            [&](std::uint32_t bands) { return cycles_with(bands, problem, board); });
+}
+
+/// Element by element, if that is faster than so many small blocks.
+std::optional<Stored> add_picked(Lowering& lowering, const std::vector<Selection>& selections,
+                                 const RearrangeProblem& blocks, float fill) {
+    /// The host lists each element, and the room for a unit's sources has to fit.
+    constexpr std::uint32_t kMostTiles = 1 << 15;
+    constexpr std::uint32_t kLeastL1Bytes = 1 << 19;
+    /// A block that the processor copies takes so much longer than one that the NoC does.
+    constexpr double kSlowdown = 2;
+    const Target& target = lowering.target();
+    if (blocks.output.page_count() > kMostTiles || target.l1_bytes < kLeastL1Bytes) {
+        return std::nullopt;
+    }
+    Picking picking{.name = "rearrange", .shape = blocks.output.shape, .fill = fill};
+    std::ranges::transform(selections, std::back_inserter(picking.sources), &Selection::source);
+    picking.origin_of = [&](std::uint32_t row, std::uint32_t column) -> std::optional<Picking::Origin> {
+        for (std::uint32_t index = 0; const auto& [source, rows, columns] : selections) {
+            if (rows[row] != Offsets::kAbsent && columns[column] != Offsets::kAbsent) {
+                return {{index, static_cast<std::uint32_t>(rows[row] + columns[column])}};
+            }
+            ++index;
+        }
+        return std::nullopt;
+    };
+    return add_picking(lowering, picking,
+                       kSlowdown * cycles_with(best_bands(blocks, target.board), blocks, target.board));
+}
+
 Planned plan_rearrangement(const RearrangeProblem& problem, const Target& target) {
     const Board& board = target.board;
     const DataFormat format = problem.output.format;
     const auto [tile_rows, row_tiles] = problem.output.page_grid();
     const std::uint32_t free_bytes = target.l1_bytes - std::min(l1_bytes_of(problem.output, board), target.l1_bytes);
-    const std::uint32_t bands = std::ranges::min({1U, 2U, 4U, 8U, 16U, 32U}, {},
-                                                 [&](std::uint32_t each) { return cycles_with(each, problem, board); });
+    const std::uint32_t bands = best_bands(problem, board);
     const Args args{.grid_width = board.grid.x,
                     .cores = std::min(board.core_count(), problem.output.page_count() * bands),
                     .bands = bands,
@@ -190,6 +222,9 @@ Stored add_rearrangement(Lowering& lowering, const std::vector<Selection>& selec
     if (const auto banded =
             resampling ? add_banded(lowering, inputs.front(), shape, *resampling, cycles) : std::nullopt) {
         return *banded;
+    }
+    if (const auto picked = add_picked(lowering, selections, {.output = output, .blocks = blocks}, fill)) {
+        return *picked;
     }
 
     Table entries;

@@ -21,7 +21,8 @@ bool changes_nothing(const Taps& taps, std::uint32_t input) {
 /// its channels would leave most of a tile empty.
 Arrangement first_arrangement(const Lowering& lowering, const Operand& x, const std::vector<Pass>& passes,
                               bool as_planes) {
-    if (const auto stored = lowering.storage_of(x); as_planes && stored && stored->spec.columns() == x.shape()[1]) {
+    if (const auto stored = lowering.storage_of(x);
+        as_planes && stored && stored->spec.columns() <= kTileSide && stored->spec.columns() % x.shape()[1] == 0) {
         // Turned over, so that the last pass leaves them upright.
         return {{0, 1, 3, 2}, 2, 3};
     }

@@ -47,8 +47,33 @@ def test_a_masked_sum_over_cameras_samples_only_what_they_see(device, seed):
     ]
     precision = "precise" if seed % 3 == 2 else "default"
     names = model.check(device, *sums, precision=precision, tolerance=TOLERANCES[precision])
-    # Each image is sampled once, and only the gate's channels are summed by a reduction.
-    assert (names.count("blend"), names.count("sum")) == (4, 1)
+    # The gate's samples, and the terms' together with their sum. Samples of one channel are single elements.
+    assert names.count("blend") == (2 if channels > 1 else 1)
+
+
+@pytest.mark.parametrize("precision", TOLERANCES)
+@pytest.mark.parametrize("channels", [40, 150])
+def test_a_mean_weighted_by_chosen_bins_is_one_blend(device, channels, precision):
+    """As METEOR's lift. The beliefs are sampled only in the bins that are chosen."""
+    model, cameras, cells = Model(), 3, (9, 13)
+    grid = model.random.uniform(-1.1, 1.1, (cameras, *cells, 2)).astype(np.float32)
+    chances = model.GridSample(model.Sigmoid(model.input(cameras, 20, 6, 7)), grid)
+    belief = model.GatherElements(chances, model.random.integers(-20, 20, (cameras, 1, *cells)), axis=1)
+    weights = model.Mul(model.Add(belief, 0.05), (model.random.random((cameras, 1, *cells)) < 0.4).astype(np.float32))
+    total = model.ReduceSum(model.Mul(model.GridSample(model.input(cameras, channels, 7, 11), grid), weights), [0])
+    mean = model.Div(total, model.Clip(model.ReduceSum(weights, [0]), 1e-4))
+    names = model.check(device, mean, precision=precision, tolerance=2 * TOLERANCES[precision])
+    assert names.count("blend") == 1
+    assert names[-1] == "blend"
+
+
+def test_a_masked_sum_of_a_function_of_samples(device):
+    model = Model()
+    grid = model.random.uniform(-1, 1, (3, 5, 7, 2)).astype(np.float32)
+    shift = model.ReduceSum(model.GridSample(model.input(3, 2, 4, 4), grid), [1])
+    x = model.Tanh(model.Add(model.GridSample(model.input(3, 8, 6, 7), grid), shift))
+    y = model.ReduceSum(model.Mul(x, (model.random.random((3, 1, 5, 7)) < 0.3).astype(np.float32)), [0])
+    assert model.check(device, y, tolerance=TOLERANCES["default"]).count("blend") == 3
 
 
 @pytest.mark.parametrize("case", ["dense mask", "another factor", "over channels"])

@@ -42,6 +42,19 @@ public:
         }
     }
 
+    /// Or with `add(first_slot)` between the routine and the packer.
+    template <class Add>
+    static void finish_adding(const Section& dest, uint32_t tiles, const Scalars& scalars, Tiles output, uint32_t pages,
+                              const Add& add) {
+        constexpr uint32_t kFirst = kRoutine.result * kTiles;
+        run<0>(dest, tiles, scalars, [](auto /*operand*/, DestTile /*slot*/, uint32_t /*tile*/) {});
+        for (uint32_t tile = 0; kRoutine.has_relu != 0 && tile < tiles; ++tile) {
+            dest[kFirst + tile].template apply<Function::MaximumScalar>({0});
+        }
+        add(kFirst);
+        dest.finish({kFirst, tiles}, output, pages);
+    }
+
 private:
     static constexpr Packing kPacking{/*adds=*/false, kRoutine.has_relu != 0};
 

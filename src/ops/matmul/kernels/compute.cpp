@@ -142,14 +142,21 @@ private:
     }
 
     void finish_piece(const Section& dest, uint32_t tiles) const {
-        if constexpr (kConstants.has_residual) {
+        const auto scalars = common_args_at<Scalars>(kScalarsAt);
+        const auto add_residual = [&](uint32_t first_slot) {
             cb_wait_front(matmul::kResidual, args_.piece_tiles());
-            for (uint32_t slot = 0; slot < tiles; ++slot) {
-                dest[slot].add_sum({matmul::kResidual, slot}, {matmul::kZeros});
+            for (uint32_t tile = 0; tile < tiles; ++tile) {
+                dest[first_slot + tile].add_sum({matmul::kResidual, tile}, {matmul::kZeros});
             }
             cb_pop_front(matmul::kResidual, args_.piece_tiles());
+        };
+        if constexpr (kConstants.residual == matmul::Residual::Last) {
+            Evaluator<Epilogue>::finish_adding(dest, tiles, scalars, matmul::kResults, args_.piece_tiles(),
+                                               add_residual);
+            return;
+        } else if constexpr (kConstants.residual == matmul::Residual::First) {
+            add_residual(0);
         }
-        const auto scalars = common_args_at<Scalars>(kScalarsAt);
         Evaluator<Epilogue>::finish_epilogue<kBuildsTerms || kNormalises>(dest, tiles, scalars, matmul::kResults,
                                                                           args_.piece_tiles());
     }
@@ -213,7 +220,7 @@ void kernel_main() {
     if (args.has_bias || args.has_left_bias) {
         make_constant(matmul::kOnes, scalar_of(1.0F), args.ones_tiles(), kLeftPages);
     }
-    if constexpr (kConstants.has_residual) {
+    if constexpr (kConstants.residual != matmul::Residual::None) {
         make_constant(matmul::kZeros, {0});
     }
     Multiplier multiplier(args);
