@@ -183,6 +183,7 @@ LoweredGraph lower(Editor& graph, const CompileOptions& options, const ops::Targ
     simplify(graph);
     recognise(graph);
     fold(graph, precisions);
+    narrow_heads(graph, precisions);
     graph.for_each("conv2d", convolve_before_enlarging);
     graph.for_each("conv2d", [&](Editor& /*graph*/, const Node& conv) { ingest_image(graph, conv, precisions); });
     choose_arithmetic(graph, precisions);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "ops/common/builder.h"
 #include "tilefuse/core/allocator.h"
@@ -16,16 +17,16 @@ constexpr std::uint32_t kBudgetStep = 32 * kKiB;
 /// A tensor that a step makes, and that is no output of the network.
 struct Activation {
     std::uint32_t tensor = 0;
-    std::size_t first_step = 0;
-    std::size_t last_step = 0;
-    std::uint32_t uses = 0;
-    std::uint32_t l1_bytes = 0;  ///< of each core, if it were there
+    std::set<std::size_t> steps = {};  ///< that make it and read it
+    std::uint32_t l1_bytes = 0;        ///< of each core, if it were there
+    MemoryConfig l1 = kL1;
     bool is_in_l1 = false;
 
     /// A small tensor still saves DRAM's latency.
     double merit() const {
         constexpr double kLatencyBytes = 8 * kKiB;
-        return uses * (1 + kLatencyBytes / l1_bytes) / static_cast<double>(last_step - first_step + 1);
+        return static_cast<double>(steps.size()) * (1 + kLatencyBytes / l1_bytes) /
+               static_cast<double>(*steps.rbegin() - *steps.begin() + 1);
     }
 };
 
@@ -55,6 +56,7 @@ public:
         move(candidates, /*to_l1=*/false);
         std::ranges::stable_sort(candidates, std::greater(), &Activation::merit);
         admit(candidates);
+        admit_at_a_price(candidates);
         MemoryPlan plan = finish();
         if (!plan.plans.empty() && !plan.plans.back()->fits()) {
             move(candidates, /*to_l1=*/false);
@@ -70,27 +72,52 @@ private:
         for (std::size_t step = 0; step < sequence_.steps.size(); ++step) {
             for (const auto* list : {&sequence_.steps[step].inputs, &sequence_.steps[step].outputs}) {
                 for (const ops::Stored& stored : *list) {
-                    Activation& each = all[stored.tensor];
-                    each = {stored.tensor, each.uses == 0 ? step : each.first_step, step, each.uses + 1};
+                    all[stored.tensor].tensor = stored.tensor;
+                    all[stored.tensor].steps.insert(step);
                 }
             }
         }
         for (const Readout& output : graph_.outputs) {
-            all[output.stored.tensor].uses = 0;
+            all[output.stored.tensor].steps.clear();
         }
         for (Activation& each : all) {
             const ops::Sequence::Entry& entry = sequence_.tensors[each.tensor];
-            if (each.uses > 0 && entry.is_made_by_step() && entry.spec.layout == Layout::Tile) {
-                each.l1_bytes = ops::l1_bytes_of(slot_spec(entry.spec, kL1), target_.board);
-                made_[each.first_step].push_back(activations_.size());
-                ended_[each.last_step].push_back(activations_.size());
+            if (!each.steps.empty() && entry.is_made_by_step() && entry.spec.layout == Layout::Tile) {
+                TensorSpec spec = entry.spec;
+                spec.memory = each.l1 = gains_by_shards(each) ? ops::sharded_by_rows(spec, target_.board) : kL1;
+                each.l1_bytes = ops::l1_bytes_of(spec, target_.board);
+                made_[*each.steps.begin()].push_back(activations_.size());
+                ended_[*each.steps.rbegin()].push_back(activations_.size());
                 activations_.push_back(each);
             }
         }
     }
 
-    static TensorSpec slot_spec(const TensorSpec& spec, const MemoryConfig& memory) {
-        return {{spec.page_count(), kTileSide, kTileSide}, spec.format, Layout::Tile, memory};
+    /// Whether it has a few tile rows for each core, and a step gains where none loses.
+    bool gains_by_shards(const Activation& activation) const {
+        using enum ops::Sequence::Shards;
+        const auto grid = sequence_.tensors[activation.tensor].spec.page_grid();
+        bool gains = false;
+        if (grid[0] < 2 * target_.board.core_count()) {
+            return false;
+        }
+        for (const std::size_t index : activation.steps) {
+            const ops::Sequence::Step& step = sequence_.steps[index];
+            for (const auto& [list, shards] :
+                 {std::pair(&step.inputs, step.input_shards), std::pair(&step.outputs, step.output_shards)}) {
+                for (const ops::Stored& stored : *list) {
+                    if (stored.tensor == activation.tensor && (shards == Loses || stored.spec.page_grid() != grid)) {
+                        return false;
+                    }
+                    gains = gains || (stored.tensor == activation.tensor && shards == Gains);
+                }
+            }
+        }
+        return gains;
+    }
+
+    static TensorSpec slot_spec(const TensorSpec& spec) {
+        return {{spec.page_count(), kTileSide, kTileSide}, spec.format};
     }
 
     static void move(std::span<Activation* const> activations, bool to_l1) {
@@ -101,7 +128,7 @@ private:
 
     void set_memories() {
         for (const Activation& activation : activations_) {
-            sequence_.tensors[activation.tensor].spec.memory = activation.is_in_l1 ? kL1 : kDram;
+            sequence_.tensors[activation.tensor].spec.memory = activation.is_in_l1 ? activation.l1 : kDram;
         }
     }
 
@@ -169,6 +196,52 @@ private:
         }
     }
 
+    std::uint32_t budget_at(std::uint32_t depth) const {
+        const std::uint32_t room = target_.l1_bytes - std::min(depth, target_.l1_bytes);
+        return depth == 0 ? room : room - room % kBudgetStep;
+    }
+
+    /// Moves each of the others to L1 if its own steps gain more than the steps lose that it crowds.
+    void admit_at_a_price(std::span<Activation* const> candidates) {
+        if (std::ranges::all_of(candidates, &Activation::is_in_l1)) {
+            return;
+        }
+        set_memories();
+        std::vector<ops::SharedPlan> plans;
+        for (const std::uint32_t depth : depths()) {
+            if (!plans.emplace_back(plan(plans.size(), budget_at(depth)))->fits()) {
+                return;
+            }
+        }
+        for (Activation* activation : candidates) {
+            if (!std::exchange(activation->is_in_l1, true)) {
+                set_memories();
+                activation->is_in_l1 = improve(plans, *activation);
+            }
+        }
+    }
+
+    /// Returns whether the plans are faster with that one more in L1, and then changes them.
+    bool improve(std::vector<ops::SharedPlan>& plans, const Activation& admitted) const {
+        const std::vector<std::uint32_t> reaches = depths();
+        std::vector<ops::SharedPlan> next = plans;
+        double gain = 0;
+        const auto plan_anew = [&](std::size_t step) {
+            next[step] = plan(step, budget_at(reaches[step]));
+            gain += plans[step]->estimated_cycles() - next[step]->estimated_cycles();
+        };
+        std::ranges::for_each(admitted.steps, plan_anew);
+        for (std::size_t step = 0; gain > 0 && step < plans.size(); ++step) {
+            if (ops::buffer_bytes_of(next[step]->plan()) > budget_at(reaches[step])) {
+                plan_anew(step);
+            }
+        }
+        if (gain > 0) {
+            plans = std::move(next);
+        }
+        return gain > 0;
+    }
+
     /// Its plans end with the first that does not fit, if any.
     MemoryPlan finish() {
         set_memories();
@@ -176,9 +249,7 @@ private:
         std::vector<std::size_t> free_slots;
         for (const std::uint32_t depth : depths()) {
             const std::size_t step = result.plans.size();
-            const std::uint32_t room = target_.l1_bytes - depth;
-            const ops::Planned& planned =
-                *result.plans.emplace_back(plan(step, depth == 0 ? room : room - room % kBudgetStep));
+            const ops::Planned& planned = *result.plans.emplace_back(plan(step, budget_at(depth)));
             if (!planned.fits()) {
                 break;
             }
@@ -186,7 +257,7 @@ private:
             for (const std::size_t index : made_[step]) {
                 if (const Activation& made = activations_[index]; !made.is_in_l1) {
                     result.slot_of[made.tensor] =
-                        take_slot(result.slots, free_slots, slot_spec(sequence_.tensors[made.tensor].spec, kDram));
+                        take_slot(result.slots, free_slots, slot_spec(sequence_.tensors[made.tensor].spec));
                 }
             }
             std::vector<std::uint32_t>& freed = result.freed.emplace_back();

@@ -77,77 +77,15 @@ ops::Array repeated(const ops::Array& bias, std::uint32_t times) {
     return {{bias.shape().front() * times}, std::move(values)};
 }
 
-constexpr std::array kEnlargingOrder{0, 3, 4, 1, 5, 2};
-
-/// From a small image, whose channels go by place within a pixel, to the large one.
-Value enlarged(Editor& graph, Value places, std::uint32_t down, std::uint32_t across) {
-    const Shape small = graph.shape(places);
-    const std::uint32_t channels = small[1] / (down * across);
-    const Value apart = reshaped(graph, places, {small[0], down, across, channels, small[2], small[3]});
-    return reshaped(
-        graph, graph.add("permute", {apart}, {{"dims", std::vector(kEnlargingOrder.begin(), kEnlargingOrder.end())}}),
-        {small[0], channels, small[2] * down, small[3] * across});
-}
-
-/// The two factors, if x is made so, or is such an image plus a constant.
-std::optional<std::pair<std::uint32_t, std::uint32_t>> factors_of(const Editor& graph, Value x) {
-    if (const Node* sum = graph.made_by(x, "add"); sum != nullptr && graph[sum->operand(1)].constant) {
-        return graph.shape(sum->operand(0)) == graph.shape(x) ? factors_of(graph, sum->operand(0)) : std::nullopt;
-    }
-    const Node* joining = graph.made_by(x, "reshape");
-    const Node* order = joining != nullptr ? graph.made_by(joining->operand(0), "permute") : nullptr;
-    if (order == nullptr || !std::ranges::equal(graph.use_of(*order).integers("dims"), kEnlargingOrder)) {
-        return std::nullopt;
-    }
-    const Shape& apart = graph.shape(order->result());
-    const bool is_image = graph.shape(x) == Shape{apart[0], apart[1], apart[2] * apart[3], apart[4] * apart[5]};
-    return is_image ? std::optional(std::pair(apart[3], apart[5])) : std::nullopt;
-}
-
-/// A filter of one tap for each place, with zeros between them.
-ops::Array for_each_place(const ops::Array& weight, std::uint32_t places) {
-    const std::uint32_t outputs = weight.shape()[0];
-    const std::uint32_t inputs = weight.shape()[1];
-    ops::Array::Values values(weight.size() * places * places);
-    for (std::size_t row = 0; row < std::size_t{outputs} * places; ++row) {
-        std::copy_n(&weight.values()[row % outputs * inputs], inputs, &values[(row * places + row / outputs) * inputs]);
-    }
-    return {{outputs * places, inputs * places, 1, 1}, std::move(values)};
-}
-
-MaybeValue bias_for_places(Editor& graph, const Node& conv, std::uint32_t places) {
-    const MaybeValue bias = conv.operands[ops::kBiasOperand];
-    return bias ? MaybeValue(graph.constant(repeated(*graph[*bias].constant, places))) : std::nullopt;
-}
-
-/// A 1x1 convolution to so few channels that all places fit one tile reads the small image too.
-void convolve_places(Editor& graph, const Node& conv) {
-    const auto factors = factors_of(graph, conv.operand(0));
-    const Shape large = graph.shape(conv.operand(0));
-    if (!factors || graph.shape(conv.result())[1] * factors->first * factors->second > kTileSide) {
-        return;
-    }
-    const auto [down, across] = *factors;
-    const Shape small{large[0], large[1] * down * across, large[2] / down, large[3] / across};
-    const Value apart = reshaped(graph, conv.operand(0), {large[0], large[1], small[2], down, small[3], across});
-    const Value x = reshaped(graph, graph.add("permute", {apart}, {{"dims", {0, 3, 5, 1, 2, 4}}}), small);
-    const Value weight = graph.constant(for_each_place(*graph[conv.operand(1)].constant, down * across));
-    const Value places = graph.add("conv2d", {x, weight, bias_for_places(graph, conv, down * across)}, conv.options);
-    graph.replace(conv.result(), enlarged(graph, places, down, across));
-}
-
 }  // namespace
 
 void convolve_before_enlarging(Editor& graph, const Node& conv) {
-    const Node* resize = graph.made_alone_by(conv.operand(0), "resize");
+    const Node* resize = graph.made_by(conv.operand(0), "resize");
     const ops::Use use = graph.use_of(conv);
     const auto all_are_one = [&](std::string_view name) {
         return std::ranges::count(use.numbers(name), 1) == std::ssize(use.numbers(name));
     };
     const Shape& weight = use.shape(1);
-    if (is_pointwise(use) && is_plain(graph, conv)) {
-        return convolve_places(graph, conv);
-    }
     if (resize == nullptr || weight[2] != kTaps || weight[3] != kTaps ||
         !std::ranges::all_of(std::array{"stride", "dilation", "padding", "groups"}, all_are_one) ||
         !is_plain(graph, conv) || graph.has_integers({resize->operand(0)})) {
@@ -160,13 +98,21 @@ void convolve_before_enlarging(Editor& graph, const Node& conv) {
     }
     const auto [down, across] = *axes;
     const std::uint32_t count = down.factor * across.factor;
-    // Only whole tiles of channels, or very few, are put in order quickly.
-    if (weight[0] % kTileSide == 0 || weight[0] * count <= kTileSide) {
-        const Value small = graph.constant(small_weight(*graph[conv.operand(1)].constant, down, across));
-        const Value places =
-            graph.add("conv2d", {resize->operand(0), small, bias_for_places(graph, conv, count)}, conv.options);
-        graph.replace(conv.result(), enlarged(graph, places, down.factor, across.factor));
+    // Only whole tiles of channels, or very few, are put in order quickly. Those few are also worth it where the large
+    // image is made anyway.
+    if (weight[0] * count > kTileSide && (weight[0] % kTileSide != 0 || !graph.has_one_user(conv.operand(0)))) {
+        return;
     }
+    const Shape small = graph.shape(resize->operand(0));
+    const MaybeValue bias = conv.operands[ops::kBiasOperand];
+    const Value places =
+        graph.add("conv2d",
+                  {resize->operand(0), graph.constant(small_weight(*graph[conv.operand(1)].constant, down, across)),
+                   bias ? MaybeValue(graph.constant(repeated(*graph[*bias].constant, count))) : std::nullopt},
+                  conv.options);
+    const Value apart = reshaped(graph, places, {small[0], down.factor, across.factor, weight[0], small[2], small[3]});
+    const Value ordered = graph.add("permute", {apart}, {{"dims", {0, 3, 4, 1, 5, 2}}});
+    graph.replace(conv.result(), reshaped(graph, ordered, graph.shape(conv.result())));
 }
 
 }  // namespace tilefuse::graph

@@ -198,53 +198,6 @@ void fold_norm(Editor& graph, const Node& norm) {
     }
 }
 
-/// `outer`, whose rows have a number for each of `inner`'s, times that.
-Array product_of(const Array& outer, const Array& inner) {
-    Shape shape = inner.shape();
-    const std::size_t count = std::exchange(shape.front(), outer.shape().front());
-    const std::size_t width = inner.size() / count;
-    std::vector<double> sums(shape.front() * width);
-    for (std::size_t index = 0; index < outer.size(); ++index) {
-        for (std::size_t at = 0; at < width; ++at) {
-            sums[index / count * width + at] +=
-                double{outer.values()[index]} * inner.values()[index % count * width + at];
-        }
-    }
-    return {shape, Array::Values(sums.begin(), sums.end())};
-}
-
-/// A head that ends in a 1x1 convolution to a few channels, with no function before it: the convolution or the sum of
-/// two that it reads makes just those channels.
-void fold_last_layer(Editor& graph, const Node& last, const Precisions& precisions) {
-    const Value x = last.operand(0);
-    const std::uint32_t channels = graph.shape(last.result())[1];
-    const Node* sum = graph.made_alone_by(x, "add");
-    const std::vector<MaybeValue> terms = sum != nullptr ? sum->operands : std::vector<MaybeValue>{x};
-    const auto can_take = [&](const MaybeValue& term) {
-        const Node* conv = graph.made_alone_by(*term, "conv2d");
-        return conv != nullptr && is_plain(graph, *conv) && graph.use_of(*conv).integer("groups") == 1 &&
-               graph.shape(*term) == graph.shape(x) && precisions.of(*conv) == precisions.of(last);
-    };
-    if (channels > kTileSide || channels >= graph.shape(x)[1] || !is_pointwise(graph.use_of(last)) ||
-        !is_plain(graph, last) || !std::ranges::all_of(terms, can_take)) {
-        return;
-    }
-    const Array weight = *constant_of(graph, last.operands[1]);
-    MaybeArray shift = constant_of(graph, last.operands[kBiasOperand]);
-    MaybeValue total;
-    for (const MaybeValue& term : terms) {
-        Node& conv = *graph[*term].producer;
-        Array bias =
-            product_of(weight, constant_of(graph, conv.operands[kBiasOperand]).value_or(filled(graph.shape(x)[1], 0)));
-        bias = shift ? on_rows({false, *std::exchange(shift, std::nullopt)}, bias) : bias;
-        const Value own = graph.constant(product_of(weight, *constant_of(graph, conv.operands[1])));
-        Node& both = graph.add_node("conv2d", {conv.operand(0), own, graph.constant(bias)}, conv.options);
-        both.origins = conv.origins;
-        total = total ? graph.add("add", {total, both.result()}) : both.result();
-    }
-    graph.replace(last.result(), *total);
-}
-
 Array joined(const std::vector<Array>& parts) {
     Shape shape = parts.front().shape();
     shape[0] = 0;
@@ -340,7 +293,6 @@ void fold(Editor& graph, const Precisions& precisions) {
     graph.for_each("attention", [&](Editor& /*graph*/, const Node& node) {
         fold_attention_scale(graph, node, precisions.gain(node));
     });
-    graph.for_each("conv2d", [&](Editor& /*graph*/, const Node& conv) { fold_last_layer(graph, conv, precisions); });
     graph.for_each("linear", move_to_norm);
     graph.for_each("layernorm", fold_norm);
     graph.for_each("linear", join_projections);

@@ -267,11 +267,7 @@ void fuse(Editor& graph, const Precisions& precisions, const Board& board) {
     graph.for_each("add", [&](Editor& /*graph*/, const Node& sum) { fuse_residual(graph, sum, precisions); });
     graph.for_each("linear", join_parts);
     graph.for_each("conv2d", join_parts);
-    graph.for_each("conv2d", [&](Editor& /*graph*/, const Node& conv) {
-        if (!precisions.is_precise(conv)) {
-            convolve_parts(graph, conv);
-        }
-    });
+    graph.for_each("conv2d", convolve_parts);
     graph.for_each("add", [&](Editor& /*graph*/, const Node& sum) { fuse_last_residual(graph, sum, precisions); });
     graph.for_each_node([&](const Node& node) {
         if (is_elementwise(&node)) {

@@ -36,16 +36,6 @@ std::vector<MaybeValue> pieces_of(const Editor& graph, Value x, std::uint32_t ax
     return pieces;
 }
 
-/// A filter's taps for some of its input's channels.
-ops::Array of_channels(const ops::Array& weight, std::uint32_t first, std::uint32_t count) {
-    ops::View part(weight.shape());
-    const Shape& shape = weight.shape();
-    const std::int64_t taps = std::int64_t{shape[2]} * shape[3];
-    part.shape[1] = count;
-    part.factors = {{shape[0], 0, shape[1] * taps}, {static_cast<std::uint32_t>(count * taps), first * taps, 1}};
-    return {part.shape, [=] { return part.gather(weight.values()); }};
-}
-
 /// The pixels of its input that such a convolution meets.
 Value pixels_of(Editor& graph, const Node& conv, const Precisions& precisions) {
     const std::vector<std::uint32_t> strides = graph.use_of(conv).counts("stride", 2);
@@ -109,35 +99,13 @@ void join_summands(Editor& graph, const Node& sum, const Precisions& precisions)
 }
 
 void convolve_parts(Editor& graph, const Node& conv) {
-    /// Below this, more launches than the concatenation's cost more than it does.
-    constexpr std::uint64_t kLeastElements = 1 << 20;
     const Node* cat = graph.made_alone_by(conv.operand(0), "cat");
-    const std::optional<ops::Array> weight = graph[conv.operand(1)].constant;
-    if (cat == nullptr || !weight || graph.use_of(conv).integer("groups") != 1 ||
-        graph.use_of(*cat).axis(graph.use_of(*cat).integer("dim"), 4) != 1) {
-        return;
+    if (cat != nullptr && graph.use_of(*cat).axis(graph.use_of(*cat).integer("dim"), 4) == 1) {
+        std::vector<MaybeValue> operands{cat->operands.front(), conv.operands[1], conv.operands[ops::kBiasOperand],
+                                         conv.operands[ops::kResidualOperand]};
+        operands.insert(operands.end(), cat->operands.begin() + 1, cat->operands.end());
+        graph.replace(conv.result(), graph.add("conv2d", operands, conv.options));
     }
-    // Each part writes and reads the whole result once more, in place of itself.
-    const std::uint64_t result = ops::element_count(graph.shape(conv.result()));
-    const auto pays = [&](const MaybeValue& part) {
-        const std::uint64_t own = ops::element_count(graph.shape(*part));
-        return graph.shape(*part)[1] >= kTileSide && 2 * own >= result &&
-               (cat->operands.size() == 2 || own >= kLeastElements);
-    };
-    if (!std::ranges::all_of(cat->operands, pays)) {
-        return;
-    }
-    MaybeValue sum = conv.operands[ops::kResidualOperand];
-    std::uint32_t first = 0;
-    for (const MaybeValue& part : cat->operands) {
-        const std::uint32_t count = graph.shape(*part)[1];
-        const MaybeValue bias = first == 0 ? conv.operands[ops::kBiasOperand] : std::nullopt;
-        sum = graph.add("conv2d", {part, graph.constant(of_channels(*weight, first, count)), bias, sum}, conv.options);
-        graph[*sum].producer->origins = conv.origins;
-        first += count;
-    }
-    graph[*sum].producer->origins.clear();
-    graph.replace(conv.result(), *sum);
 }
 
 void join_parts(Editor& graph, const Node& dense) {

@@ -12,9 +12,11 @@ void tabulate(Editor& graph);
 void simplify(Editor& graph);
 /// Finds GELU, SiLU, LayerNorm, attention, linears and padded convolutions in the pieces that exporters write.
 void recognise(Editor& graph);
-/// Moves constant scales and shifts into weights, and a 1x1 convolution to a few channels into those just before it.
-/// Joins the linears that give attention its Q, K and V.
+/// Moves constant scales and shifts into weights, and joins the linears that give attention its Q, K and V.
 void fold(Editor& graph, const Precisions& precisions);
+/// Where a head ends in a 1x1 convolution to a few channels with no function before it, has the convolutions that it
+/// reads make just those channels.
+void narrow_heads(Editor& graph, const Precisions& precisions);
 /// Takes a convolution of an enlarged image on the image itself, where that gives the same.
 void convolve_before_enlarging(Editor& graph, const Node& conv);
 /// Has the ingest normalise a uint8 image that only this convolution reads.
@@ -33,8 +35,7 @@ void join_summands(Editor& graph, const Node& sum, const Precisions& precisions)
 /// Another: has a linear or a 1x1 convolution read the parts of a concatenation and of a sum where they lie.
 void join_parts(Editor& graph, const Node& dense);
 
-/// Another: has any other convolution take the parts of a concatenation in turn, each with the last result as its
-/// residual.
+/// Another: gives any other convolution the parts of a concatenation.
 void convolve_parts(Editor& graph, const Node& conv);
 
 /// `x * amount` or `x + amount`, with one amount or one for each position along an axis.

@@ -19,7 +19,9 @@ constexpr int kMostDepth = 32;
 constexpr std::uint32_t kCorners = 4;
 
 /// The shape that holds one number for each of so many points in full tiles.
-Shape table_shape(std::size_t points) { return {ceil_div<std::uint32_t>(points, kTileSide), kTileSide}; }
+Shape table_shape(std::size_t points) {
+    return {round_up<std::uint32_t>(points, kTileElements) / kTileSide, kTileSide};
+}
 
 /// For each of some points, a few rows of a matrix and their weights.
 struct Taps {
@@ -190,7 +192,7 @@ struct Blend {
 };
 
 /// Computes values at some of their points only, if they are made from fixed samples and constants. The points fill
-/// whole rows of a table.
+/// whole tiles of a table.
 class Sparse {
 public:
     explicit Sparse(Editor& graph) : graph_(graph) {}
@@ -356,7 +358,7 @@ class Cells {
 public:
     /// `cell_of` has each point's.
     Cells(std::uint32_t count, const std::vector<std::uint32_t>& cell_of)
-        : count_(count), pitch_(round_up(count, kTileSide)) {
+        : count_(count), pitch_(round_up(count, kTileElements)) {
         std::vector<std::size_t> taken(count);
         for (std::size_t point = 0; point < cell_of.size(); ++point) {
             const std::size_t turn = taken[cell_of[point]]++;
@@ -412,7 +414,7 @@ std::optional<std::pair<const Node*, Value>> divisors_of(Editor& graph, const No
         return std::nullopt;
     }
     std::vector<std::int64_t> indices(own->offsets.begin(), own->offsets.end());
-    indices.resize(round_up<std::size_t>(indices.size(), kTileSide), indices.back());
+    indices.resize(round_up<std::size_t>(indices.size(), kTileElements), indices.back());
     return {{div, taken(graph, div->operand(1), table_shape(indices.size()), indices)}};
 }
 
@@ -431,7 +433,7 @@ void thin_out(Editor& graph, Sparse& sparse, const Node& sum) {
     Points all{std::vector<std::uint32_t>(ops::element_count(grid))};
     std::iota(all.offsets.begin(), all.offsets.end(), 0);
     const Cells cells(all.offsets.size(), points->moved(shape, broadcast_strides(grid, shape.size()))->offsets);
-    points->offsets.resize(round_up<std::size_t>(points->offsets.size(), kTileSide), points->offsets.back());
+    points->offsets.resize(round_up<std::size_t>(points->offsets.size(), kTileElements), points->offsets.back());
 
     Value old = sum.result();
     MaybeValue totals;

@@ -13,14 +13,14 @@ std::vector<Shape> blended_shape(const Use& use) {
     const Shape& table = use.shape(1);
     const std::uint32_t rows = use.count("rows");
     use.check().that(matrix.size() == 2 && matrix[0] <= kMostPositions && !table.empty() && table == use.shape(2) &&
-                         table == Shape{table.front(), ceil_div(rows, kTileSide), kTileSide},
+                         table == Shape{table.front(), round_up(rows, kTileElements) / kTileSide, kTileSide},
                      "it takes a matrix of at most {} rows and two tables for {} rows, not {}, {} and {}",
                      kMostPositions, rows, matrix, table, use.shape(2));
     return {{rows, matrix[1]}};
 }
 
 Taps taps_of(const Array& positions, const Array& weights, std::uint32_t rows) {
-    Taps taps(round_up(rows, kTileSide));
+    Taps taps(round_up(rows, kTileElements));
     for (std::size_t index = 0; index < positions.size(); ++index) {
         if (const float position = positions.values()[index]; position >= 0) {
             taps[index % taps.size()].push_back({static_cast<std::uint32_t>(position), weights.values()[index]});
@@ -56,8 +56,9 @@ std::vector<Operand> lower_blend(Lowering& lowering, Operands x, const Use& use)
 
 }  // namespace
 
-/// Both tables are `[taps, ceil(rows / 32), 32]`. Row i of the result is the sum over the taps of their weight i times
-/// the input's row at their position i. A negative position is no tap, and has a weight of zero.
+/// Both tables are a stack of matrices that are 32 wide, one for each tap, with the rows in whole tiles. Row i of the
+/// result is the sum over the taps of their weight i times the input's row at their position i. A negative position is
+/// no tap, and has a weight of zero.
 std::vector<Definition> define_blend() {
     return {{{"blend", "", {{"input"}, {"positions", Kind::Weight}, {"weights"}, {"rows", Kind::Integer}}},
              blended_shape,

@@ -32,8 +32,10 @@ Planned plan_blending(const BlendProblem& problem, const Target& target) {
     const std::uint32_t groups = ceil_div(row_tiles, kMostGroupTiles);
     const std::uint32_t tiles = ceil_div(row_tiles, groups);
     const std::uint32_t free_bytes = target.l1_bytes - std::min(l1_bytes_of(problem.output, board), target.l1_bytes);
-    // Primes, so that few strides meet in one slot.
-    const bool has_room = free_bytes / 4 >= 23 * tiles * tile_bytes(kBf16);
+    // With room, a processor can prepare a whole unit while compute serves the other. The slots are primes, so that few
+    // strides meet in one.
+    const bool has_room = free_bytes >= 128 * tiles * tile_bytes(kBf16);
+    const std::uint32_t chunks = has_room ? 4 : 2;
     const blends::Args args{problem.inputs[blends::kUnitSlot].page_bytes(), problem.inputs.front().rows(), row_tiles,
                             tiles, has_room ? 23U : 7U};
     const auto units_of = [&](CoreCoord core) {
@@ -49,8 +51,8 @@ Planned plan_blending(const BlendProblem& problem, const Target& target) {
     for (std::uint32_t processor = 0; processor < blends::kProcessors; ++processor) {
         const auto own = [&](blends::Buffer buffer) { return buffer_of(buffer, processor); };
         plan.pages(own(blends::kCounts), blends::kCountBytes, 2);
-        plan.tiles(own(blends::kPatterns), kBf16, 2 * blends::kChunkPatterns);
-        plan.tiles(own(blends::kSources), kBf16, 2 * blends::kChunkPatterns * tiles);
+        plan.tiles(own(blends::kPatterns), kBf16, chunks * blends::kChunkPatterns);
+        plan.tiles(own(blends::kSources), kBf16, chunks * blends::kChunkPatterns * tiles);
         plan.tiles(own(blends::kResults), kBf16, 2 * tiles);
         plan.pages(own(blends::kUnits), args.unit_bytes, 2);
         plan.pages(own(blends::kWeights), contract::pick::kSegmentBytes, problem.weight_segments);

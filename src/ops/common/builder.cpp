@@ -17,6 +17,13 @@ std::uint32_t l1_bytes_of(const TensorSpec& spec, const Board& board) {
     return static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes, chip::kL1Bytes));
 }
 
+MemoryConfig sharded_by_rows(const TensorSpec& spec, const Board& board) {
+    const auto [rows, columns] = spec.page_grid();
+    const std::uint32_t each = ceil_div(rows, board.core_count());
+    return {BufferType::L1, MemoryLayout::HeightSharded,
+            ShardSpec{first_cores(ceil_div(rows, each), board.grid), {each * kTileSide, columns * kTileSide}}};
+}
+
 std::uint32_t buffer_bytes_of(const Plan& plan) {
     std::uint32_t bytes = 0;
     for (const CbDescriptor& buffer : plan.program.cbs) {

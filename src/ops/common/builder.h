@@ -31,6 +31,9 @@ constexpr std::uint32_t flag(bool value) { return value ? 1 : 0; }
 /// Bytes of each core's L1 that a tensor takes: none if it is in DRAM.
 std::uint32_t l1_bytes_of(const TensorSpec& spec, const Board& board);
 
+/// In L1, with an equal run of a tiled tensor's rows on each core in turn.
+MemoryConfig sharded_by_rows(const TensorSpec& spec, const Board& board);
+
 /// Bytes of each core's L1 that a plan's circular buffers take.
 std::uint32_t buffer_bytes_of(const Plan& plan);
 

@@ -8,6 +8,7 @@
 #include "ops/linear/dense.h"
 #include "ops/panes/panes.h"
 #include "ops/pool/plan.h"
+#include "ops/split_operand/contract.h"
 
 namespace tilefuse::ops {
 namespace {
@@ -36,11 +37,22 @@ bool is_depthwise(const Use& use) {
            weight[2] * weight[3] <= kMostWeightedTaps && !use.has_operand(kResidualOperand);
 }
 
+/// The operands from here on, if any, are further channels of the input, as in a concatenation.
+constexpr std::size_t kFirstFurtherPart = kResidualOperand + 1;
+
+std::uint32_t channels_of(const Use& use) {
+    std::vector<std::optional<Shape>> parts{use.shape(0)};
+    for (std::size_t index = kFirstFurtherPart; use.has_operand(index); ++index) {
+        parts.emplace_back(use.shape(index));
+    }
+    return shape_as("cat", use, parts, {{"dim", 1}})[1];
+}
+
 std::vector<Shape> convolved_shape(const Use& use) {
     const Windows windows = convolution_windows(use);
     const Shape& weight = use.shape(1);
     const std::uint32_t groups = use.count("groups");
-    const std::uint32_t channels = use.shape(0)[1];
+    const std::uint32_t channels = channels_of(use);
     use.check().that(std::uint64_t{weight[1]} * groups == channels && weight[0] % groups == 0,
                      "a weight of shape {} does not go with {} channels in {} groups", weight, channels, groups);
     const Shape shape = output_shape(windows, weight[0]);
@@ -136,11 +148,25 @@ void pick_pixels(Lowering& lowering, Operand& x, contract::windows::Geometry& ge
     }
 }
 
+/// Panes read the parts of a concatenation where they lie, if each starts a tile. Any others are joined first.
+std::vector<Operand> parts_of(Lowering& lowering, Operands operands, const Use& use, bool may_be_panes) {
+    std::vector<Operand> parts{*operands[0]};
+    for (std::size_t index = kFirstFurtherPart; use.has_operand(index); ++index) {
+        may_be_panes = may_be_panes && parts.back().shape()[1] % kTileSide == 0;
+        parts.push_back(*operands[index]);
+    }
+    if (parts.size() == 1 || (may_be_panes && use.count("groups") == 1 && parts.size() <= contract::split::kMaxParts)) {
+        return parts;
+    }
+    return {lower_as("cat", lowering, {parts.begin(), parts.end()}, {{"dim", 1}})};
+}
+
 std::vector<Operand> lower_convolution(Lowering& lowering, Operands operands, const Use& use) {
     Windows windows = convolution_windows(use);
     Filter filter{weight_of(lowering, *operands[1], use), use.count("groups")};
-    Operand x = *operands[0];
     const bool is_bf16 = lowering.arithmetic().activations == DataFormat::Float16_b;
+    std::vector<Operand> parts = parts_of(lowering, operands, use, is_bf16 && suits_panes(windows.geometry));
+    Operand& x = parts.front();
     if (is_depthwise(use) && !(is_bf16 && suits_panes(windows.geometry))) {
         const auto& bias = operands[kBiasOperand];
         return {add_pooling(
@@ -164,22 +190,37 @@ std::vector<Operand> lower_convolution(Lowering& lowering, Operands operands, co
         stays_inside(geometry.across) && lowering.storage_of(x)) {
         pick_pixels(lowering, x, geometry);
     }
-    const std::uint32_t channels = x.shape()[1];
+    const std::uint32_t channels = parts.size() > 1 ? channels_of(use) : x.shape()[1];
     geometry.row_tiles = ceil_div(channels, kTileSide);
-    geometry.tail_columns = channels % kFaceSide != 0 ? channels % kTileSide : 0;
+    std::vector<Dense::Part> images;
+    for (const Operand& part : parts) {
+        // The filter has zeros for the channels that widening adds, and the cores need not clear them.
+        const Stored image = lowering.place(part, pixels);
+        images.push_back({windows.are_pixels() ? image : lowering.widened(image)});
+    }
+    geometry.tail_columns = images.back().x.spec.columns() % kFaceSide != 0 ? channels % kTileSide : 0;
     geometry.faces = ceil_div(channels, kFaceSide);
     geometry.group_faces = round_up(ceil_div(geometry.faces, ceil_div(geometry.faces, kMostGroupFaces)), 2U);
-    // Each tap of a pane multiplies whole tiles of channels, where windows need only faces.
-    windows.are_panes = is_bf16 && suits_panes(geometry) && (channels > kFewChannels || filter.groups > 1);
+    // Windows of a few channels take long to make but few products, which pays if there are many outputs.
+    constexpr std::uint32_t kManyOutputs = 128;
+    const std::uint32_t outputs = filter.weight.shape().front();
+    windows.are_panes =
+        is_bf16 && suits_panes(geometry) && (channels > kFewChannels || outputs < kManyOutputs || filter.groups > 1);
     if (windows.are_panes) {
         geometry.faces = geometry.group_faces = 2 * geometry.row_tiles;
+        // A pair takes one more copy for each line, and has to save so many products.
+        constexpr std::uint32_t kLeastSaved = 6;
+        windows.pairs_rows =
+            channels <= kFaceSide && filter.groups == 1 &&
+            geometry.down.kernel / 2 * geometry.across.kernel * ceil_div(outputs, kTileSide) >= kLeastSaved;
     }
     bundle_groups(windows, filter);
     const bool is_linear = windows.are_pixels() && windows.bundles == 1;
+    const std::uint32_t k_tiles = windows.pairs_rows ? windows.pane_taps() : geometry.k_tiles() / windows.bundles;
     const Dense dense{"conv2d",
-                      {{lowering.place(x, pixels)}},
+                      images,
                       is_linear ? std::nullopt : std::optional(windows),
-                      filter.matrix(geometry, is_linear ? channels : geometry.k_tiles() / windows.bundles * kTileSide),
+                      filter.matrix(windows, is_linear ? channels : k_tiles * kTileSide),
                       convolved_shape(use).front(),
                       pixels};
     return {add_dense(lowering, dense, operands, use)};
@@ -196,7 +237,8 @@ std::vector<Definition> define_conv() {
                                  {"padding", Kind::Integers, 0},
                                  {"dilation", Kind::Integers, 1},
                                  {"groups", Kind::Integer, 1},
-                                 {"padding_mode", Kind::Text, "zeros", Access::Keyword}}),
+                                 {"padding_mode", Kind::Text, "zeros", Access::Keyword},
+                                 {"parts", Kind::Tensors, kOptional, Access::GraphOnly}}),
           {{"3x3", {{2, 40, 9, 11}, {48, 40, 3, 3}, {48}}, {{"padding", 1}}},
            {"strided-edge",
             {{1, 160, 9, 11}, {70, 160, 3, 3}},

@@ -4,9 +4,9 @@
 
 namespace tilefuse::ops {
 
-Array Filter::matrix(const contract::windows::Geometry& geometry, std::uint32_t width) const {
+Array Filter::matrix(const Windows& windows, std::uint32_t width) const {
     const Shape shape = weight.shape();
-    return {{shape[0], width}, [*this, geometry, shape, width] {
+    return {{shape[0], width}, [*this, geometry = windows.geometry, rows = windows.pairs_rows ? 2U : 1U, shape, width] {
                 // The column of each channel and tap of the original window.
                 const std::uint32_t channels = shape[1] * groups;
                 const std::uint32_t group_channels = geometry.group_faces * kFaceSide;
@@ -14,12 +14,14 @@ Array Filter::matrix(const contract::windows::Geometry& geometry, std::uint32_t 
                 for (std::uint32_t channel = 0; channel < channels; ++channel) {
                     for (std::uint32_t y = down.lead; y < down.lead + shape[2]; ++y) {
                         for (std::uint32_t x = across.lead; x < across.lead + shape[3]; ++x) {
-                            const std::uint32_t tap = y / down.pixels * geometry.across.kernel + x / across.pixels;
+                            const std::uint32_t tap =
+                                y / down.pixels / rows * geometry.across.kernel + x / across.pixels;
                             const std::uint32_t folded =
                                 y % down.pixels * down.step + x % across.pixels * across.step + channel * channel_step;
                             const std::uint32_t group = folded / group_channels;
                             columns.push_back(group * geometry.taps() * group_channels +
-                                              tap * geometry.faces_of(group) * kFaceSide + folded % group_channels);
+                                              tap * geometry.faces_of(group) * kFaceSide +
+                                              y / down.pixels % rows * kFaceSide + folded % group_channels);
                         }
                     }
                 }

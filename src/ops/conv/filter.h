@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "ops/windows/contract.h"
+#include "ops/windows/geometry.h"
 #include "tilefuse/ops/array.h"
 
 namespace tilefuse::ops {
@@ -24,7 +24,7 @@ struct Filter {
 
     /// `[outputs, width]`, with K in the order of the windows of the folded image. It has zeros between groups. A
     /// `width` that is a part of K gives each output the part that holds its group.
-    Array matrix(const contract::windows::Geometry& geometry, std::uint32_t width) const;
+    Array matrix(const Windows& windows, std::uint32_t width) const;
 };
 
 /// A depthwise weight as `[taps + 1, C]`, with the bias in the last row.

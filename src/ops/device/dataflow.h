@@ -35,6 +35,16 @@ inline auto tensor() {
     return TensorAccessor(TensorAccessorArgs<kOffset>(), get_common_arg_val<uint32_t>(Slot));
 }
 
+/// Whether each row of so many pages lies in one piece, as in a tensor that is sharded by height.
+template <class Accessor>
+inline bool has_whole_rows(const Accessor& accessor, uint32_t row_pages) {
+    if constexpr (Accessor::DSpec::is_interleaved) {
+        return false;
+    } else {
+        return accessor.dspec().rank() == 1 && accessor.dspec().shard_volume() % row_pages == 0;
+    }
+}
+
 template <class T = uint32_t>
 inline volatile tt_l1_ptr T* l1_pointer(uint32_t address) {
     return reinterpret_cast<volatile tt_l1_ptr T*>(address);
@@ -108,8 +118,16 @@ inline void fill_columns(uint32_t tile_address, uint32_t first_column, Element v
     const uint32_t word = value * (UINT32_MAX / static_cast<Element>(UINT32_MAX));
     const auto top_of = [&](uint32_t column) { return tile_address + tile_element_index(0, column) * sizeof(Element); };
     uint32_t column = first_column;
-    for (; column % kBlockColumns != 0; ++column) {
+    for (; column % (kBlockColumns / kBlockWords) != 0; ++column) {
         fill_strip<1>(top_of(column), kFaceRowBytes, value);
+    }
+    if (column % (kBlockColumns / 2) != 0) {
+        fill_strip<1>(top_of(column), kFaceRowBytes, word);
+        column += kBlockColumns / kBlockWords;
+    }
+    if (column % kBlockColumns != 0) {
+        fill_strip<2>(top_of(column), kFaceRowBytes, word);
+        column += kBlockColumns / 2;
     }
     for (; column < end_column; column += kBlockColumns) {
         fill_strip<kBlockWords>(top_of(column), kFaceRowBytes, word);

@@ -227,6 +227,11 @@ bool CompiledFormula::has_own_routines() const {
     });
 }
 
+bool CompiledFormula::is_tame_at_zero() const {
+    return routine.steps == 0 ||
+           (routine.steps == 1 && contract::runs_on_pack_thread(Instruction::of(routine.words[0]).function));
+}
+
 bool CompiledFormula::operator==(const CompiledFormula& other) const {
     return words_of(routine) == words_of(other.routine) && words_of(scalars) == words_of(other.scalars);
 }

@@ -38,6 +38,8 @@ struct CompiledFormula {
     double tile_cycles = 0;  ///< roughly
 
     bool has_own_routines() const;
+    /// For an epilogue: whether it is one of the usual activations, which make nothing large of 0.
+    bool is_tame_at_zero() const;
     bool operator==(const CompiledFormula& other) const;
 };
 

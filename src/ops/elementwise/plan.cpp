@@ -150,6 +150,16 @@ std::pair<Stored, Reading> read_operand(Lowering& lowering, const Operand& x, co
     return {placed, {own, TileMap::of(placed.spec), repeats}};
 }
 
+/// Whether x is a reshaped tensor that would leave most of each tile empty in that arrangement.
+bool is_denser_as_stored(const Lowering& lowering, const Operand& x, const Arrangement& arrangement) {
+    constexpr std::uint64_t kLeastRatio = 8;
+    const std::optional<Stored> stored = lowering.storage_of(x);
+    const auto count = static_cast<std::uint32_t>(element_count(x.shape()));
+    return stored && stored->spec.element_count() == count &&
+           x.view.axes_as({count}) == std::vector{Offsets(count, 0, 1)} &&
+           kLeastRatio * stored->spec.page_count() <= TensorSpec{arrangement.stored_shape(x.shape())}.page_count();
+}
+
 Stored add_formula(Lowering& lowering, const Checks& check, const Formula& formula, std::vector<Stored> inputs,
                    ElementwiseProblem problem) {
     const std::optional<CompiledFormula> compiled = compile(formula, /*is_epilogue=*/false, problem.output.format);
@@ -159,7 +169,10 @@ Stored add_formula(Lowering& lowering, const Checks& check, const Formula& formu
         return cached_plan(plan_elementwise, {problem.name, specs, problem.readings, outputs.front(), problem.formula},
                            target);
     };
-    return lowering.computed(lowering.add_step(std::move(inputs), {problem.output}, planner).front());
+    const Stored result = lowering.add_step(std::move(inputs), {problem.output}, planner).front();
+    Sequence::Step& step = lowering.sequence().steps.back();
+    step.input_shards = step.output_shards = Sequence::Shards::Bears;
+    return lowering.computed(result);
 }
 
 }  // namespace
@@ -171,6 +184,10 @@ Operand add_elementwise(Lowering& lowering, const Checks& check, const Formula& 
         shape = broadcast(check, shape, x.shape());
     }
     const Arrangement arrangement = choose_arrangement(lowering, operands, shape);
+    if (const Operand& x = operands.front(); operands.size() == 1 && is_denser_as_stored(lowering, x, arrangement)) {
+        return add_elementwise(lowering, check, formula, {lowering.result(*lowering.storage_of(x))}, name)
+            .reshaped(shape);
+    }
     ElementwiseProblem problem{.name = name, .output = lowering.activation(arrangement.stored_shape(shape))};
     std::vector<Stored> inputs;
     for (const Operand& x : operands) {

@@ -22,6 +22,8 @@ struct JoinProblem {
 
     std::vector<Part> parts;
     TensorSpec output;
+    /// Of pages, in each tensor: its tile rows, or the stacks of matrices that are joined.
+    std::uint32_t rows = 1;
 
     bool operator==(const JoinProblem&) const = default;
 };
@@ -32,14 +34,14 @@ Planned plan_join(const JoinProblem& problem, const Target& target) {
     const join::Args args{.grid_width = board.grid.x,
                           .cores = std::min(board.core_count(), ceil_div(output.page_count(), join::kBlockPages)),
                           .pages = output.page_count(),
-                          .row_tiles = output.page_grid()[1]};
+                          .row_tiles = output.page_count() / problem.rows};
 
     PlanBuilder plan("rearrange", target, first_cores(args.cores, board.grid));
     std::vector<std::uint32_t> slots;
     std::vector<join::Source> sources;
     for (const JoinProblem::Part& part : problem.parts) {
         plan.input(slots.emplace_back(join::kFirstSource + sources.size()), part.spec);
-        sources.push_back({part.spec.page_grid()[1], {part.first_tile, part.tiles}});
+        sources.push_back({part.spec.page_count() / problem.rows, {part.first_tile, part.tiles}});
     }
     plan.output(join::kOutput, output);
     plan.tiles(join::kBlocks, output.format, 2 * join::kBlockPages);
@@ -55,23 +57,31 @@ Planned plan_join(const JoinProblem& problem, const Target& target) {
 
 std::optional<Stored> add_tile_join(Lowering& lowering, const std::vector<Operand>& parts, std::uint32_t dim,
                                     const Arrangement& arrangement) {
-    if (arrangement.order.back() != dim || arrangement.first_column + 1 != arrangement.order.size()) {
+    const std::span stack = std::span(arrangement.order).first(arrangement.first_row);
+    const bool joins_stacks = std::ranges::count(stack, dim) > 0;
+    if (!joins_stacks &&
+        (arrangement.order.back() != dim || arrangement.first_column + 1 != arrangement.order.size())) {
         return std::nullopt;
     }
     JoinProblem problem;
     std::vector<Stored> inputs;
     Shape shape = parts.front().shape();
     shape[dim] = 0;
+    for (auto axis = stack.begin(); joins_stacks && *axis != dim; ++axis) {
+        problem.rows *= shape[*axis];
+    }
     const DataFormat format = lowering.format_of(parts.front());
     for (const Operand& part : parts) {
-        const auto found =
-            lowering.find_columns(lowering.permute(part, arrangement.order), arrangement.stored_shape(part.shape()));
-        if (!found || found->second % kTileSide != 0 || shape[dim] % kTileSide != 0 ||
-            found->first.spec.layout != Layout::Tile || found->first.spec.format != format) {
+        const TensorSpec own{arrangement.stored_shape(part.shape())};
+        const auto found = lowering.find_columns(lowering.permute(part, arrangement.order), own.shape);
+        if (!found || found->first.spec.layout != Layout::Tile || found->first.spec.format != format ||
+            (joins_stacks ? found->first.spec.columns() != own.columns()
+                          : found->second % kTileSide != 0 || shape[dim] % kTileSide != 0)) {
             return std::nullopt;
         }
         inputs.push_back(found->first);
-        problem.parts.push_back({{}, found->second / kTileSide, ceil_div(part.shape()[dim], kTileSide)});
+        problem.rows = joins_stacks ? problem.rows : own.page_grid()[0];
+        problem.parts.push_back({{}, found->second / kTileSide, own.page_count() / problem.rows});
         shape[dim] += part.shape()[dim];
     }
     const TensorSpec output{arrangement.stored_shape(shape), format};

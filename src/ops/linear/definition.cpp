@@ -73,7 +73,8 @@ bool takes_one_phase(const Dense& dense, const Board& board) {
     const double saved =
         cost::tile_product(MathFidelity::LoFi) * columns / (dense.windows ? dense.windows->bundles : 1);
     const double tiles = static_cast<double>(rows) * ceil_div(dense.weight.shape().back(), kTileSide);
-    const bool waits_for_windows = dense.windows && 2 * saved < dense.windows->tile_cycles().spreading;
+    const bool waits_for_windows =
+        dense.windows && !dense.windows->are_panes && 2 * saved < dense.windows->tile_cycles().spreading;
     return !is_pointwise(dense) && !waits_for_windows && saved * tiles > cost::kLaunch * board.core_count();
 }
 
@@ -134,7 +135,9 @@ Operand add_dense(Lowering& lowering, const Dense& dense, Operands operands, con
     PartSpecs parts;
     std::vector<Stored> inputs;
     for (const auto& [x, skip] : dense.parts) {
-        parts.push_back({.x = x.spec, .width = dense.windows ? dense.weight.shape().back() : x.spec.columns()});
+        parts.push_back(
+            {.x = x.spec,
+             .width = dense.windows && !dense.windows->are_panes ? dense.weight.shape().back() : x.spec.columns()});
         inputs.push_back(x);
         if (skip) {
             parts.back().skip = inputs.emplace_back(*skip).spec;
@@ -160,7 +163,9 @@ Operand add_dense(Lowering& lowering, const Dense& dense, Operands operands, con
                                   : has_gain   ? MathFidelity::HiFi2
                                                : MathFidelity::HiFi3;
     const float gain = drops_bit && !scheme.is_split() ? static_cast<float>(use.number("left_gain")) : 1;
-    std::vector<Stored> right{upload_weight(lowering, dense.weight, bias, precision, gain, is_one_phase, parts)};
+    const PartSpecs features =
+        dense.windows ? PartSpecs{{.x = parts.front().x, .width = dense.weight.shape().back()}} : parts;
+    std::vector<Stored> right{upload_weight(lowering, dense.weight, bias, precision, gain, is_one_phase, features)};
     if (operands[kResidualOperand]) {
         right.push_back(lowering.place(*operands[kResidualOperand], dense.arrangement));
         use.check().tiled("the residual", right.back().spec, {DataFormat::Float16_b});

@@ -13,7 +13,7 @@ struct Dense {
     };
 
     std::string name;
-    std::vector<Part> parts;  ///< one, if there are windows
+    std::vector<Part> parts;  ///< as in MatmulProblem, if there are windows
     std::optional<Windows> windows;
     Array weight;  ///< `[outputs, K]`
     Shape output;  ///< the logical shape, and its arrangement

@@ -220,6 +220,15 @@ std::vector<Stored> Lowering::add_step(std::vector<Stored> inputs, const Sequenc
     return sequence_.steps.emplace_back(std::move(step)).outputs;
 }
 
+Stored Lowering::widened(Stored stored) {
+    const auto found = widenable_.find(stored.tensor);
+    if (found != widenable_.end() && sequence_.tensors[stored.tensor].spec.columns() == stored.spec.columns()) {
+        sequence_.steps[found->second].outputs.front().spec.shape.back() = stored.spec.shape.back() =
+            round_up(stored.spec.columns(), kFaceSide);
+    }
+    return stored;
+}
+
 Stored Lowering::add_shared_step(std::string_view name, const Stored& input, const TensorSpec& output,
                                  Sequence::Planner planner) {
     for (auto [each, end] = shared_steps_.equal_range(name); each != end; ++each) {

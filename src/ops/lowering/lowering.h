@@ -139,6 +139,10 @@ public:
         return stored;
     }
     bool is_computed(const Stored& stored) const { return computed_.contains(stored.tensor); }
+    /// Notes that the last step's output has small finite numbers in the padding of its columns.
+    void allow_widening(const Stored& stored) { widenable_.emplace(stored.tensor, sequence_.steps.size() - 1); }
+    /// Such a tensor with its last face of columns filled up, which its step then answers for. Any other as it is.
+    Stored widened(Stored stored);
     /// For a step that `name`, its input and its result's spec say all about. It is added only once.
     Stored add_shared_step(std::string_view name, const Stored& input, const TensorSpec& output,
                            Sequence::Planner planner);
@@ -180,6 +184,7 @@ private:
     Sequence sequence_;
     std::vector<Source> sources_;
     std::set<std::uint32_t> computed_;
+    std::map<std::uint32_t, std::size_t> widenable_;                     // from tensors to their steps
     std::multimap<std::string, std::size_t, std::less<>> shared_steps_;  // their places in the sequence
 };
 

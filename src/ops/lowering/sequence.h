@@ -34,10 +34,19 @@ struct Sequence {
         bool is_made_by_step() const { return !upload && !input; }
     };
 
+    /// How a step fares if each core holds a run of a tensor's rows, in place of pages from all over it.
+    enum class Shards : std::uint8_t {
+        Loses,  ///< its cores would all turn to the same few at once
+        Bears,
+        Gains  ///< each of its cores works on just those rows
+    };
+
     struct Step {
         std::vector<Stored> inputs;
         std::vector<Stored> outputs;
         Planner planner;
+        Shards input_shards = Shards::Loses;
+        Shards output_shards = Shards::Loses;
     };
 
     /// With the memory that the tensor has now.

@@ -66,6 +66,9 @@ enum class Norm : std::uint32_t {
     Senders  ///< the member of a team that is to send it, which gets it back in kNormalised. The team holds its strips
 };
 
+/// Whether the left operand is panes, and whether other cores need the same ones.
+enum class Panes : std::uint32_t { None, Own, Shared };
+
 /// Whether it is added before the epilogue or after it.
 enum class Residual : std::uint32_t { None, First, Last };
 
@@ -75,7 +78,7 @@ struct LeftConstants {
     std::uint32_t has_windows;     ///< of the one part. Their windows::Geometry follows it in the common arguments
     std::uint32_t splits_windows;  ///< as in Args
     Norm norm;
-    std::uint32_t has_panes;  ///< of the one part. Their Grid and Source follow it in the common arguments
+    Panes panes;  ///< Their Grid and Source follow the parts in the common arguments
     std::uint32_t has_slices;
 };
 
@@ -201,6 +204,9 @@ struct Args {
     } norm;
     std::uint32_t depth;
     std::uint32_t slices;
+    /// If not 0, each core in turn takes so many rows, as it has them of a sharded tensor.
+    std::uint32_t shard_rows;
+    std::uint32_t reads_ahead;  ///< whether the next pane is read while one is staged
 
     /// The page of a column's first tile, in the output or a right operand, whose matrices have so many tile rows.
     constexpr std::uint32_t page_of(std::uint32_t column, std::uint32_t tile_rows) const {
@@ -249,6 +255,10 @@ constexpr void for_each_step(const Args& args, std::uint32_t x, std::uint32_t y,
         return Span{tiles.first + inside.first, inside.count};
     };
     Span own_rows = share(args.rows, args.columns.team);
+    if (args.shard_rows != 0) {
+        const std::uint32_t first = least((y * args.width + x) * args.shard_rows, args.rows.tiles);
+        own_rows = {first, least(args.shard_rows, args.rows.tiles - first)};
+    }
     Span own_columns = share(args.columns, args.rows.team);
     const bool is_spare = own_rows.count == 0 || own_columns.count == 0;
     own_rows = own_rows.count == 0 ? Span{own_rows.first - 1, 1} : own_rows;

@@ -34,11 +34,15 @@ constexpr double kTileWrite = 47;
 constexpr double kPieceWrite = 430;
 constexpr double kExchange = 1500;
 constexpr double kExchangedTile = 66;
+// On top of staging a pane: if it is sent to others, if its reads start only then, and if it is a core's first.
+constexpr double kSharedPane = 430;
+constexpr double kAwaitedPane = 1900;
+constexpr double kFirstPane = 300;
 constexpr double kGroupStart = 1200;  ///< to stage a strip of windows in one group of channels, whatever its size
 
 // Factors.
-constexpr double kPaneStaging = 1.3;
-constexpr double kPaneWriting = 1;
+constexpr double kPaneStaging = 1.4;
+constexpr double kPaneWriting = 1.4;
 constexpr double kMulticastPenalty = 1.5;
 /// NoC 0 goes along rows first, so there the streamed operand's multicasts are in the way of all reads.
 constexpr double kRowTeamPenalty = 1.2;
@@ -158,8 +162,13 @@ private:
                 std::max(handshake + sending, (fetching + handshake + sending) / senders)};
     }
 
+    bool is_local(const MemoryConfig& memory) const { return args_.shard_rows != 0 && memory.is_sharded(); }
+
     /// Of `line_bytes` for each of a side's rows or columns.
     double reading(const Side& side, const MemoryConfig& memory, double line_bytes) const {
+        if (is_local(memory)) {
+            return cost::link(line_bytes * rows_);
+        }
         const bool is_held = (&side == &args_.rows) == (args_.holds_left != 0);
         const double penalty = memory.buffer_type != BufferType::Dram ? kL1Penalty
                                : is_held                              ? kHeldDramPenalty
@@ -192,6 +201,7 @@ private:
             const double following = sharers > 1 ? 0 : (1 - 1.0 / rows_) * (1 - 1.0 / panes_->grid.panes_down);
             fetching = kPaneStaging * std::lerp(panes_->staging_cycles(args_.k_block, false),
                                                 panes_->staging_cycles(args_.k_block, true), following);
+            fetching += sharers > 1 ? kSharedPane : args_.reads_ahead != 0 ? 0 : kAwaitedPane;
             bytes = std::lerp(panes_->read_bytes(false), panes_->read_bytes(true), following) * args_.k_tiles;
         } else if (product_.window_cycles > 0) {
             fetching = window_gathering();
@@ -203,7 +213,7 @@ private:
         Supply result =
             supply(side, rows_, sharers, product_.left_page_bytes(), fetching, product_.is_gathered() ? 1 : stages_);
         if (panes_ != nullptr) {
-            const double more = kPaneStaging * panes_->staging_cycles(args_.k_block, false) - fetching;
+            const double more = kFirstPane + kPaneStaging * panes_->staging_cycles(args_.k_block, false) - fetching;
             result.first_stage += more;
             result.first_strip += more;
         }
@@ -274,6 +284,9 @@ private:
 
     /// Of all cores' results.
     double writing() const {
+        if (is_local(product_.output.memory)) {
+            return cost::link(tiles_ * tile_bytes(product_.output.format));
+        }
         const double rows = panes_ != nullptr
                                 ? static_cast<double>(panes_->grid.height) * panes_->grid.width * panes_->count /
                                       (panes_->grid.panes_down * panes_->grid.panes_across * kTileSide)

@@ -23,7 +23,17 @@ schedule::Residual residual_of(const MatmulProblem& problem) {
     return !problem.residual ? None : problem.adds_last ? Last : First;
 }
 
-Product product_of(const MatmulProblem& problem) {
+schedule::Panes panes_of(const Tiling& tiling) {
+    using enum schedule::Panes;
+    return !tiling.panes ? None : left_sharers(tiling.args) > 1 ? Shared : Own;
+}
+
+/// The tile rows that each core has of a tensor which lies as a network's memory plan shards it; or 0.
+std::uint32_t shard_rows_of(const TensorSpec& spec, const Board& board) {
+    return spec.memory == sharded_by_rows(spec, board) ? spec.memory.shard->shape[0] / kTileSide : 0;
+}
+
+Product product_of(const MatmulProblem& problem, const Board& board) {
     const std::uint32_t bundles = problem.windows ? problem.windows->bundles : 1;
     const std::uint32_t batches = problem.right.batches();
     const auto [rows, columns] = problem.output.page_grid();
@@ -41,12 +51,15 @@ Product product_of(const MatmulProblem& problem) {
                     .most_piece_tiles = problem.epilogue.routine.tiles(),
                     .has_left_bias = problem.has_left_bias,
                     .normalises = problem.norm_eps.has_value()};
+    for (const PartSpec& part : problem.parts) {
+        product.left.memory = part.x.memory.buffer_type == BufferType::Dram ? part.x.memory : product.left.memory;
+    }
     if (joins_stack(problem)) {
         product.columns *= std::exchange(product.batches, 1);
     }
     if (has_panes(problem)) {
-        product.right.terms = problem.windows->geometry.taps();
-        product.k /= product.right.terms;
+        product.right.terms = problem.windows->pane_taps();
+        product.k = ceil_div(product.k, bundles);
     } else if (problem.windows) {
         product.window_cycles = problem.windows->tile_cycles().in_turn();
         const contract::windows::Geometry& geometry = problem.windows->geometry;
@@ -58,6 +71,12 @@ Product product_of(const MatmulProblem& problem) {
         product.split_window_cycles = problem.windows->tile_cycles().side_by_side();
         product.staging_cycles = problem.windows->staging_cycles();
     }
+    if (!has_panes(problem) && product.batches == 1) {
+        for (const TensorSpec& spec :
+             {problem.parts.front().x, problem.residual.value_or(problem.output), problem.output}) {
+            product.shard_rows = std::max(product.shard_rows, shard_rows_of(spec, board));
+        }
+    }
     if (problem.builds_terms) {
         product.building = {row_building_cycles(problem.parts, problem.left_terms), row_bytes_of(problem.parts),
                             term_building_bytes(problem.parts, problem.term_format)};
@@ -67,13 +86,15 @@ Product product_of(const MatmulProblem& problem) {
 
 /// The cheapest of all cuts into panes, if there are any.
 std::optional<Tiling> tiling_of(const MatmulProblem& problem, const Board& board, std::uint32_t l1_bytes) {
-    Product product = product_of(problem);
+    Product product = product_of(problem, board);
     if (!has_panes(problem)) {
         return choose_tiling(product, board, l1_bytes);
     }
     std::optional<Tiling> best;
-    for (const Panes& panes : cuts_into_panes(problem.windows->geometry, problem.parts.front().x.columns(),
-                                              product.most_piece_tiles, problem.output.memory)) {
+    const PartSpec& last = problem.parts.back();
+    for (const Panes& panes :
+         cuts_into_panes(*problem.windows, (k_tiles_of(problem.parts) - last.tiles()) * kTileSide + last.width,
+                         product.most_piece_tiles, problem.output)) {
         product.panes = &panes;
         product.rows = panes.count;
         if (const auto tiling = choose_tiling(product, board, l1_bytes);
@@ -210,13 +231,13 @@ Planned plan_matmul(const MatmulProblem& problem, const Target& target) {
     const std::uint32_t has_slices = flag(args.slices > 1);
     const bool holds_left = args.holds_left != 0;
     const split::Constants part_constants{static_cast<std::uint32_t>(parts.size()), problem.left_terms};
-    const schedule::RightConstants right{panes ? problem.windows->geometry.taps() : problem.right_terms,
+    const schedule::RightConstants right{panes ? problem.windows->pane_taps() : problem.right_terms,
                                          flag(problem.right_is == MatmulProblem::Right::TransposedActivation)};
     KernelBuilder& left =
         builder.data_movement("matmul/kernels/left.cpp", holds_left ? kWriterConfig : kReaderConfig)
             .tensors(left_slots)
             .constants(schedule::LeftConstants{part_constants, flag(problem.builds_terms), flag(windows.has_value()),
-                                               args.splits_windows, norm, flag(panes.has_value()), has_slices})
+                                               args.splits_windows, norm, panes_of(*tiling), has_slices})
             .common_args(args, parts);
     if (windows) {
         builder.tiles(schedule::kWindowCache, image_format, cache_tiles);
@@ -259,7 +280,19 @@ Stored add_matmul(Lowering& lowering, const MatmulProblem& problem, std::vector<
         placed.output = outputs.front();
         return cached_plan(plan_matmul, placed, target);
     };
-    return lowering.computed(lowering.add_step(std::move(inputs), {problem.output}, planner).front());
+    const Stored result = lowering.add_step(std::move(inputs), {problem.output}, planner).front();
+    // Each core then needs all of the weight.
+    constexpr std::uint64_t kMostWeightBytes = 600 << 10;
+    if (!has_panes(problem) && problem.right_is == MatmulProblem::Right::Weight &&
+        problem.right.packed_bytes() <= kMostWeightBytes) {
+        Sequence::Step& step = lowering.sequence().steps.back();
+        step.output_shards = Sequence::Shards::Gains;
+        step.input_shards = problem.windows ? Sequence::Shards::Loses : Sequence::Shards::Gains;
+    }
+    if (problem.right_is == MatmulProblem::Right::Weight && !problem.residual && problem.epilogue.is_tame_at_zero()) {
+        lowering.allow_widening(result);
+    }
+    return lowering.computed(result);
 }
 
 }  // namespace tilefuse::ops

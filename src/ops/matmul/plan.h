@@ -12,7 +12,8 @@ struct MatmulProblem {
     std::string name;
 
     PartSpecs parts;
-    /// If set, the left operand is these windows of the one part, whose `width` is theirs.
+    /// If set, the left operand is these windows of the one part, whose `width` is theirs. Panes may be those of
+    /// several parts instead, which keep their widths, and of which only the last ends within a tile.
     std::optional<Windows> windows = std::nullopt;
     /// Of the left operand as the matrix unit takes it.
     DataFormat term_format = DataFormat::Float16_b;

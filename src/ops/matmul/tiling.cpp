@@ -88,6 +88,9 @@ Tiling with_buffers(Args args, const Product& product) {
         streamed.round = std::min({left_sharers(args), strips, contract::matmul::kLongestRound});
         streamed.slots = std::max(streamed.slots, std::min(2 * streamed.round, strips));
         streamed.slots = left_sharers(args) == 1 ? 2 : streamed.slots;
+        // From DRAM, more reads under way only crowd each other.
+        const bool is_in_l1 = product.left.memory.buffer_type == BufferType::L1;
+        args.reads_ahead = left_sharers(args) == 1 && product.panes != nullptr && is_in_l1 && panel_rows > 2 ? 1 : 0;
         if (left_sharers(args) == 1 && product.panes == nullptr) {
             args.splits_windows = 1;
             return {args, 2 * held.group};
@@ -144,6 +147,10 @@ public:
             const CoreCoord size = rectangle_for(product_, team, board_.grid);
             try_teams(size, team, {1 - team.across, 1 - team.down});
         }
+        if (product_.shard_rows != 0) {
+            const std::uint32_t cores = ceil_div(product_.rows, product_.shard_rows);
+            try_teams({board_.grid.x, ceil_div(cores, board_.grid.x)}, {0, 0}, {1, 1}, 1, product_.shard_rows);
+        }
         for (std::uint32_t slices = 2; gains_by_slices() && slices <= std::min(board_.grid.y, product_.k); ++slices) {
             const CoreCoord size{rectangle_for(product_, {1, 0}, board_.grid).x, slices};
             if (ceil_div(product_.k, slices) < ceil_div(product_.k, slices - 1)) {
@@ -169,7 +176,7 @@ private:
                product_.output.format != DataFormat::Float32;
     }
 
-    void try_teams(CoreCoord size, Team left, Team right, std::uint32_t slices = 1) {
+    void try_teams(CoreCoord size, Team left, Team right, std::uint32_t slices = 1, std::uint32_t shard_rows = 0) {
         try_strips({.width = size.x,
                     .height = size.y,
                     .rows = {.team = left, .tiles = product_.rows},
@@ -184,7 +191,8 @@ private:
                                         ? 1U
                                         : 0U,
                     .depth = product_.depth(),
-                    .slices = slices});
+                    .slices = slices,
+                    .shard_rows = shard_rows});
     }
 
     void try_strips(Args args) {
@@ -223,7 +231,9 @@ private:
     void try_panels(Args args) {
         const std::vector<std::uint32_t> column_counts =
             panel_counts(args.columns.tiles / team_size(args, args.rows.team));
-        for (const std::uint32_t row_count : panel_counts(args.rows.tiles / team_size(args, args.columns.team))) {
+        const std::uint32_t fewest_rows =
+            args.shard_rows != 0 ? 1 : args.rows.tiles / team_size(args, args.columns.team);
+        for (const std::uint32_t row_count : panel_counts(fewest_rows)) {
             args.rows.panels = row_count;
             for (const std::uint32_t column_count : column_counts) {
                 args.columns.panels = column_count;
@@ -242,6 +252,7 @@ private:
 
     /// Returns whether it fits.
     bool consider(Tiling tiling) {
+        tiling.args.reads_ahead = l1_bytes_of(tiling, product_) <= l1_bytes_ ? tiling.args.reads_ahead : 0;
         if (l1_bytes_of(tiling, product_) > l1_bytes_) {
             return false;
         }

@@ -50,6 +50,9 @@ struct Product {
     /// If the left operand is these instead.
     const Panes* panes = nullptr;
 
+    /// The tile rows that each core in turn has of the left operand, the residual or the output; or 0.
+    std::uint32_t shard_rows = 0;
+
     std::uint32_t depth() const { return panes != nullptr ? panes->grid.tile_rows() : 1; }
     bool is_gathered() const { return window_cycles > 0 || panes != nullptr; }
     std::uint32_t left_page_bytes() const {
@@ -70,7 +73,7 @@ inline contract::matmul::Norm norm_of(const contract::matmul::Args& args, bool n
 
 /// The most rows and columns of the output that a core has.
 inline std::uint32_t own_rows(const contract::matmul::Args& args) {
-    return ceil_div(args.rows.tiles, team_size(args, args.columns.team));
+    return args.shard_rows != 0 ? args.shard_rows : ceil_div(args.rows.tiles, team_size(args, args.columns.team));
 }
 inline std::uint32_t own_columns(const contract::matmul::Args& args) {
     return ceil_div(args.columns.tiles, team_size(args, args.rows.team));
@@ -82,7 +85,7 @@ struct RoomBytes {
 };
 
 inline RoomBytes room_bytes(const contract::matmul::Args& args, const Panes& panes) {
-    return {args.k_block * panes.source.room.bytes,
+    return {(1 + args.reads_ahead) * args.k_block * panes.source.room.bytes,
             (1 + args.has_residual) * args.columns.strip * panes.grid.room.bytes};
 }
 

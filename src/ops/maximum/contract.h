@@ -39,14 +39,17 @@ struct Args {
     constexpr std::uint32_t column_pages() const { return (result_tiles() + 1) * panes::kTilePages; }
 };
 
-/// Calls `visit(pane, tiles)`. Panes follow each other within a group, so that they can share lines.
+/// Calls `visit(pane, tiles, whether the next pane follows)`. Panes follow each other within a group, so that they can
+/// share lines.
 template <class Visit>
 constexpr void for_each_unit(const Args& args, std::uint32_t core, const Visit& visit) {
     const Span units = share_of(args.units(), args.cores, core);
     for (std::uint32_t unit = units.first; unit < units.end(); ++unit) {
         const std::uint32_t group = unit / args.panes;
         const std::uint32_t first = group * args.group_tiles;
-        visit(unit - group * args.panes, Span{first, least(args.group_tiles, args.row_tiles - first)});
+        const std::uint32_t pane = unit - group * args.panes;
+        visit(pane, Span{first, least(args.group_tiles, args.row_tiles - first)},
+              unit + 1 < units.end() && pane + 1 < args.panes);
     }
 }
 

@@ -20,7 +20,7 @@ struct Division {
     std::vector<std::pair<maxima::Buffer, std::uint32_t>> short_pages() const {
         return {{maxima::kStaged, 2 * args.group_tiles * panes.source.pages},
                 {maxima::kColumns, args.column_pages()},
-                {maxima::kImageRoom, args.group_tiles * panes.source.room.bytes / contract::panes::kPageBytes},
+                {maxima::kImageRoom, 2 * args.group_tiles * panes.source.room.bytes / contract::panes::kPageBytes},
                 {maxima::kOutputRoom, args.group_tiles * panes.grid.room.bytes / contract::panes::kPageBytes},
                 {maxima::kPadding, contract::panes::kSegmentPixels}};
     }
@@ -57,7 +57,7 @@ Planned plan_maximum(const PoolProblem& problem, const Target& target) {
     const contract::windows::Geometry& geometry = problem.windows.geometry;
     const std::uint32_t row_tiles = problem.output.page_grid()[1];
     std::vector<Division> divisions;
-    for (const Panes& panes : cuts_into_panes(geometry, row_tiles * kTileSide, kMostTiles, problem.output.memory)) {
+    for (const Panes& panes : cuts_into_panes(problem.windows, row_tiles * kTileSide, kMostTiles, problem.output)) {
         for (std::uint32_t tiles = 1; tiles <= std::min(row_tiles, kMostTiles); ++tiles) {
             maxima::Args args{board.grid.x,           0,         panes.count, row_tiles, tiles, geometry.down.kernel,
                               geometry.across.kernel, panes.grid};

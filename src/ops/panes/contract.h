@@ -10,6 +10,9 @@
 // a stride down the image, the lines go by their remainder. The buffer has pages of one pixel's row of a face, so a
 // tile's index can name any of these addresses.
 //
+// Up to 16 channels leave a segment's second face empty. It may then hold the pixels under the next row of taps, so
+// that each product takes a pair of rows.
+//
 // Panes are numbered down each column of panes, then along the lines, then by image. A core that stages one below its
 // last takes the lines that they share from there.
 #pragma once
@@ -52,6 +55,7 @@ struct Grid {
     Room room;
     /// Whether the lines go straight to the output, with no stopover. Each is then one segment, with no stride.
     std::uint32_t writes_segments;
+    std::uint32_t faces;  ///< along a row of the output
 
     constexpr std::uint32_t tile_rows() const { return divide_up(lines * segments, 2); }
     constexpr Place place_of(std::uint32_t pane) const {
@@ -72,6 +76,7 @@ struct Source {
     std::uint32_t lines;         ///< under a pane
     std::uint32_t pages;         ///< of a staged pane, for one tile of channels
     Room room;
+    std::uint32_t pair_lines;  ///< from the line in the first face to that in the second, or 0 if they are no pair
 };
 
 /// Where compute finds the taps among those pages.

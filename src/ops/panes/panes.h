@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ops/panes/contract.h"
-#include "tilefuse/core/tensor_spec.h"
+#include "ops/windows/geometry.h"
 
 namespace tilefuse::ops {
 
@@ -26,7 +26,7 @@ struct Panes {
 bool suits_panes(const contract::windows::Geometry& geometry);
 
 /// The cuts whose panes have at most `most_tile_rows`.
-std::vector<Panes> cuts_into_panes(const contract::windows::Geometry& geometry, std::uint32_t channels,
-                                   std::uint32_t most_tile_rows, const MemoryConfig& output);
+std::vector<Panes> cuts_into_panes(const Windows& windows, std::uint32_t channels, std::uint32_t most_tile_rows,
+                                   const TensorSpec& output);
 
 }  // namespace tilefuse::ops

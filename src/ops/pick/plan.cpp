@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 
 #include "ops/common/builder.h"
 #include "ops/common/cost.h"
@@ -160,10 +161,14 @@ std::optional<Stored> add_picking(Lowering& lowering, const Picking& picking, do
     const std::uint32_t tiles = problem.output.page_count();
     // The matrices of a short stack are often made from the same sources, as an image's planes are.
     const std::uint32_t matrices = problem.output.batches() <= picks::kMostUnitTiles ? problem.output.batches() : 1;
-    const std::uint32_t each = ceil_div(tiles, picks::kProcessors * board.core_count());
-    const std::uint32_t unit_tiles = matrices > 1 && each >= matrices   ? matrices
-                                     : each > 4 * picks::kMostUnitTiles ? picks::kMostUnitTiles
-                                                                        : 1;
+    const std::uint32_t unit_tiles =
+        std::ranges::min(std::views::iota(1U, picks::kMostUnitTiles + 1), {}, [&](std::uint32_t size) {
+            constexpr double kLikelyReads = 128;
+            problem.units = ceil_div(tiles, size);
+            problem.reads = kLikelyReads * problem.units;
+            return problem.cycles(board);
+        });
+    problem.reads = 0;
     problem.units = ceil_div(tiles, unit_tiles);
     if (problem.cycles(board) >= other_cycles) {
         return std::nullopt;

@@ -184,8 +184,10 @@ Operand join(Lowering& lowering, std::vector<Operand> parts, std::uint32_t dim) 
             part = lowering.result(lowering.place(part, arrangement), part.shape(), arrangement);
         }
     }
-    if (const std::optional<Stored> joined = add_tile_join(lowering, parts, dim, arrangement)) {
-        return lowering.result(*joined, shape, arrangement);
+    for (const Arrangement& each : {arrangement, is_much_denser(plain, own, shape) ? plain : own}) {
+        if (const std::optional<Stored> joined = add_tile_join(lowering, parts, dim, each)) {
+            return lowering.result(*joined, shape, each);
+        }
     }
     std::uint32_t first = 0;
     for (Operand& part : parts) {

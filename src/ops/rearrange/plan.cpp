@@ -93,12 +93,13 @@ struct RearrangeProblem {
     bool operator==(const RearrangeProblem&) const = default;
 };
 
-/// Of the core that has the most units.
+/// Of the processor that has the most units.
 double cycles_with(std::uint32_t bands, const RearrangeProblem& problem, const Board& board) {
     constexpr double kBlockCycles = 200;
     constexpr double kUnitCycles = 2 * cost::kRoundTrip + 600;
     const double units = static_cast<double>(problem.output.page_count()) * bands;
-    return std::ceil(units / board.core_count()) * (kUnitCycles + kBlockCycles * problem.blocks / units);
+    return std::ceil(units / (kProcessors * board.core_count())) *
+           (kUnitCycles + kBlockCycles * problem.blocks / units);
 }
 
 std::uint32_t best_bands(const RearrangeProblem& problem, const Board& board) {
@@ -139,16 +140,17 @@ Planned plan_rearrangement(const RearrangeProblem& problem, const Target& target
     const auto [tile_rows, row_tiles] = problem.output.page_grid();
     const std::uint32_t free_bytes = target.l1_bytes - std::min(l1_bytes_of(problem.output, board), target.l1_bytes);
     const std::uint32_t bands = best_bands(problem, board);
-    const Args args{.grid_width = board.grid.x,
-                    .cores = std::min(board.core_count(), problem.output.page_count() * bands),
-                    .bands = bands,
-                    .tile_rows = tile_rows,
-                    .row_tiles = row_tiles,
-                    .cache_slots = std::clamp(free_bytes / 2 / tile_bytes(format), 1U, contract::kMostCacheSlots),
-                    .fill_word = problem.fill_word};
+    const Args args{
+        .grid_width = board.grid.x,
+        .cores = std::min(board.core_count(), problem.output.page_count() * bands),
+        .bands = bands,
+        .tile_rows = tile_rows,
+        .row_tiles = row_tiles,
+        .cache_slots = std::clamp(free_bytes / 2 / kProcessors / tile_bytes(format), 1U, contract::kMostCacheSlots),
+        .fill_word = problem.fill_word};
 
     PlanBuilder plan("rearrange", target, first_cores(args.cores, board.grid));
-    std::vector<std::uint32_t> slots{kTables};
+    std::vector<std::uint32_t> slots{kOutput, kTables};
     std::vector<Source> sources;
     for (const TensorSpec& spec : std::span(problem.inputs).first(problem.inputs.size() - 1)) {
         plan.input(slots.emplace_back(kFirstSource + sources.size()), spec);
@@ -157,15 +159,22 @@ Planned plan_rearrangement(const RearrangeProblem& problem, const Target& target
     }
     plan.input(kTables, problem.inputs.back());
     plan.output(kOutput, problem.output);
-    const Constants constants{static_cast<std::uint32_t>(sources.size()), flag(problem.transposes)};
-    plan.exact_tiles(kBuilt, format, 2);
-    plan.tiles(kCache, format, args.cache_slots);
-    plan.tiles(kFill, format, 1);
-    plan.pages(kEntries, kPageBytes, 2 * constants.sources);
-    plan.reader("rearrange/kernels/reader.cpp").tensors(slots).constants(constants).common_args(args, sources);
-    plan.writer("rearrange/kernels/writer.cpp").tensors({kOutput}).constants(constants).common_args(args);
+    for (Constants constants{static_cast<std::uint32_t>(sources.size()), flag(problem.transposes), 0};
+         constants.processor < kProcessors; ++constants.processor) {
+        const auto own = [&](contract::rearrange::Buffer buffer) { return buffer_of(buffer, constants.processor); };
+        plan.exact_tiles(own(kBuilt), format, 2);
+        if (problem.transposes) {
+            plan.tiles(own(kTurned), format, 2);
+        }
+        plan.tiles(own(kCache), format, args.cache_slots);
+        plan.tiles(own(kFill), format, 1);
+        plan.pages(own(kEntries), kPageBytes, 2 * constants.sources);
+        plan.data_movement("rearrange/kernels/mover.cpp", constants.processor == 0 ? kReaderConfig : kWriterConfig)
+            .tensors(slots)
+            .constants(constants)
+            .common_args(args, sources);
+    }
     if (problem.transposes) {
-        plan.tiles(kTurned, format, 2);
         plan.compute("rearrange/kernels/compute.cpp", {.fp32_dest_acc_en = true}).common_args(args);
     }
     return std::move(plan).finish(cycles_with(bands, problem, board));

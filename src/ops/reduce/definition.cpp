@@ -139,9 +139,15 @@ Definition position_of_extreme(const std::string& name, Function extreme, std::v
         const Lowering::Making exact(lowering, DataFormat::Float32);
         const Operand candidates = add_elementwise(lowering, use.check(), formula,
                                                    {*x[0], best, lowering.constant({shape, std::move(numbers)})});
-        return std::vector{
+        const Operand positions =
             reduce_axes(lowering, candidates, axes, {name, takes_last ? Function::Maximum : Function::Minimum})
-                .reshaped(reduced_shape(use).front())};
+                .reshaped(reduced_shape(use).front());
+        // A map of classes is seldom broadcast again, and as one column it leaves its tiles nearly empty.
+        constexpr std::uint64_t kManyPositions = 1 << 16;
+        const Arrangement plain = Arrangement::natural(positions.rank());
+        const bool fills_tiles = element_count(positions.shape()) >= kManyPositions &&
+                                 is_much_denser(plain, lowering.arrangement_of(positions), positions.shape());
+        return std::vector{fills_tiles ? lowering.result(lowering.place(positions)) : positions};
     };
     return {{name,
              "As `" + name + "` of PyTorch, but in fp32. Of equal elements it takes the first, or the `last`.",

@@ -43,12 +43,12 @@ std::vector<TileBuffer> tile_buffers(const Constants& constants, DataFormat form
 
 /// Of the busiest data-movement processor. Wide groups share the work of finding the runs.
 double mover_cycles(const Args& args, const Constants& constants, const Board& board) {
-    constexpr double kRunCycles = 40;
     constexpr double kCopyCycles = 18;
+    const double run_cycles = args.inner == 1 ? 100 : 40;
     const double runs = std::min<double>(kTileSide, 3 + 2.0 * kTileSide / args.inner) * constants.chunk_taps();
     const double faces = std::min(2 * constants.group_tiles, args.faces);
     const std::uint32_t units = args.tile_rows() * ceil_div(args.row_tiles(), constants.group_tiles);
-    return (2 * cost::kRoundTrip + runs * (kRunCycles + faces * kCopyCycles)) * args.chunks *
+    return (2 * cost::kRoundTrip + runs * (run_cycles + faces * kCopyCycles)) * args.chunks *
            ceil_div(units, kProcessors * board.core_count());
 }
 
@@ -155,7 +155,11 @@ Stored add_resampling(Lowering& lowering, const Stored& source, const Shape& sha
         inputs.push_back(upload_table(lowering, resampling));
     }
     inputs.insert(inputs.begin(), packed.value_or(source));
-    return lowering.add_step(std::move(inputs), {problem.output}, planner).front();
+    const Stored result = lowering.add_step(std::move(inputs), {problem.output}, planner).front();
+    Sequence::Step& step = lowering.sequence().steps.back();
+    step.input_shards = resampling.tables.empty() ? Sequence::Shards::Bears : Sequence::Shards::Loses;
+    step.output_shards = Sequence::Shards::Bears;
+    return result;
 }
 
 }  // namespace tilefuse::ops

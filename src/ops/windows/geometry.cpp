@@ -139,7 +139,8 @@ bool Windows::are_pixels() const {
 }
 
 bool Windows::operator==(const Windows& other) const {
-    return words_of(geometry) == words_of(other.geometry) && bundles == other.bundles && are_panes == other.are_panes;
+    return words_of(geometry) == words_of(other.geometry) && bundles == other.bundles && are_panes == other.are_panes &&
+           pairs_rows == other.pairs_rows;
 }
 
 Borders borders_of(const Use& use) {

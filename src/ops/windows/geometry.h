@@ -14,6 +14,12 @@ struct Windows {
     std::uint32_t bundles = 1;
     /// Whether they go in panes. Each bundle's faces are then one group, of whole tiles.
     bool are_panes = false;
+    /// Whether a product of panes takes two rows of taps, of one face each.
+    bool pairs_rows = false;
+
+    std::uint32_t pane_taps() const {
+        return ceil_div(geometry.down.kernel, pairs_rows ? 2U : 1U) * geometry.across.kernel;
+    }
 
     /// Rough cycles for a data-movement processor to stage one tap row of a group, for a tile row of the output.
     double staging_cycles() const;

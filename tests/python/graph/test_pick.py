@@ -30,7 +30,7 @@ def test_small_blocks_go_element_by_element(device, case):
     model = Model()
     x = model.Neg(model.input(1, 3, 70, 98))
     if case == "planes":
-        x = model.Reshape(model.Neg(model.input(300 * 250, 3)), [300, 250, 3])
+        x = model.Reshape(model.Neg(model.input(150 * 250, 6)), [300, 250, 3])
         y = model.Max(model.Neg(model.input(3, 300, 250)), model.Transpose(x, perm=[2, 0, 1]))
     elif case == "patches":
         y = model.Reshape(model.Transpose(model.Reshape(x, [3, 10, 7, 14, 7]), perm=[1, 3, 0, 2, 4]), [140, 147])

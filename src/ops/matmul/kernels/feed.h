@@ -61,6 +61,18 @@ public:
         });
     }
 
+    /// The same with far fewer instructions, for a core that shares nothing and strips of one line and one stage.
+    template <class Start>
+    void deliver_alone(Span lines, const Start& start) {
+        for (uint32_t line = lines.first; line < lines.end(); ++line) {
+            cb_reserve_back(buffer_, side_.slot_tiles);
+            start(get_write_ptr(buffer_), line);
+            noc_async_read_barrier();
+            cb_push_back(buffer_, side_.slot_tiles);
+        }
+        slot_ = (slot_ + lines.count) % side_.slots;
+    }
+
     /// Ends a step of the held operand: pushes its last strips, and empty slots for the rest of its group.
     void end_group() {
         receive_all();

@@ -103,24 +103,45 @@ private:
         common_args_at<windows::Geometry>(sizeof(matmul::Args) + sizeof(split::Part))};
 };
 
-/// Or they are its panes.
-template <uint32_t Slot = split::slot_of_part(0)>
+/// An image whose channels are those of the parts.
+struct JoinedImage {
+    static void start_reading(const panes::Stopover& stopover, Span tiles) {
+        for_each_part<matmul::Args, kParts>([&](auto index, const split::Part& part) {
+            const Span own = kParts > 1 ? overlap({part.k.first, part.x.tiles_per_row}, tiles) : tiles;
+            if (own.count > 0) {
+                stopover.from_tile(own.first - tiles.first)
+                    .start_reading(tensor<split::slot_of_part(decltype(index)::value)>(),
+                                   {part.x.tiles_per_row, {own.first - part.k.first, own.count}});
+            }
+        });
+    }
+};
+
+/// Or they are the panes of such an image.
+template <class Image = JoinedImage>
 void move_panes(const matmul::Args& args) {
-    constexpr uint32_t kGridAt = sizeof(matmul::Args) + sizeof(split::Part);
+    constexpr uint32_t kGridAt = sizeof(matmul::Args) + kParts * sizeof(split::Part);
     const auto grid = common_args_at<panes::Grid>(kGridAt);
     const auto source = common_args_at<panes::Source>(kGridAt + sizeof(grid));
-    panes::Stager<Slot> stager(grid, source, get_write_ptr(matmul::kImageRoom));
+    const uint32_t room = get_write_ptr(matmul::kImageRoom);
+    panes::Stager<Image> stager(grid, source, room, room + args.k_block * source.room.bytes);
     Feed feed(args, args.rows, args.holds_left, matmul::kLeft, panes::kPageBytes, /*has_stages=*/false,
               matmul::kLeftRoom, matmul::kLeftArrived);
     const auto deliver = [&](const matmul::Step& step) {
-        feed.deliver(
-            step, step.rows, source.pages,
-            [&](uint32_t address, Span rows, Span k) {
-                stager.start(rows.first, {step.batch * args.k_tiles + k.first, k.count}, address,
-                             /*has_last=*/!feed.is_shared());
-                return k.count * source.pages * panes::kPageBytes;
-            },
-            [](uint32_t /*address*/, Span /*rows*/, Span /*k*/) {});
+        const Span tiles = args.window_k(step);
+        if constexpr (kConstants.panes == matmul::Panes::Own) {
+            feed.deliver_alone(step.rows, [&](uint32_t address, uint32_t pane) {
+                stager.start(pane, tiles, address, /*has_last=*/true, args.reads_ahead && pane + 1 < step.rows.end());
+            });
+        } else {
+            feed.deliver(
+                step, step.rows, source.pages,
+                [&](uint32_t address, Span rows, Span /*k*/) {
+                    stager.start(rows.first, tiles, address, /*has_last=*/false, /*has_next=*/false);
+                    return tiles.count * source.pages * panes::kPageBytes;
+                },
+                [](uint32_t /*address*/, Span /*rows*/, Span /*k*/) {});
+        }
     };
     move_operand<kHasSlices>(args, feed, deliver,
                              [&](const matmul::Step& step) { write_panes<kHasSlices>(args, grid, step); });
@@ -162,7 +183,7 @@ void kernel_main() {
     const auto rows_of = [&](const matmul::Step& step) {
         return Span{step.batch * args.rows.batch_step + step.rows.first, step.rows.count};
     };
-    if constexpr (kConstants.has_panes) {
+    if constexpr (kConstants.panes != matmul::Panes::None) {
         move_panes(args);
     } else if constexpr (kConstants.builds_terms) {
         matmul::for_each_step(

@@ -6,26 +6,29 @@
 
 namespace tilefuse::kernel {
 
-/// Calls `visit(page, address)` for each tile of a piece that lies in `Buffer` from `address` on.
-template <uint32_t Buffer, class Visit>
-inline void for_each_page(const matmul::Args& args, const matmul::Step& step, const matmul::Piece& piece,
-                          uint32_t address, const Visit& visit) {
+/// Calls `visit(NoC address, address, bytes)` for the tiles of a piece, which lies in `Buffer` from `address` on, in
+/// the tensor in `Slot`. Those of a row go together if they do in a shard.
+template <uint32_t Slot, uint32_t Buffer, class Visit>
+inline void for_each_transfer(const matmul::Args& args, const matmul::Step& step, const matmul::Piece& piece,
+                              uint32_t address, const Visit& visit) {
+    constexpr uint32_t kTileBytes = get_tile_size(Buffer);
+    const auto pages = tensor<Slot>();
+    const uint32_t run = has_whole_rows(pages, args.row_pages) && args.joins_stack == 0 ? piece.columns.count : 1;
     const uint32_t first_page = step.batch * args.output_batch_step;
     for (uint32_t place = piece.rows.first; place < piece.rows.end(); ++place) {
-        const uint32_t row = args.order.run_at({place, 1}).first;
-        for (uint32_t column = piece.columns.first; column < piece.columns.end(); ++column) {
-            visit(first_page + row * args.row_pages + args.page_of(column, args.rows.tiles), address);
-            address += get_tile_size(Buffer);
+        const uint32_t row_page = first_page + args.order.run_at({place, 1}).first * args.row_pages;
+        for (uint32_t column = piece.columns.first; column < piece.columns.end(); column += run) {
+            visit(pages.get_noc_addr(row_page + args.page_of(column, args.rows.tiles)), address, run * kTileBytes);
+            address += run * kTileBytes;
         }
     }
 }
 
 inline void start_residual(const matmul::Args& args, const matmul::Step& step, const matmul::Piece& piece,
                            uint32_t first_address) {
-    const auto residual = tensor<matmul::kResidualSlot>();
-    for_each_page<matmul::kResidual>(args, step, piece, first_address, [&](uint32_t page, uint32_t address) {
-        noc_async_read(residual.get_noc_addr(page), address, get_tile_size(matmul::kResidual));
-    });
+    for_each_transfer<matmul::kResidualSlot, matmul::kResidual>(
+        args, step, piece, first_address,
+        [](uint64_t there, uint32_t here, uint32_t bytes) { noc_async_read(there, here, bytes); });
 }
 
 /// Until their source may be overwritten, at least.
@@ -39,13 +42,11 @@ inline void await_writes(const matmul::Args& args) {
 
 [[gnu::noinline]] inline void write_piece(const matmul::Args& args, const matmul::Step& step,
                                           const matmul::Piece& piece) {
-    const auto output = tensor<matmul::kOutputSlot>();
     cb_wait_front(matmul::kResults, args.piece_tiles());
     if (!step.is_spare) {
-        for_each_page<matmul::kResults>(
-            args, step, piece, get_read_ptr(matmul::kResults), [&](uint32_t page, uint32_t address) {
-                noc_async_write(address, output.get_noc_addr(page), get_tile_size(matmul::kResults));
-            });
+        for_each_transfer<matmul::kOutputSlot, matmul::kResults>(
+            args, step, piece, get_read_ptr(matmul::kResults),
+            [](uint64_t there, uint32_t here, uint32_t bytes) { noc_async_write(here, there, bytes); });
     }
     await_writes(args);
     cb_pop_front(matmul::kResults, args.piece_tiles());

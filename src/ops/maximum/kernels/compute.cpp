@@ -34,7 +34,7 @@ void kernel_main() {
     const auto taps = common_args_at<panes::Taps>(sizeof(Args));
     const auto scalars = common_args_at<Scalars>(sizeof(Args) + sizeof(taps));
     start_compute(kStaged, kResults);
-    for_each_unit(args, core_index(args.grid_width), [&](uint32_t /*pane*/, Span tiles) {
+    for_each_unit(args, core_index(args.grid_width), [&](uint32_t /*pane*/, Span tiles, bool /*has_next*/) {
         const uint32_t results = args.grid.tile_rows() * tiles.count;
         cb_wait_front(kStaged, args.group_tiles * taps.pages);
         cb_reserve_back(kColumns, args.column_pages());

@@ -54,15 +54,28 @@ private:
 
     template <bool ToSegments>
     [[gnu::noinline]] void exchange(uint32_t address) const {
-        const Copier copier;
-        const uint32_t tiles = columns_.pages.count;
+        const Copier copier =
+            stopover_.copier(kTileBytes, least(2 * columns_.pages.count, grid_.faces - 2 * columns_.pages.first));
+        const uint32_t outputs = grid_.segment_outputs;
+        const uint32_t stride = grid_.stride;
+        const uint32_t row_bytes = columns_.pages.count * kTileBytes;
+        if (stride != 1) {
+            copier.set_size(1);
+        }
         for (uint32_t line = 0; line < cutout_.lines; ++line) {
-            uint32_t segment = line * grid_.segments;
-            for_each_chunk({stopover_.index_of(line), cutout_.pixels}, grid_.segment_outputs, [&](Span pixels) {
-                const Faces faces{segment_at(address, segment), kTileBytes};
-                stopover_.exchange<ToSegments>(copier, pixels.first, pixels.count, faces, grid_.stride, 2 * tiles);
-                ++segment;
-            });
+            uint32_t index = stopover_.index_of(line);
+            const uint32_t end = index + cutout_.pixels;
+            for (uint32_t segment = line * grid_.segments; index < end; ++segment, index += outputs) {
+                const uint32_t rows = address + segment / 2 * row_bytes + segment % 2 * kSegmentBytes;
+                const uint32_t pixels = least(outputs, end - index);
+                if (stride == 1) {
+                    copier.exchange<ToSegments>(index, pixels, rows);
+                    continue;
+                }
+                for (uint32_t pixel = 0; pixel < pixels; ++pixel) {
+                    copier.copy<ToSegments>(index + pixel, rows + pixel * stride * kPageBytes);
+                }
+            }
         }
         noc_async_read_barrier();
     }

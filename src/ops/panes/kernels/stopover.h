@@ -28,30 +28,53 @@ struct Columns {
     Span pages;  ///< of the first row
 };
 
-/// The faces of some pixels, for several tiles of channels.
-struct Faces {
-    uint32_t address;
-    uint32_t tile_step;
-    uint32_t face_step = kFaceBytes;
-};
+constexpr uint32_t offset_of_pixel(uint32_t index) { return (index + (index & -kSegmentPixels)) * kPageBytes; }
 
-/// Starts copies within L1, of the size that the last `set_size` gave.
-class Copier {
-public:
-    void set_size(uint32_t pixels) const { noc_async_read_one_packet_set_state(here_, pixels * kPageBytes); }
+/// Starts copies within L1 between a room and segments, for so many faces of channels. The loops that use one keep a
+/// copy of their own: each transfer is a store, after which members would have to be loaded again.
+struct Copier {
+    uint32_t room;
+    uint32_t room_step;  ///< from one tile of channels to the next
+    uint32_t segment_step;
+    uint32_t faces;
+    uint64_t here = get_noc_addr(MEM_ZEROS_BASE);
 
-    [[gnu::always_inline]] static void copy(Faces from, Faces to, uint32_t faces) {
-        for (; faces > 1; faces -= 2, from.address += from.tile_step, to.address += to.tile_step) {
-            noc_async_read_one_packet_with_state(from.address, to.address);
-            noc_async_read_one_packet_with_state(from.address + from.face_step, to.address + kFaceBytes);
+    [[gnu::always_inline]] void set_size(uint32_t pixels) const {
+        noc_async_read_one_packet_set_state(here, pixels * kPageBytes);
+    }
+
+    /// Of the size that was set last.
+    [[gnu::always_inline]] void copy(uint32_t from, uint32_t from_step, uint32_t from_face, uint32_t to,
+                                     uint32_t to_step) const {
+        for (const uint32_t end = to + faces / 2 * to_step; to != end; from += from_step, to += to_step) {
+            noc_async_read_one_packet_with_state(from, to);
+            noc_async_read_one_packet_with_state(from + from_face, to + kFaceBytes);
         }
-        if (faces > 0) {
-            noc_async_read_one_packet_with_state(from.address, to.address);
+        if (faces % 2 != 0) {
+            noc_async_read_one_packet_with_state(from, to);
         }
     }
 
-private:
-    const uint64_t here_ = get_noc_addr(MEM_ZEROS_BASE);
+    template <bool ToSegment>
+    [[gnu::always_inline]] void copy(uint32_t index, uint32_t rows) const {
+        if constexpr (ToSegment) {
+            copy(room + offset_of_pixel(index), room_step, kFaceBytes, rows, segment_step);
+        } else {
+            copy(rows, segment_step, kFaceBytes, room + offset_of_pixel(index), room_step);
+        }
+    }
+
+    /// From 1 to 16 of the room's pixels from `index` on, and a segment's rows from `rows` on.
+    template <bool ToSegment>
+    [[gnu::always_inline]] void exchange(uint32_t index, uint32_t pixels, uint32_t rows) const {
+        const uint32_t first = least(pixels, kSegmentPixels - index % kSegmentPixels);
+        set_size(first);
+        copy<ToSegment>(index, rows);
+        if (first != pixels) {
+            set_size(pixels - first);
+            copy<ToSegment>(index + first, rows + first * kPageBytes);
+        }
+    }
 };
 
 /// A cutout in its room at `address`, of an image that is `width` pixels wide.
@@ -62,7 +85,9 @@ public:
 
     /// Pixels are counted from the start of the room.
     uint32_t index_of(uint32_t line) const { return cutout_.first_pixel % kSegmentPixels + line * room_.pitch; }
-    Faces faces_at(uint32_t index) const { return {address_ + offset_of(index), room_.bytes}; }
+    Copier copier(uint32_t segment_step, uint32_t faces) const { return {address_, room_.bytes, segment_step, faces}; }
+    /// The same from a later tile of channels on.
+    Stopover from_tile(uint32_t tile) const { return {address_ + tile * room_.bytes, room_, width_, cutout_}; }
     uint32_t end_index() const { return index_of(cutout_.lines - 1) + cutout_.pixels; }
 
     template <class Accessor>
@@ -93,32 +118,7 @@ public:
         });
     }
 
-    /// Starts to copy `pixels` from `index` on, to or from every `stride`th row of a segment.
-    template <bool ToSegment>
-    [[gnu::always_inline]] void exchange(const Copier& copier, uint32_t index, uint32_t pixels, Faces segment,
-                                         uint32_t stride, uint32_t faces) const {
-        const auto copy = [&](uint32_t run) __attribute__((always_inline)) {
-            ToSegment ? Copier::copy(faces_at(index), segment, faces) : Copier::copy(segment, faces_at(index), faces);
-            index += run;
-            segment.address += run * stride * kPageBytes;
-        };
-        const uint32_t end = index + pixels;
-        if (stride != 1) {
-            copier.set_size(1);
-        }
-        while (index != end) {
-            uint32_t run = 1;
-            if (stride == 1) {
-                run = least(end - index, kSegmentPixels - index % kSegmentPixels);
-                copier.set_size(run);
-            }
-            copy(run);
-        }
-    }
-
 private:
-    static uint32_t offset_of(uint32_t index) { return (index + (index & -kSegmentPixels)) * kPageBytes; }
-
     /// Calls `visit(pixels, index)` for each line, or once for them all.
     template <class Visit>
     void for_each_stretch(bool are_joined, const Visit& visit) const {
@@ -132,15 +132,17 @@ private:
     /// Calls `visit(NoC address, address, pixels)` for each whole tile, each other whole half, and each rest.
     template <class Accessor, class Visit>
     void for_each_run(const Accessor& tensor, Columns columns, Span pixels, uint32_t index, const Visit& visit) const {
+        const uint32_t room = address_;
+        const uint32_t step = room_.bytes;
         for (uint32_t pixel = pixels.first; pixel != pixels.end();) {
             const uint32_t rest = pixels.end() - pixel;
             const uint32_t row = pixel % kTileSide;
             const uint32_t run =
                 row == 0 && rest >= kTileSide ? kTileSide : least(rest, kSegmentPixels - row % kSegmentPixels);
             const uint32_t first = pixel / kTileSide * columns.row_pages + columns.pages.first;
-            uint32_t address = address_ + offset_of(index);
-            for (uint32_t page = first; page != first + columns.pages.count; ++page, address += room_.bytes) {
-                visit(tensor.get_noc_addr(page, offset_of(row)), address, run);
+            uint32_t address = room + offset_of_pixel(index);
+            for (uint32_t page = first; page != first + columns.pages.count; ++page, address += step) {
+                visit(tensor.get_noc_addr(page, offset_of_pixel(row)), address, run);
             }
             pixel += run;
             index += run;

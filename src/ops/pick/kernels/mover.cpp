@@ -1,4 +1,6 @@
 // Makes and writes the tiles of this processor's units. See contract.h.
+#include <utility>
+
 #include "ops/device/padding.h"
 #include "ops/pick/kernels/segments.h"
 
@@ -54,14 +56,18 @@ void kernel_main() {
     const uint32_t patterns = get_write_ptr(own(kPatterns));
     const uint32_t tile = get_write_ptr(own(kTile));
     const volatile tt_l1_ptr Unit& unit = *l1_pointer<Unit>(list);
+    uint32_t held[kMostUnitTiles] = {};
     for (uint32_t index = kConstants.processor * args.cores + core_index(args.grid_width); index < args.units;
          index += kProcessors * args.cores) {
         noc_async_read(tensor<kUnitSlot>().get_noc_addr(index), list, args.unit_bytes);
         noc_async_read_barrier();
         const uint32_t tiles = unit.tiles;
         for (uint32_t at = 0; at < tiles; ++at) {
-            noc_async_read(tensor<kPatternSlot>().get_noc_addr(unit.of[at].pattern), patterns + at * args.pattern_bytes,
-                           args.pattern_bytes);
+            // All cores would otherwise queue for a pattern that most tiles share.
+            if (const uint32_t pattern = unit.of[at].pattern; std::exchange(held[at], pattern) != pattern) {
+                noc_async_read(tensor<kPatternSlot>().get_noc_addr(pattern), patterns + at * args.pattern_bytes,
+                               args.pattern_bytes);
+            }
         }
         start_reading_segments<kPatternSlot, kConstants.sources>(list + sizeof(Unit), unit.reads, room);
         noc_async_read_barrier();

@@ -1,4 +1,4 @@
-// Builds this core's tiles of the output, or their transposes. See contract.h.
+// Builds this processor's tiles of the output, or their transposes, and writes them. See contract.h.
 #include "ops/device/padding.h"
 #include "ops/device/tile_cache.h"
 #include "ops/rearrange/contract.h"
@@ -9,7 +9,8 @@ using namespace tilefuse::contract::rearrange;
 namespace {
 
 constexpr auto kConstants = constants<Constants>();
-constexpr uint32_t kTileBytes = get_tile_size(kBuilt);
+constexpr Buffer own(Buffer buffer) { return buffer_of(buffer, kConstants.processor); }
+constexpr uint32_t kTileBytes = get_tile_size(own(kBuilt));
 using Layout = TileLayout<kTileBytes>;
 using Element = Layout::Element;
 
@@ -139,24 +140,41 @@ void start_reading_entries(const Args& args, uint32_t tile, uint32_t address) {
     }
 }
 
+void write_unit(const Args& args, uint32_t unit) {
+    constexpr Buffer kFinished = own(kConstants.transposes ? kTurned : kBuilt);
+    const Span band = args.band_of(unit);
+    const uint32_t bytes = args.bands == 1 ? kTileBytes : band.count * Layout::kFaceRowBytes;
+    cb_wait_front(kFinished, 1);
+    for (uint32_t column = 0; column < (args.bands == 1 ? kFaceSide : kTileSide); column += kFaceSide) {
+        const uint32_t offset = Layout::offset_of(band.first, column);
+        noc_async_write(get_read_ptr(kFinished) + offset, tensor<kOutput>().get_noc_addr(unit / args.bands, offset),
+                        bytes);
+    }
+    noc_async_writes_flushed();
+    cb_pop_front(kFinished, 1);
+}
+
 }  // namespace
 
 void kernel_main() {
     const auto args = common_args<Args>();
-    const uint32_t entries = get_write_ptr(kEntries);
-    const uint32_t fill = get_write_ptr(kFill);
+    const uint32_t entries = get_write_ptr(own(kEntries));
+    const uint32_t fill = get_write_ptr(own(kFill));
     fill_words(fill, Layout::kFaceBytes, args.fill_word);
-    TileCache cache(get_write_ptr(kCache), kTileBytes, args.cache_slots);
+    TileCache cache(get_write_ptr(own(kCache)), kTileBytes, args.cache_slots);
     const auto key_of = [](uint32_t source, const Block& block) { return block.page * kConstants.sources + source; };
 
-    const Span units = share_of(args.units(), args.cores, core_index(args.grid_width));
+    const Span units = args.units_of(core_index(args.grid_width), kConstants.processor);
     for (uint32_t unit = units.first; unit < units.end(); ++unit) {
         const Span band = args.band_of(unit);
         start_reading_entries(args, unit / args.bands, entries);
-        cb_reserve_back(kBuilt, 1);
-        const uint32_t built = get_write_ptr(kBuilt);
+        cb_reserve_back(own(kBuilt), 1);
+        const uint32_t built = get_write_ptr(own(kBuilt));
         for (uint32_t done = 0; done < kTileBytes; done += Layout::kFaceBytes) {
             noc_async_read(get_noc_addr(fill), built + done, Layout::kFaceBytes);
+        }
+        if (unit > units.first) {
+            write_unit(args, unit - 1);
         }
         cache.settle();
         for_each_block(entries, band, [&](uint32_t source, const Block& block) {
@@ -173,6 +191,10 @@ void kernel_main() {
         });
         cache.settle();
         await_stores(built);
-        cb_push_back(kBuilt, 1);
+        cb_push_back(own(kBuilt), 1);
     }
+    if (units.count > 0) {
+        write_unit(args, units.end() - 1);
+    }
+    noc_async_write_barrier();
 }
