@@ -46,7 +46,7 @@ class Instrument:
         """Adds fields to the report's entry for the launch that has just ended."""
 
     def take_measurements(self) -> list[Any]:
-        """Those of the launch that has just ended. They may be pickled."""
+        """Those of the launches since the last call. They may be pickled."""
         return []
 
     def add_measurements(self, measurements: list[Any], program: dict[str, Any]) -> None:
@@ -105,6 +105,8 @@ class Session:
         #: Further top-level fields of the report.
         self.fields: dict[str, Any] = {}
         self._findings: dict[str, _core.Finding] = {}
+        self._measures_later = False
+        self._unmeasured: list[tuple[Callable[[list[Any]], None] | None, _Launch]] = []
         self._instruments: list[Instrument] = []
         self._mailbox: Mailbox | None = None
         #: That of the last emulator, as a script may set TT_METAL_HOME itself.
@@ -215,6 +217,19 @@ class Session:
             finally:
                 self._receive()
 
+    @contextlib.contextmanager
+    def measuring_later(self) -> Iterator[None]:
+        """For a series of launches on one emulator, which go on record only when the block ends.
+
+        The timing model can then work on some of them while the next ones run.
+        """
+        self._measures_later = True
+        try:
+            yield
+        finally:
+            self._measures_later = False
+            self._measure()
+
     def open_emulator(self, *, listener: Callable[[list[Any]], None] | None = None, **overrides: Any) -> _core.Emulator:
         """A new emulated board. `overrides` are keywords of `_core.Emulator.create`.
 
@@ -288,17 +303,25 @@ class Session:
             program["stands_in_for"] = operation
         for instrument in self._instruments if started else []:
             instrument.describe_launch(program)
-        measurements = [instrument.take_measurements() for instrument in self._instruments]
-        if listener is not None:
-            listener([measurement for each in measurements for measurement in each])
-        launch = _Launch(program if started else None, fault, measurements, [])
-        if self._mailbox is None or self._mailbox.is_own:
-            self._receive()
-            self._add(launch)
-        else:
-            # At once, as a worker often ends without running any exit handler.
-            launch.findings = self._take_findings()
-            self._mailbox.post(launch)
+        self._unmeasured.append((listener, _Launch(program if started else None, fault, [], [])))
+        if not self._measures_later or fault is not None or not started:
+            self._measure()
+
+    def _measure(self) -> None:
+        """Each launch but the last has made one measurement."""
+        launches, self._unmeasured = self._unmeasured, []
+        taken = [instrument.take_measurements() for instrument in self._instruments]
+        for index, (listener, launch) in enumerate(launches):
+            launch.measurements = [each[index : index + 1 if index + 1 < len(launches) else None] for each in taken]
+            if listener is not None:
+                listener([measurement for each in launch.measurements for measurement in each])
+            if self._mailbox is None or self._mailbox.is_own:
+                self._receive()
+                self._add(launch)
+            else:
+                # At once, as a worker often ends without running any exit handler.
+                launch.findings = self._take_findings()
+                self._mailbox.post(launch)
 
     def _receive(self) -> None:
         if self._mailbox is not None and self._mailbox.is_own:

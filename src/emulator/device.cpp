@@ -228,7 +228,9 @@ private:
         for (const Build& one : build(jobs)) {
             images.push_back(one.get());
         }
-        return std::make_unique<LaunchSetup>(board(), program, tensors, std::move(images), observers_);
+        auto setup = std::make_unique<LaunchSetup>(board(), program, tensors, std::move(images), observers_);
+        setup->info.host_threads = workers_.count();
+        return setup;
     }
 
     /// Compiles each distinct kernel that the cache lacks once, on all threads.

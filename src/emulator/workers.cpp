@@ -21,6 +21,8 @@ Workers::Workers(std::uint32_t threads) {
 
 Workers::~Workers() = default;
 
+std::uint32_t Workers::count() const { return arena_ ? static_cast<std::uint32_t>(arena_->max_concurrency()) : 1; }
+
 void Workers::for_each(std::size_t count, const std::function<void(std::size_t)>& task) {
     if (!arena_ || count < 2) {
         for (std::size_t i = 0; i < count; ++i) {

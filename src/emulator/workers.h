@@ -16,6 +16,8 @@ public:
     Workers& operator=(const Workers&) = delete;
     ~Workers();
 
+    std::uint32_t count() const;
+
     /// Calls `task(i)` for each i below `count`, on the calling thread and others. Passes on an exception.
     void for_each(std::size_t count, const std::function<void(std::size_t)>& task);
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
+#include <future>
 #include <mutex>
 #include <utility>
 
@@ -13,6 +15,18 @@
 namespace tilefuse::timing {
 
 namespace {
+
+/// What a summary reads of a launch, for after it has ended.
+struct KeptLaunch {
+    explicit KeptLaunch(const emulator::LaunchInfo& launch)
+        : board(launch.board),
+          program(launch.program),
+          info{board, program, {}, {}, launch.symbols, launch.kernel_on} {}
+
+    Board board;
+    Program program;
+    emulator::LaunchInfo info;
+};
 
 std::size_t step_count(const std::vector<CoreRecorder>& cores) {
     std::size_t steps = 0;
@@ -35,6 +49,21 @@ Finding too_long(std::size_t step_limit, const std::string& program) {
 }  // namespace
 
 struct Profiler::State {
+    struct Pending {
+        std::future<ProgramProfile> profile;
+        std::size_t steps;
+    };
+
+    /// Waits for the oldest profiles, until at most so many are under way, with at most so many steps.
+    void settle(std::size_t launches, std::size_t steps) {
+        while (pending.size() > launches || pending_steps > steps) {
+            Pending oldest = std::move(pending.front());
+            pending.pop_front();
+            pending_steps -= oldest.steps;
+            spans_left -= std::min(spans_left, profiles.emplace_back(oldest.profile.get()).spans.size());
+        }
+    }
+
     bool wants_timeline = false;
     std::size_t spans_left = 0;
     std::size_t step_limit = 0;
@@ -46,6 +75,8 @@ struct Profiler::State {
     ReplayCache replays;
     std::mutex profiles_mutex;
     std::vector<ProgramProfile> profiles;
+    std::deque<Pending> pending;
+    std::size_t pending_steps = 0;
 };
 
 Profiler::Profiler(std::size_t timeline_spans, std::size_t step_limit)
@@ -55,6 +86,7 @@ Profiler::~Profiler() = default;
 
 std::vector<ProgramProfile> Profiler::take() {
     const std::scoped_lock lock(state_->profiles_mutex);
+    state_->settle(0, 0);
     return std::exchange(state_->profiles, {});
 }
 
@@ -101,20 +133,33 @@ void Profiler::launch_ended(const emulator::LaunchInfo& launch, emulator::Launch
         outcome.fault = outcome.fault.value_or(too_long(state_->step_limit, state_->program));
         return;
     }
-    const Recording recording = CoreRecorder::finish(cores);
+    const std::size_t steps = step_count(cores);
+    // A timeline's length depends on those before it.
+    const bool overlaps = launch.host_threads > 1 && !state_->wants_timeline;
+    const std::scoped_lock lock(state_->profiles_mutex);
+    state_->settle(launch.host_threads, state_->step_limit - steps);
+    const auto recording = std::make_shared<const Recording>(CoreRecorder::finish(cores));
     std::size_t threads = 0;
-    for (const CoreRecording& core : recording) {
+    for (const CoreRecording& core : *recording) {
         threads += std::ranges::count_if(core.threads, [](const auto& thread) { return !thread.steps.empty(); });
     }
-    const Timing& timing =
-        state_->replays.timing_of(launch.board, recording, state_->spans_left / std::max<std::size_t>(threads, 1));
-    ProgramProfile profile = summarise(launch, recording, timing);
-    if (state_->wants_timeline) {
-        add_timeline(profile, launch, recording, timing);
-        state_->spans_left -= std::min(state_->spans_left, profile.spans.size());
+    const std::size_t spans = state_->spans_left / std::max<std::size_t>(threads, 1);
+    auto finish = [kept = std::make_unique<const KeptLaunch>(launch), own = recording,
+                   wants_timeline = state_->wants_timeline,
+                   timing = state_->replays.timing_of(launch.board, recording, spans)]() mutable {
+        const auto replayed = std::move(own);
+        ProgramProfile profile = summarise(kept->info, *replayed, timing.get());
+        if (wants_timeline) {
+            add_timeline(profile, kept->info, *replayed, timing.get());
+        }
+        return profile;
+    };
+    state_->pending.push_back(
+        {std::async(overlaps ? std::launch::async : std::launch::deferred, std::move(finish)), steps});
+    state_->pending_steps += steps;
+    if (!overlaps) {
+        state_->settle(0, 0);
     }
-    const std::scoped_lock lock(state_->profiles_mutex);
-    state_->profiles.push_back(std::move(profile));
 }
 
 }  // namespace tilefuse::timing

@@ -49,6 +49,8 @@ Cycle start_delay(CoreCoord core) {
     return Cycle{route_between(0, router_at(0, chip::core_position(core))).hops()} * chip::kHopCycles;
 }
 
+constexpr std::size_t kStepsAhead = 6;
+
 class Replay final : private NocClient {
 public:
     Replay(const Board& board, const Recording& recording, std::size_t timeline_limit)
@@ -166,6 +168,8 @@ private:
         while (!thread.has_ended()) {
             const Step& step = thread.script->steps[thread.step];
             if (thread.phase == Phase::Issue) {
+                // Hundreds of threads go through their lists in turn, which is more than the host's caches follow.
+                __builtin_prefetch(&step + kStepsAhead);
                 const Cycle queue_start = thread.time - std::min<Cycle>(thread.time, chip::kRunAheadCycles);
                 thread.issue_time = std::max(thread.issue_time, queue_start) + step.issue_cycles;
                 thread.time = std::max(thread.time, thread.issue_time);
@@ -271,6 +275,7 @@ private:
         stall_until(thread, step, events_.now(), StallCause::NocQueue);
         thread.issue_time = thread.time;
         const Command& command = thread.script->commands[thread.command++];
+        __builtin_prefetch(&command + kStepsAhead);
         for (const std::optional<BarrierKind> kind : {flush_of(command), barrier_of(command)}) {
             if (kind) {
                 ++thread.unfinished[barrier_slot(*kind, command.noc, command.transaction_id)].count;

@@ -15,13 +15,14 @@ static_assert(sizeof(Step) == 32 && sizeof(Command) == 16, "their bytes are hash
 
 }  // namespace
 
-const Timing& ReplayCache::timing_of(const Board& board, const Recording& recording, std::size_t timeline_limit) {
+std::shared_future<Timing> ReplayCache::timing_of(const Board& board, const std::shared_ptr<const Recording>& recording,
+                                                  std::size_t timeline_limit) {
     std::vector<XXH128_hash_t> parts;
     const auto add = [&](const auto& items) {
         parts.push_back(XXH3_128bits(items.data(), std::span(items).size_bytes()));
     };
     add(board.name);
-    for (const CoreRecording& core : recording) {
+    for (const CoreRecording& core : *recording) {
         add(core.watched_words);
         for (const ThreadRecording& thread : core.threads) {
             add(thread.steps);
@@ -31,14 +32,17 @@ const Timing& ReplayCache::timing_of(const Board& board, const Recording& record
     const XXH128_hash_t whole = XXH3_128bits_withSeed(parts.data(), std::span(parts).size_bytes(), timeline_limit);
     const Digest digest{whole.low64, whole.high64};
 
-    if (const auto known = std::ranges::find(recent_, digest, &std::pair<Digest, Timing>::first);
+    if (const auto known = std::ranges::find(recent_, digest, &decltype(recent_)::value_type::first);
         known != recent_.end()) {
         return known->second;
     }
     if (recent_.size() == kKeptTimings) {
         recent_.pop_front();
     }
-    return recent_.emplace_back(digest, replay(board, recording, timeline_limit)).second;
+    auto make = [board, own = recording, timeline_limit]() mutable {
+        return replay(board, *std::exchange(own, nullptr), timeline_limit);
+    };
+    return recent_.emplace_back(digest, std::async(std::launch::deferred, std::move(make))).second;
 }
 
 }  // namespace tilefuse::timing

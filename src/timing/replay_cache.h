@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <future>
+#include <memory>
 #include <utility>
 
 #include "timing/replay.h"
@@ -12,12 +14,13 @@ namespace tilefuse::timing {
 
 class ReplayCache {
 public:
-    /// As `replay`. The result holds until the next call.
-    const Timing& timing_of(const Board& board, const Recording& recording, std::size_t timeline_limit);
+    /// As `replay`, which is made by the first thread that asks for the result.
+    std::shared_future<Timing> timing_of(const Board& board, const std::shared_ptr<const Recording>& recording,
+                                         std::size_t timeline_limit);
 
 private:
     using Digest = std::array<std::uint64_t, 2>;
-    std::deque<std::pair<Digest, Timing>> recent_;
+    std::deque<std::pair<Digest, std::shared_future<Timing>>> recent_;
 };
 
 }  // namespace tilefuse::timing

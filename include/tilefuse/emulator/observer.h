@@ -48,6 +48,7 @@ struct LaunchInfo {
     std::vector<std::array<std::uint32_t, kProcessorCount>> kernel_on;
     /// By core index and processor: the kernel's own runtime arguments.
     std::vector<std::array<std::span<const std::uint32_t>, kProcessorCount>> arguments;
+    std::uint32_t host_threads = 1;  ///< that the emulator may use
 
     /// L1 below `board.l1_user_base` holds what the launch set up: semaphores, arguments, and a block of zeros.
     static std::uint32_t semaphore_address(std::uint32_t id);

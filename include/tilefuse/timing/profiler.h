@@ -30,6 +30,7 @@ public:
     ~Profiler() override;
 
     /// The profiles made since the last call, in launch order. A launch that ends in a fault has none.
+    /// If the emulator has several threads, launches are replayed while later ones run, and this waits for them.
     std::vector<ProgramProfile> take();
 
     Interest interest() override { return {.l1_accesses = true}; }

@@ -159,7 +159,8 @@ class _Compiled:
             self.session.programs += [{"name": program.name} for program in network.programs()]
         self.has_run = True
         try:
-            return network.run(inputs, progress=count, watch=comparison.watch if comparison else None)
+            with self.session.measuring_later():
+                return network.run(inputs, progress=count, watch=comparison.watch if comparison else None)
         finally:
             for program, nodes in zip(self.session.programs[start:], network.nodes, strict=False):
                 program.update(name=program["name"].partition(" ")[0], nodes=nodes)

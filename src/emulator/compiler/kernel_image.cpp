@@ -93,6 +93,9 @@ Polling KernelImage::polling_at(std::uint32_t pc) const {
 
 std::vector<Location> KernelImage::frames_at(std::uint32_t pc) const {
     const std::scoped_lock lock(dwarf_mutex_);
+    if (const auto known = frames_.find(pc); known != frames_.end()) {
+        return known->second;
+    }
     if (!dwarf_) {
         dwarf_.reset(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));
     }
@@ -110,7 +113,7 @@ std::vector<Location> KernelImage::frames_at(std::uint32_t pc) const {
         collect_call_sites(unit, pc, files, frames);
     }
     std::erase_if(frames, [](const Location& frame) { return is_library_file(frame.file); });
-    return frames;
+    return frames_[pc] = frames;
 }
 
 }  // namespace tilefuse::emulator

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -45,7 +46,8 @@ private:
     mutable std::once_flag polling_found_;
     mutable std::vector<Polling> polling_;
     mutable std::mutex dwarf_mutex_;
-    mutable std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;  // opened on first use
+    mutable std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;          // opened on first use
+    mutable std::map<std::uint32_t, std::vector<Location>> frames_;  // by pc, as each takes a walk through all of that
 };
 
 /// Whether a file belongs to the kernel API or the compiler's library, and so is not where a kernel's author looks.

@@ -49,14 +49,14 @@ def test_a_convolution_of_several_strips_on_each_core(device, shape, outputs):
 
 
 @pytest.mark.parametrize(
-    ("widths", "outputs", "names"),
-    [((40, 33), 48, ["conv2d"] * 4), ((40, 24), 48, ["conv2d", "conv2d", "rearrange", "conv2d"])],
+    ("widths", "stride", "joins"), [((64, 33), 1, False), ((32, 96, 32, 8), 2, False), ((40, 24), 1, True)]
 )
-def test_a_convolution_takes_wide_parts_of_a_concatenation_in_turn(device, widths, outputs, names):
+def test_a_convolution_reads_the_parts_of_a_concatenation_that_start_tiles(device, widths, stride, joins):
     model = Model()
-    x = model.Concat(*(model.Relu(model.conv(model.input(2, 16, 9, 10), width)) for width in widths), axis=1)
-    y = model.Add(model.conv(x, outputs, 3), model.input(2, outputs, 9, 10))
-    assert model.check(device, model.Relu(y)) == names
+    x = model.Concat(*(model.Relu(model.conv(model.input(2, 16, 9, 30), width)) for width in widths), axis=1)
+    y = model.conv(x, 48, 3, stride)
+    y = model.Relu(model.Add(y, model.input(*model.shape(y))))
+    assert model.check(device, y) == ["conv2d"] * len(widths) + ["rearrange"] * joins + ["conv2d"]
 
 
 def test_one_tap_with_a_stride_picks_its_pixels_first(device):
