@@ -61,7 +61,7 @@ Planned plan_elementwise(const ElementwiseProblem& problem, const Target& target
                                    (map.is_turned ? blocks::kTurned : 0);
         spreads_fp32 |= spec.format == DataFormat::Float32 && (has_one_row || has_one_column);
         const std::uint32_t row_tiles = own.page_grid()[1];
-        const bool is_kept = has_one_row && own.batches() == 1 &&
+        const bool is_kept = own.page_grid()[0] == 1 &&
                              kept_bytes + row_tiles * spec.page_bytes() <= target.l1_bytes / kKeptShare &&
                              2 * row_tiles <= tiles / args.cores;
         pages.push_back({repeats,

@@ -16,6 +16,8 @@ enum Buffer : std::uint32_t { kInput, kOutput };
 
 /// That the reader has in flight.
 constexpr std::uint32_t kBlockTiles = 8;
+/// That the input's buffer holds.
+constexpr std::uint32_t kInputBlocks = 2;
 
 struct Constants {
     Function fold;  ///< Add, Maximum or Minimum

@@ -46,7 +46,7 @@ Planned plan_fold(const FoldProblem& problem, const Target& target) {
     PlanBuilder plan(fold.name, target, first_cores(args.cores, board.grid));
     plan.input(folds::kInputSlot, input);
     plan.output(folds::kOutputSlot, output);
-    plan.exact_tiles(folds::kInput, input.format, 2 * folds::kBlockTiles);
+    plan.exact_tiles(folds::kInput, input.format, folds::kInputBlocks * folds::kBlockTiles);
     plan.tiles(folds::kOutput, output.format, 2);
     plan.reader("reduce/kernels/reader.cpp").tensors({folds::kInputSlot}).constants(constants).common_args(args);
     plan.writer("reduce/kernels/writer.cpp").tensors({folds::kOutputSlot}).common_args(args);
