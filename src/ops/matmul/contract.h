@@ -72,6 +72,14 @@ enum class Panes : std::uint32_t { None, Own, Shared };
 /// Whether it is added before the epilogue or after it.
 enum class Residual : std::uint32_t { None, First, Last };
 
+/// What a data-movement kernel does beside moving its operand. Kernels are shorter for knowing it, and so launch
+/// sooner.
+struct Duties {
+    std::uint32_t is_held;  ///< and so writes the output. Only then do the others count
+    std::uint32_t has_residual;
+    std::uint32_t has_slices;
+};
+
 struct LeftConstants {
     split::Constants parts;
     std::uint32_t builds_terms;    ///< whether compute builds the strips, from runs that each core reads for itself
@@ -79,7 +87,7 @@ struct LeftConstants {
     std::uint32_t splits_windows;  ///< as in Args
     Norm norm;
     Panes panes;  ///< Their Grid and Source follow the parts in the common arguments
-    std::uint32_t has_slices;
+    Duties duties;
 };
 
 struct RightConstants {
@@ -91,7 +99,7 @@ struct RightMoverConstants {
     RightConstants right;
     std::uint32_t spreads_windows;  ///< as in Args. Their windows::Geometry then follows that
     std::uint32_t has_panes;        ///< or else their Grid does
-    std::uint32_t has_slices;
+    Duties duties;
 };
 
 struct ComputeConstants {

@@ -230,15 +230,17 @@ Planned plan_matmul(const MatmulProblem& problem, const Target& target) {
     const schedule::Norm norm = norm_of(args, problem.norm_eps.has_value());
     const std::uint32_t has_slices = flag(args.slices > 1);
     const bool holds_left = args.holds_left != 0;
+    const schedule::Duties held{1, args.has_residual, has_slices};
+    const schedule::Duties streamed{};
     const split::Constants part_constants{static_cast<std::uint32_t>(parts.size()), problem.left_terms};
     const schedule::RightConstants right{panes ? problem.windows->pane_taps() : problem.right_terms,
                                          flag(problem.right_is == MatmulProblem::Right::TransposedActivation)};
-    KernelBuilder& left =
-        builder.data_movement("matmul/kernels/left.cpp", holds_left ? kWriterConfig : kReaderConfig)
-            .tensors(left_slots)
-            .constants(schedule::LeftConstants{part_constants, flag(problem.builds_terms), flag(windows.has_value()),
-                                               args.splits_windows, norm, panes_of(*tiling), has_slices})
-            .common_args(args, parts);
+    KernelBuilder& left = builder.data_movement("matmul/kernels/left.cpp", holds_left ? kWriterConfig : kReaderConfig)
+                              .tensors(left_slots)
+                              .constants(schedule::LeftConstants{part_constants, flag(problem.builds_terms),
+                                                                 flag(windows.has_value()), args.splits_windows, norm,
+                                                                 panes_of(*tiling), holds_left ? held : streamed})
+                              .common_args(args, parts);
     if (windows) {
         builder.tiles(schedule::kWindowCache, image_format, cache_tiles);
         builder.tiles(schedule::kWindowStaging, image_format, 2 * staging_tiles);
@@ -247,7 +249,8 @@ Planned plan_matmul(const MatmulProblem& problem, const Target& target) {
     KernelBuilder& right_mover =
         builder.data_movement("matmul/kernels/right.cpp", holds_left ? kReaderConfig : kWriterConfig)
             .tensors({schedule::kOutputSlot, schedule::kRightSlot, schedule::kResidualSlot})
-            .constants(schedule::RightMoverConstants{right, args.splits_windows, flag(panes.has_value()), has_slices})
+            .constants(schedule::RightMoverConstants{right, args.splits_windows, flag(panes.has_value()),
+                                                     holds_left ? streamed : held})
             .common_args(args);
     if (args.splits_windows != 0) {
         right_mover.more_common_args(windows->geometry);

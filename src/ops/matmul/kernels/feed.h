@@ -89,7 +89,6 @@ public:
         stream_.finish();
     }
 
-    bool is_held() const { return is_held_; }
     bool is_shared() const { return stream_.has_receivers(); }
 
 private:

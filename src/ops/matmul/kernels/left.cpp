@@ -11,8 +11,11 @@ using namespace tilefuse::kernel;
 
 constexpr auto kConstants = constants<matmul::LeftConstants>();
 constexpr uint32_t kParts = kConstants.parts.parts;
-constexpr bool kHasSlices = kConstants.has_slices != 0;
 constexpr uint32_t kTerms = kConstants.parts.terms;
+
+struct Mover {
+    static constexpr auto kDuties = kConstants.duties;
+};
 
 /// Calls `visit(index, part, k, landing)` for each part, with what the strip at `address` has of it.
 template <class Visit>
@@ -125,7 +128,7 @@ void move_panes(const matmul::Args& args) {
     const auto source = common_args_at<panes::Source>(kGridAt + sizeof(grid));
     const uint32_t room = get_write_ptr(matmul::kImageRoom);
     panes::Stager<Image> stager(grid, source, room, room + args.k_block * source.room.bytes);
-    Feed feed(args, args.rows, args.holds_left, matmul::kLeft, panes::kPageBytes, /*has_stages=*/false,
+    Feed feed(args, args.rows, Mover::kDuties.is_held, matmul::kLeft, panes::kPageBytes, /*has_stages=*/false,
               matmul::kLeftRoom, matmul::kLeftArrived);
     const auto deliver = [&](const matmul::Step& step) {
         const Span tiles = args.window_k(step);
@@ -143,8 +146,7 @@ void move_panes(const matmul::Args& args) {
                 [](uint32_t /*address*/, Span /*rows*/, Span /*k*/) {});
         }
     };
-    move_operand<kHasSlices>(args, feed, deliver,
-                             [&](const matmul::Step& step) { write_panes<kHasSlices>(args, grid, step); });
+    move_operand<Mover>(args, feed, deliver, [&](const matmul::Step& step) { write_panes<Mover>(args, grid, step); });
 }
 
 /// A sender has its own compute kernel normalise each strip first.
@@ -199,9 +201,9 @@ void kernel_main() {
             });
     } else {
         constexpr uint32_t kFed = kConstants.norm == matmul::Norm::Own ? matmul::kUnnormalised : matmul::kLeft;
-        Feed feed(args, args.rows, args.holds_left, kFed, get_tile_size(kFed),
+        Feed feed(args, args.rows, Mover::kDuties.is_held, kFed, get_tile_size(kFed),
                   /*has_stages=*/kConstants.has_windows == 0, matmul::kLeftRoom, matmul::kLeftArrived);
-        move_operand<kHasSlices>(
+        move_operand<Mover>(
             args, feed,
             [&](const matmul::Step& step) {
                 source.begin(step.batch * args.k_tiles, feed.is_shared() ? Span{} : rows_of(step));
@@ -219,6 +221,6 @@ void kernel_main() {
                     },
                     [&](uint32_t address, Span rows, Span k) { source.tidy(address, rows, k); });
             },
-            [&](const matmul::Step& step) { write_results<kHasSlices>(args, step); });
+            [&](const matmul::Step& step) { write_results<Mover>(args, step); });
     }
 }

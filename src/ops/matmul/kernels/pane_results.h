@@ -7,7 +7,7 @@
 namespace tilefuse::kernel {
 
 /// As `write_results`. A piece's residual is on its way while the piece before it is written.
-template <bool HasSlices, uint32_t Room = matmul::kOutputRoom>
+template <class Mover, uint32_t Room = matmul::kOutputRoom>
 inline void write_panes(const matmul::Args& args, const panes::Grid& grid, const matmul::Step& step) {
     if (!step.is_last) {
         return;
@@ -26,20 +26,21 @@ inline void write_panes(const matmul::Args& args, const panes::Grid& grid, const
         cb_pop_front(matmul::kResults, args.piece_tiles());
     };
     matmul::Piece unwritten{};
-    matmul::for_each_own_piece<HasSlices>(args, step, get_absolute_logical_y(), [&](const matmul::Piece& piece) {
-        if (!args.has_residual) {
-            return write(piece);
-        }
-        const panes::Outputs residual = outputs_of(piece, 1);
-        residual.start_reading(tensor<matmul::kResidualSlot>());
-        if (unwritten.rows.count > 0) {
-            write(unwritten);
-        }
-        cb_reserve_back(matmul::kResidual, args.piece_tiles());
-        residual.finish_reading(get_write_ptr(matmul::kResidual));
-        cb_push_back(matmul::kResidual, args.piece_tiles());
-        unwritten = piece;
-    });
+    matmul::for_each_own_piece<Mover::kDuties.has_slices>(args, step, get_absolute_logical_y(),
+                                                          [&](const matmul::Piece& piece) {
+                                                              if (!Mover::kDuties.has_residual) {
+                                                                  return write(piece);
+                                                              }
+                                                              const panes::Outputs residual = outputs_of(piece, 1);
+                                                              residual.start_reading(tensor<matmul::kResidualSlot>());
+                                                              if (unwritten.rows.count > 0) {
+                                                                  write(unwritten);
+                                                              }
+                                                              cb_reserve_back(matmul::kResidual, args.piece_tiles());
+                                                              residual.finish_reading(get_write_ptr(matmul::kResidual));
+                                                              cb_push_back(matmul::kResidual, args.piece_tiles());
+                                                              unwritten = piece;
+                                                          });
     if (unwritten.rows.count > 0) {
         write(unwritten);
     }

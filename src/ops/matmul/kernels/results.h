@@ -53,24 +53,25 @@ inline void await_writes(const matmul::Args& args) {
 }
 
 /// Writes the results, if the step is a panel's last. The residual is read one piece ahead of them.
-template <bool HasSlices>
+template <class Mover>
 inline void write_results(const matmul::Args& args, const matmul::Step& step) {
     if (!step.is_last) {
         return;
     }
     matmul::Piece unwritten{};
-    matmul::for_each_own_piece<HasSlices>(args, step, get_absolute_logical_y(), [&](const matmul::Piece& piece) {
-        if (args.has_residual) {
-            cb_reserve_back(matmul::kResidual, args.piece_tiles());
-            start_residual(args, step, piece, get_write_ptr(matmul::kResidual));
-            noc_async_read_barrier();
-            cb_push_back(matmul::kResidual, args.piece_tiles());
-        }
-        if (unwritten.rows.count > 0) {
-            write_piece(args, step, unwritten);
-        }
-        unwritten = piece;
-    });
+    matmul::for_each_own_piece<Mover::kDuties.has_slices>(
+        args, step, get_absolute_logical_y(), [&](const matmul::Piece& piece) {
+            if (Mover::kDuties.has_residual) {
+                cb_reserve_back(matmul::kResidual, args.piece_tiles());
+                start_residual(args, step, piece, get_write_ptr(matmul::kResidual));
+                noc_async_read_barrier();
+                cb_push_back(matmul::kResidual, args.piece_tiles());
+            }
+            if (unwritten.rows.count > 0) {
+                write_piece(args, step, unwritten);
+            }
+            unwritten = piece;
+        });
     if (unwritten.rows.count > 0) {
         write_piece(args, step, unwritten);
     }
@@ -78,22 +79,22 @@ inline void write_results(const matmul::Args& args, const matmul::Step& step) {
 
 /// The whole of an operand's kernel. `deliver_step(step)` passes the step's strips to `feed`. The held operand's
 /// processor has nothing else to do while compute works, so in `end_step(step)` it writes the output.
-template <bool HasSlices, class DeliverStep, class EndStep>
+template <class Mover, class DeliverStep, class EndStep>
 inline void move_operand(const matmul::Args& args, Feed& feed, const DeliverStep& deliver_step,
                          const EndStep& end_step) {
     matmul::for_each_step(args, get_absolute_logical_x() - args.left, get_absolute_logical_y(),
                           [&](const matmul::Step& step) {
                               deliver_step(step);
-                              if (feed.is_held()) {
+                              if constexpr (Mover::kDuties.is_held) {
                                   feed.end_group();
-                                  if constexpr (HasSlices) {
+                                  if constexpr (Mover::kDuties.has_slices) {
                                       exchange_sums(args, step);
                                   }
                                   end_step(step);
                               }
                           });
     feed.close();
-    if (feed.is_held()) {
+    if constexpr (Mover::kDuties.is_held) {
         noc_async_write_barrier();
     }
 }

@@ -8,9 +8,12 @@ using namespace tilefuse::kernel;
 constexpr auto kConstants = constants<matmul::RightMoverConstants>().right;
 constexpr bool kSpreadsWindows = constants<matmul::RightMoverConstants>().spreads_windows != 0;
 constexpr bool kHasPanes = constants<matmul::RightMoverConstants>().has_panes != 0;
-constexpr bool kHasSlices = constants<matmul::RightMoverConstants>().has_slices != 0;
 constexpr uint32_t kTerms = kConstants.terms;
 constexpr uint32_t kTileBytes = get_tile_size(matmul::kRight);
+
+struct Mover {
+    static constexpr auto kDuties = constants<matmul::RightMoverConstants>().duties;
+};
 
 inline uint32_t start_strip(const matmul::Args& args, const matmul::Step& step, uint32_t first_address, Span columns,
                             Span stage) {
@@ -54,8 +57,8 @@ inline void clear_tail(uint32_t k_tail, uint32_t address, uint32_t tiles) {
 
 void kernel_main() {
     const auto args = common_args<matmul::Args>();
-    Feed feed(args, args.columns, !args.holds_left, matmul::kRight, kTileBytes, /*has_stages=*/true, matmul::kRightRoom,
-              matmul::kRightArrived);
+    Feed feed(args, args.columns, Mover::kDuties.is_held, matmul::kRight, kTileBytes, /*has_stages=*/true,
+              matmul::kRightRoom, matmul::kRightArrived);
     const auto deliver = [&](const matmul::Step& step) {
         feed.deliver(
             step, step.columns, kTerms,
@@ -68,13 +71,12 @@ void kernel_main() {
     };
     if constexpr (kSpreadsWindows) {
         StripSpreader spreader(args);
-        move_operand<kHasSlices>(args, feed, deliver, [&](const matmul::Step& step) { spreader.run(step); });
+        move_operand<Mover>(args, feed, deliver, [&](const matmul::Step& step) { spreader.run(step); });
     } else if constexpr (kHasPanes) {
         const auto grid = common_args_at<panes::Grid>(sizeof(matmul::Args));
-        move_operand<kHasSlices>(args, feed, deliver,
-                                 [&](const matmul::Step& step) { write_panes<kHasSlices>(args, grid, step); });
+        move_operand<Mover>(args, feed, deliver,
+                            [&](const matmul::Step& step) { write_panes<Mover>(args, grid, step); });
     } else {
-        move_operand<kHasSlices>(args, feed, deliver,
-                                 [&](const matmul::Step& step) { write_results<kHasSlices>(args, step); });
+        move_operand<Mover>(args, feed, deliver, [&](const matmul::Step& step) { write_results<Mover>(args, step); });
     }
 }
