@@ -1,4 +1,5 @@
 // Puts tensors side by side, where each starts on a tile in its source and in the output. Tiles are copied whole.
+// Stacks of matrices are joined in the same way, with all the pages of one stack as a row.
 //
 // Each core has a run of the output's pages, which it moves in blocks.
 #pragma once

@@ -80,6 +80,17 @@ def test_profiling_without_arithmetic_needs_no_input(tilefuse, model, tmp_path):
     assert seconds[0] == seconds[1]
 
 
+def test_launches_that_are_replayed_while_others_run_keep_their_own_profiles(tilefuse, model, tmp_path):
+    reports = []
+    for threads in ("1", "3"):
+        options = ["--input", "x.npy", "--profile", "--check", "--report", "r.json", "--threads", threads]
+        assert tilefuse("infer", "m.onnx", *options)[0] == 0
+        programs = json.loads((tmp_path / "r.json").read_text())["programs"]
+        reports.append([(each["name"], each["nodes"], each["cycles"], each["stalls"]) for each in programs])
+    assert len({cycles for _, _, cycles, _ in reports[0]}) > 1
+    assert reports[0] == reports[1]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

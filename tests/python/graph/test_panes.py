@@ -33,6 +33,29 @@ def test_widths_around_those_of_segments(device, seed):
         assert set(model.check(device, model.Relu(y))) == {"conv2d"}
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_few_channels_take_two_rows_of_taps_at_once(device, seed):
+    for case, (size, stride, dilation) in enumerate([(3, 1, 1), (5, 2, 1), (7, 1, 1), (4, 1, 2), (3, 2, 2)]):
+        model = Model(seed=[seed, case])
+        x = computed(model, 2, model.random.integers(1, 17), *model.random.integers(9, 50, 2))
+        y = model.conv(x, 64, size, stride, dilations=[dilation] * 2)
+        assert model.check(device, y) == ["conv2d"] * 2
+
+
+@pytest.mark.parametrize(("size", "stride"), [(3, 3), (3, 4), (2, 3), (7, 4)])
+def test_long_strides(device, size, stride):
+    model = Model()
+    model.check(device, model.conv(computed(model, 2, 40, 23, 61), 24, size, stride))
+
+
+@pytest.mark.parametrize(("function", "width"), [("Relu", 16), ("Reciprocal", 5)])
+def test_a_product_fills_up_the_channels_that_panes_read_unless_they_could_be_infinite(device, function, width):
+    model = Model()
+    x = model.Conv(model.input(values=1 + np.abs(model.gaussian(1, 16, 20, 30))), np.abs(model.filter(5, 16, 1, 1)))
+    model.check(device, model.conv(getattr(model, function)(x), 24, 3))
+    assert model.results[0].shape[-1] == width
+
+
 def test_a_small_deep_image_is_shared_out_along_its_channels(device):
     """Its output has at most four panes by three tiles."""
     model = Model()

@@ -323,6 +323,14 @@ def test_softmax_before_opset_13_flattens_the_later_axes(device):
     model.check(device, model.Softmax(model.input(3, 4, 10)))
 
 
+@pytest.mark.parametrize("function", ["Relu", "Sigmoid", "HardSwish"])
+@pytest.mark.parametrize("size", [1, 3])
+def test_a_residual_after_a_function_joins_its_product(device, size, function):
+    model = Model()
+    x = model.input(2, 40, 9, 30)
+    assert model.check(device, model.Add(x, getattr(model, function)(model.conv(x, 40, size)))) == ["conv2d"]
+
+
 @pytest.mark.parametrize("groups", [1, 3])
 def test_batch_norm_folds_into_a_transposed_convolution(device, groups):
     model = Model()

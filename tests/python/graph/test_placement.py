@@ -5,6 +5,7 @@ import pytest
 from onnx_models import Model, cores_of
 
 import tilefuse
+from tilefuse.profiling import timed
 
 
 def product(model, x, outputs):
@@ -90,3 +91,29 @@ def test_the_rows_that_a_mean_leaves_are_put_together(device):
     model = Model()
     y = product(model, model.ReduceMean(model.input(40, 32, 40), axes=[1], keepdims=0), 40)
     assert model.check(device, y) == ["mean", "rearrange", "linear"]
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_stacks_of_matrices_are_joined_tile_by_tile(device, axis):
+    model = Model()
+    stacks = [(count, 3) if axis == 0 else (3, count) for count in (2, 1, 4)]
+    parts = [model.MatMul(model.input(*stack, 37, 24), model.input(*stack, 24, 40)) for stack in stacks]
+    y = model.Concat(*parts, axis=axis)
+    model.check(device, y)
+    assert "join" in model.families(device, y)
+
+
+def test_a_repeated_row_of_tiles_is_read_once_by_each_core(device):
+    model = Model()
+    y = model.Mul(model.input(900, 20, 40), model.input(20, 40))
+    model.check(device, y)
+    network = tilefuse.compile(model.proto(y), device=device)
+    with timed(network.backend) as timeline:
+        network.run(model.arrays)
+    assert timeline.programs[-1].work.dram_read_bytes <= (900 + 110) * 2 * 2048
+
+
+def test_a_long_list_of_points_is_sent_with_its_rows_side_by_side(device):
+    model = Model()
+    points = model.input(8200, 3)
+    model.check(device, model.Sub(model.narrow(points, 1, 0, 1), model.narrow(points, 1, 2, 3)))

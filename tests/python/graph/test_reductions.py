@@ -33,6 +33,22 @@ def test_any_axes(open_device, board, precision, seed):
         model.check(device, y, tolerance=0 if kind in ("Max", "Min") else TOLERANCES[precision], precision=precision)
 
 
+@pytest.mark.parametrize("precision", TOLERANCES)
+@pytest.mark.parametrize("width", [3, 16, 17])
+def test_many_narrow_rows(device, width, precision):
+    """Each core has more tiles than its buffer holds. All are below zero, so that a padding of zero would win."""
+    model = Model()
+    x = model.Neg(model.input(values=np.abs(model.gaussian(110 * 32 * 19 + 7, width))))
+    model.check(device, model.ReduceMax(x, axes=[1]), tolerance=0, precision=precision)
+
+
+def test_a_large_map_of_classes_fills_its_tiles(device):
+    model = Model()
+    x = model.MaxPool(model.input(1, 9, 256, 257), kernel_shape=[1, 1])
+    model.check(device, model.Cast(model.ArgMax(x, axis=1), to=1), tolerance=0)
+    assert model.results[-1].page_count() == 8 * 9
+
+
 @pytest.mark.parametrize(("shape", "axis"), [((3001, 40), 0), ((3, 5003), 1)])
 def test_a_long_axis_is_spread_over_the_cores(device, shape, axis):
     model = Model()

@@ -41,8 +41,12 @@ class Model(Builder):
         )
 
     def check(self, device, *outputs, tolerance=8e-3, precision="default", **options):
-        """Holds each element to ONNX Runtime's, with poison in all padding. Returns the names of the programs."""
+        """Holds each element to ONNX Runtime's, with poison in all padding.
+
+        Returns the names of the programs, and leaves the specs of what they made in `results`.
+        """
         backend = PoisonedPadding(device.emulator)
+        self.results = backend.results
         network = tilefuse.compile(
             self.proto(*outputs, **options), precision=precision, device=stand_in_device(backend)
         )
@@ -87,8 +91,8 @@ class PoisonedPadding(_core.Backend):
     def __init__(self, emulator):
         super().__init__(emulator.board())
         self.emulator, self.poisons_writes = emulator, False
-        #: For each launch, the addresses of its tensors.
-        self.addresses = []
+        #: For each launch, the addresses of its tensors, and the spec of the last one.
+        self.addresses, self.results = [], []
 
     def allocate(self, spec):
         return _core.Tensor(spec, _Buffer(self, self.emulator.allocate(spec).buffer))
@@ -103,6 +107,7 @@ class PoisonedPadding(_core.Backend):
 
     def launch(self, program, tensors):
         self.addresses.append([tensor.address() for tensor in tensors])
+        self.results.append(tensors[-1].spec)
         self.emulator.launch(program, [_inner(tensor) for tensor in tensors])
         if tensors[-1].format != _core.DataFormat.Bfp8_b:
             self._poison(_inner(tensors[-1]))

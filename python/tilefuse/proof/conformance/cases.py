@@ -199,6 +199,30 @@ def _enlargement(builder: Builder) -> _core.Value:
     return builder.add("interpolate", x, size=[66, 80], mode="bilinear")
 
 
+def _joined_images(builder: Builder) -> _core.Value:
+    """Panes with pairs of rows and with two parts, and a residual after a function."""
+    thin = builder.add("relu", builder.conv(builder.input(1, 16, 11, 33), 5, 1))
+    x = builder.add("relu", builder.conv(thin, 64, 3))
+    return builder.add("add", builder.add("relu", builder.conv(builder.add("cat", x, thin, dim=1), 64, 3)), x)
+
+
+def _point_layers(builder: Builder) -> _core.Value:
+    """Sharded activations, and a reduction of many narrow rows."""
+    x = builder.add("relu", builder.linear(builder.input(70_000, 8), 16))
+    return builder.add(
+        "amax", builder.linear(builder.add("add", builder.add("relu", builder.linear(x, 16)), x), 5), dim=1
+    )
+
+
+def _lift(builder: Builder) -> _core.Value:
+    """A masked sum of samples at a constant grid, which picks single elements and blends rows."""
+    grid = builder.graph.constant(builder.values([3, 9, 13, 2], 0.6))
+    mask = builder.graph.constant((builder.values([3, 1, 9, 13]) > 0.5).astype(np.float32))
+    weights = builder.add("mul", builder.add("grid_sample", builder.input(3, 1, 6, 7), grid), mask)
+    terms = builder.add("mul", builder.add("grid_sample", builder.input(3, 40, 7, 11), grid), weights)
+    return builder.add("sum", terms, dim=0)
+
+
 def _mixer_block(builder: Builder) -> _core.Value:
     x = builder.linear(builder.input(3, 64, 64), 64)
     hidden = builder.add("gelu", builder.linear(builder.add("permute", x, dims=[0, 2, 1]), 40))
@@ -220,6 +244,9 @@ CASES = {
     "network-wide-thin": Case(partial(run_network, partial(_wide_block, 8))),
     "network-deep": Case(partial(run_network, _deep_block)),
     "network-enlargement": Case(partial(run_network, _enlargement)),
+    "network-joined-images": Case(partial(run_network, _joined_images)),
+    "network-points": Case(partial(run_network, _point_layers)),
+    "network-lift": Case(partial(run_network, _lift)),
     "network-mixer": Case(partial(run_network, _mixer_block), 5e-3),
     "own-routines-fp32": Case(_own_routines),
     "layernorm-add-bf16-partners": Case(partial(_layernorm, 70, 384, BF16, cores_per_row=3), 5e-3),
