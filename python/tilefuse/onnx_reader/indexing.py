@@ -153,7 +153,7 @@ def _gather_nd(call: Call) -> Results:
     "GatherElements", note=f"{_OUTSIDE_NOTE} Unless the indices are constant, the time grows with that axis.", axis=ANY
 )
 def _gather_elements(call: Call) -> Results:
-    """An index that varies is compared with every position of the axis, which suits short ones such as bins of depth."""
+    """A run-time index is compared with every position of the axis, which suits short ones such as bins of depth."""
     x, indices, extents = call[0], call[1], extents_of(call[1])
     axis = call.axis(call.attribute("axis", 0), x.ndim)
     if (slices := _whole_slices(call, axis)) is not None:

@@ -43,7 +43,7 @@ void ValueStore::mark(Value* value) {
 }
 
 void ValueStore::collect(const Roots& roots) {
-    for (const std::unique_ptr<Value>& entry : entries_) {
+    for (Value* entry : entries_) {
         entry->is_reachable = false;
     }
     const auto keep = [this](std::uint32_t word) {
@@ -61,9 +61,12 @@ void ValueStore::collect(const Roots& roots) {
             free_.push_back(index);
         }
     }
-    while (free_.size() < kLeastFree) {
+    if (free_.size() >= kLeastFree) {
+        return;
+    }
+    for (Value& value : blocks_.emplace_back(kLeastFree - free_.size())) {
         free_.push_back(static_cast<std::uint32_t>(entries_.size()));
-        entries_.push_back(std::make_unique<Value>());
+        entries_.push_back(&value);
     }
 }
 

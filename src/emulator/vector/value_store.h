@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <vector>
 
@@ -59,7 +58,8 @@ private:
     void collect(const Roots& roots);
     static void mark(Value* value);
 
-    std::vector<std::unique_ptr<Value>> entries_;
+    std::vector<std::vector<Value>> blocks_;
+    std::vector<Value*> entries_;  // all of theirs
     std::vector<std::uint32_t> free_;
     Value unset_;
 };

@@ -254,6 +254,13 @@ private:
     bool consider(Tiling tiling) {
         tiling.args.reads_ahead = l1_bytes_of(tiling, product_) <= l1_bytes_ ? tiling.args.reads_ahead : 0;
         if (l1_bytes_of(tiling, product_) > l1_bytes_) {
+            // A strip that takes long to multiply needs no reading ahead.
+            Side& streamed = tiling.args.holds_left != 0 ? tiling.args.columns : tiling.args.rows;
+            if (streamed.slots == kStreamedSlots && streamed.round == 0) {
+                --streamed.slots;
+                --streamed.look_ahead;
+                consider(tiling);
+            }
             return false;
         }
         tiling.cycles = estimate_cycles(tiling.args, product_, board_);

@@ -216,8 +216,9 @@ def _point_layers(builder: Builder) -> _core.Value:
 
 def _lift(builder: Builder) -> _core.Value:
     """A masked sum of samples at a constant grid, which picks single elements and blends rows."""
-    grid = builder.graph.constant(builder.values([3, 9, 13, 2], 0.6))
-    mask = builder.graph.constant((builder.values([3, 1, 9, 13]) > 0.5).astype(np.float32))
+    random = np.random.default_rng(0)  # the programs depend on these constants, and must be the same for all seeds
+    grid = builder.graph.constant(random.uniform(-1.2, 1.2, (3, 9, 13, 2)).astype(np.float32))
+    mask = builder.graph.constant((random.random((3, 1, 9, 13)) < 0.3).astype(np.float32))
     weights = builder.add("mul", builder.add("grid_sample", builder.input(3, 1, 6, 7), grid), mask)
     terms = builder.add("mul", builder.add("grid_sample", builder.input(3, 40, 7, 11), grid), weights)
     return builder.add("sum", terms, dim=0)

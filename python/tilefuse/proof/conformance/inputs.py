@@ -64,10 +64,10 @@ class Builder:
     def __init__(self, inputs: Inputs) -> None:
         self.graph = _core.Graph()
         self.arrays: list[NDArray[np.float32]] = []
-        self.values = inputs.values
+        self._inputs = inputs
 
     def input(self, *shape: int) -> _core.Value:
-        self.arrays.append(self.values(shape))
+        self.arrays.append(self._inputs.values(shape))
         return self.graph.input(f"x{len(self.arrays)}", shape)
 
     def add(self, operation: str, *operands: _core.Value, **options: Any) -> _core.Value:
@@ -75,14 +75,14 @@ class Builder:
 
     def conv(self, x: _core.Value, outputs: int, size: int, groups: int = 1) -> _core.Value:
         channels = self.graph.shape(x)[1] // groups
-        weight = self.graph.constant(self.values([outputs, channels, size, size], channels**-0.5 / size))
-        bias = self.graph.constant(self.values([outputs]))
+        weight = self.graph.constant(self._inputs.values([outputs, channels, size, size], channels**-0.5 / size))
+        bias = self.graph.constant(self._inputs.values([outputs]))
         return self.add("conv2d", x, weight, bias, padding=size // 2, groups=groups)
 
     def linear(self, x: _core.Value, outputs: int) -> _core.Value:
         features = self.graph.shape(x)[-1]
-        weight = self.graph.constant(self.values([outputs, features], features**-0.5))
-        return self.add("linear", x, weight, self.graph.constant(self.values([outputs])))
+        weight = self.graph.constant(self._inputs.values([outputs, features], features**-0.5))
+        return self.add("linear", x, weight, self.graph.constant(self._inputs.values([outputs])))
 
 
 def download(result: Any) -> NDArray[Any]:
