@@ -256,7 +256,7 @@ private:
         if (l1_bytes_of(tiling, product_) > l1_bytes_) {
             // A strip that takes long to multiply needs no reading ahead.
             Side& streamed = tiling.args.holds_left != 0 ? tiling.args.columns : tiling.args.rows;
-            if (streamed.slots == kStreamedSlots && streamed.round == 0) {
+            if (streamed.slots == kStreamedSlots && !product_.is_gathered()) {
                 --streamed.slots;
                 --streamed.look_ahead;
                 consider(tiling);

@@ -15,7 +15,10 @@ public:
     /// many more. `padding` is that of a face of the padding's value.
     Stager(const Grid& grid, const Source& source, uint32_t room, uint32_t spare_room,
            uint32_t padding = MEM_ZEROS_BASE)
-        : grid_(grid), source_(source), room_(room), spare_room_(spare_room), padding_(padding) {}
+        : grid_(grid), source_(source), padding_(padding) {
+        readings_[0].room = room;
+        readings_[1].room = spare_room;
+    }
 
     /// Stages some tiles of a pane's channels at `address`, where they are after a read barrier. With `has_last`, the
     /// last pane is still where it was staged. With `has_next`, so will this one be when the same tiles of the next are
@@ -23,17 +26,18 @@ public:
     [[gnu::noinline]] void start(uint32_t pane, Span tiles, uint32_t address, bool has_last, bool has_next) {
         const bool follows =
             has_last && address_ != 0 && pane == pane_ + 1 && tiles.first == first_tile_ && address != address_;
-        const Reading reading = has_read_ahead_ ? ahead_ : start_reading(pane, tiles, follows, room_);
+        if (has_read_ahead_) {
+            std::swap(current_, next_);
+        } else {
+            start_reading(pane, tiles, follows, *current_);
+        }
         noc_async_read_barrier();
-        // All cores start at once, and compute waits for the first pane. So nothing else is read with that.
-        has_read_ahead_ = has_next && address_ != 0;
-        if (has_read_ahead_) {
-            ahead_ = start_reading(pane + 1, tiles, /*follows=*/true, spare_room_);
+        has_read_ahead_ = has_next;
+        if (has_next) {
+            start_reading(pane + 1, tiles, /*follows=*/true, *next_);
         }
-        stage(reading, tiles, address);
-        if (has_read_ahead_) {
-            std::swap(room_, spare_room_);
-        }
+        stage(*current_, tiles, address);
+        last_cleared_ = has_last && source_.row_tiles == 1 && address > last_cleared_ ? address : last_cleared_;
         pane_ = pane;
         first_tile_ = tiles.first;
         address_ = address;
@@ -41,6 +45,7 @@ public:
 
 private:
     struct Reading {
+        uint32_t room;
         // The image's line and column under the pane's first pixel, and those at which the cutout starts.
         int32_t top;
         int32_t left;
@@ -50,7 +55,7 @@ private:
         Cutout cutout;
     };
 
-    [[gnu::noinline]] Reading start_reading(uint32_t pane, Span tiles, bool follows, uint32_t room) const {
+    [[gnu::noinline]] void start_reading(uint32_t pane, Span tiles, bool follows, Reading& reading) const {
         const Place place = grid_.place_of(pane);
         const Axis& down = source_.down;
         const Axis& across = source_.across;
@@ -65,20 +70,21 @@ private:
         const Cutout cutout{(place.image * down.input + line) * across.input + column,
                             down.nearest(top + source_.lines - 1 + source_.pair_lines) + 1 - line,
                             last_column + 1 - column};
-        Image::start_reading(Stopover(room, source_.room, across.input, cutout), tiles);
-        return {top, left, line, column, known_lines, cutout};
+        reading = {reading.room, top, left, line, column, known_lines, cutout};
+        Image::start_reading(Stopover(reading.room, source_.room, across.input, cutout), tiles);
     }
 
     [[gnu::noinline]] void stage(const Reading& reading, Span tiles, uint32_t start) const {
-        const Stopover stopover(room_, source_.room, source_.across.input, reading.cutout);
+        const Stopover stopover(reading.room, source_.room, source_.across.input, reading.cutout);
         const uint32_t tile_step = source_.pages * kPageBytes;
         const uint32_t tail = tiles.end() == source_.row_tiles ? source_.tail_columns : 0;
         if (tail % kFaceSide != 0) {
-            clear_tail(room_ + (tiles.count - 1) * source_.room.bytes, stopover.end_index(), tail);
+            clear_tail(reading.room + (tiles.count - 1) * source_.room.bytes, stopover.end_index(), tail);
         }
         const Copier copier = stopover.copier(tile_step, 2 * tiles.count - (tail != 0 && tail <= kFaceSide ? 1 : 0));
         const uint32_t line_bytes = grid_.segments * kSegmentBytes;
         const uint32_t stride = source_.down.stride;
+        const bool clears = start > last_cleared_;
         uint32_t address = start;
         for (uint32_t phase = 0; phase < stride; ++phase) {
             uint32_t line = phase;
@@ -97,13 +103,13 @@ private:
             if (source_.pair_lines != 0) {
                 stage_lines(copier, origin, reading.left, reading.top + line + source_.pair_lines, lines,
                             address + kFaceBytes);
-            } else if (copier.faces % 2 != 0) {
+            } else if (copier.faces % 2 != 0 && clears) {
                 clear_second_faces(address + (tiles.count - 1) * tile_step, lines * grid_.segments);
             }
             address += lines * line_bytes;
         }
         // The last tiles reach past the lines.
-        for (uint32_t tile = 0; tile < tiles.count; ++tile) {
+        for (uint32_t tile = 0; clears && tile < tiles.count; ++tile) {
             start_clearing(address + tile * tile_step, start + tile_step - address);
         }
     }
@@ -175,16 +181,18 @@ private:
 
     const Grid& grid_;
     const Source& source_;
-    uint32_t room_;
-    uint32_t spare_room_;
     const uint32_t padding_;
+    Reading readings_[2];  // NOLINT(*-avoid-c-arrays)
+    Reading* current_ = &readings_[0];
+    Reading* next_ = &readings_[1];
 
     // Of the last pane.
     uint32_t pane_ = 0;
     uint32_t first_tile_ = 0;
     uint32_t address_ = 0;
+    /// Slots are first used from the lowest up. With one tile of channels, what has been cleared in them stays so.
+    uint32_t last_cleared_ = 0;
     bool has_read_ahead_ = false;
-    Reading ahead_{};
 };
 
 }  // namespace tilefuse::kernel::panes
