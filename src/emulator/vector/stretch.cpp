@@ -24,6 +24,8 @@ bool belongs_in_stretch(const Instruction& instruction) {
             return is_writable && instruction.mode == 1 && instruction.immediate < 32;
         case SFPSETEXP:
             return is_writable && (instruction.mode == 1 || instruction.mode == 2);
+        case SFPIADD:
+            return is_writable && instruction.mode == 6;
         case SFPABS:
             return is_writable && instruction.mode == 1;
         default:
@@ -70,6 +72,10 @@ TILEFUSE_WIDE_CLONES void run_in_place(std::span<const Instruction> instructions
                 d.tags = c.tags | (instruction.reads_b ? d.tags : 0);
                 break;
             }
+            case SFPIADD:
+                d.lanes = each_lane([&](std::uint32_t i) { return c.lanes[i] - d.lanes[i]; });
+                d.tags |= c.tags;
+                break;
             case SFPABS:
                 d.lanes = each_lane([&](std::uint32_t i) { return size_of(c.lanes[i]); });
                 d.tags = c.tags;

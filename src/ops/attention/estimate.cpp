@@ -12,7 +12,7 @@ using namespace contract::attention;
 
 // Cycles.
 constexpr double kStepOverhead = 450;
-constexpr double kShortExponential = 330;
+constexpr double kShortExponential = 270;
 constexpr double kDivision = 900;
 constexpr double kSliceCorrection = 1100;  ///< in fp32
 /// From a client's first exponent to its assistant's first exponential, and back from the last.

@@ -57,6 +57,8 @@
     ROW(Asinh, "asinh", asinh_tile_init(), asinh_tile(x))                                                              \
     ROW(Acosh, "acosh", acosh_tile_init(), acosh_tile(x))                                                              \
     ROW(Atanh, "atanh", atanh_tile_init(), atanh_tile(x))                                                              \
+    ROW(ExpShort, "clamp", TILEFUSE_ROUTINE_INIT(sequences::init<sequences::Exp>),                                     \
+        TILEFUSE_ROUTINE(sequences::on_face<sequences::Exp>, x, VectorMode::RC))                                       \
     ROW(Erf, "erf", erf_tile_init<false>(), erf_tile<false>(x))                                                        \
     ROW(Tanh, "tanh", tanh_tile_init(), tanh_tile(x))                                                                  \
     ROW(Sigmoid, "sigmoid", TILEFUSE_ROUTINE_INIT(routines::set_decay_constants),                                      \
@@ -103,8 +105,7 @@ constexpr std::uint32_t kTwentyBits = 0x41A00000;
 
 #define TILEFUSE_NAME(name, ...) name,
 enum class Function : std::uint32_t {
-    TILEFUSE_FUNCTIONS(TILEFUSE_NAME) ExpShort,
-    ExpApproximate,
+    TILEFUSE_FUNCTIONS(TILEFUSE_NAME) ExpApproximate,
     Operand,  ///< in a formula: no function, but one of its operands
 };
 #undef TILEFUSE_NAME

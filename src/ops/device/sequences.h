@@ -38,20 +38,23 @@ struct Steps {
 #define EXP_SCALE_BITS 0x3F800000U
 #endif
 
-/// e to the power of x, which a kernel's `EXP_SCALE_BITS` scales first, for any x below 88. It is good to 2.1e-3, exact
-/// at 0, and 0 from -88 down.
+/// e to the power of x, which a kernel's `EXP_SCALE_BITS` scales first, for any x up to 0.69. It is good to 2.2e-3,
+/// exact at 0, and 0 from -88 down.
+///
+/// With x = -(k + f) ln 2, the first step gives 2^127 (1 + (1 + k + f) / 128). That overflows where the result
+/// underflows, so nothing has to be clamped. A shift makes it -2^(1 + k - 127) (1 + f). Taking those bits from the bits
+/// of -(2^(1 - f) + f), as integers, leaves the bits of 2^-(k + f).
 struct Exp {
-    static constexpr float kConstants[] = {
-        __builtin_bit_cast(float, EXP_SCALE_BITS) * 1.44269504F / 256,
-        1 + 127.0F / 256,  // NOLINT(*-avoid-c-arrays)
-                           // 2^f as a polynomial in -(1 + f). At f = 0 it is 1, and it stays below 2.
-        0x1.52p-2F, -0x1.7p-8F, 0x1.542p-1F};
+    static constexpr float kConstants[] = {  // NOLINT(*-avoid-c-arrays)
+        __builtin_bit_cast(float, EXP_SCALE_BITS) * -1.44269504F * 0x1p120F, 0x1.02p127F,
+        // A polynomial in -(1 + f). At f = 0 it is -2, and at 1 just beyond, so that no difference is negative.
+        -0x1.64p-2F, -0x1.0a6p0F, -0x1.58bp1F};
 
-    static constexpr Steps<7> steps(uint32_t x, uint32_t fraction, uint32_t power) {
-        // Between 1 and 2, the mantissa is fp32's exponent of the result, followed by a fraction f.
-        return {{multiply_add(x, x, kConstant[0], kConstant[1]), at_least(x, kOne), TT_OP_SFPSHFT(8, 0, x, 1),
+    static constexpr Steps<6> steps(uint32_t x, uint32_t fraction, uint32_t power) {
+        return {{multiply_add(x, x, kConstant[0], kConstant[1]), TT_OP_SFPSHFT(7, 0, x, 1),
                  TT_OP_SFPSETEXP(127, x, fraction, 1), multiply_add(power, fraction, kConstant[2], kConstant[3]),
-                 multiply_add(power, power, fraction, kConstant[4]), TT_OP_SFPSETEXP(0, power, x, 2)}};
+                 multiply_add(power, power, fraction, kConstant[4]),
+                 TT_OP_SFPIADD(0, power, x, /*subtracts, and sets no flags*/ 6)}};
     }
 };
 

@@ -84,7 +84,10 @@ Planned plan_softmax(const SoftmaxProblem& problem, const Target& target) {
     const Constants constants = constants_of(problem);
     plan.reader("softmax/kernels/reader.cpp").tensors({kInputSlot, kMaskSlot}).constants(constants).common_args(args);
     plan.writer("softmax/kernels/writer.cpp").tensors({kOutputSlot}).common_args(args);
-    plan.compute("softmax/kernels/compute.cpp", {.fp32_dest_acc_en = true}).constants(constants).common_args(args);
+    plan.compute("softmax/kernels/compute.cpp", {.fp32_dest_acc_en = true})
+        .with_own_routines(input.format != DataFormat::Float32)
+        .constants(constants)
+        .common_args(args);
     return std::move(plan).finish(cycles_of(kept));
 }
 

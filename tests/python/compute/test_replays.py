@@ -24,6 +24,7 @@ def random_stretch(seed):
             (f"SFPSHFT({random.integers(3)}, 0, {old}, 1)", old),
             (f"SFPSETEXP({random.integers(120, 130)}, {c}, {new}, 1)", new),
             (f"SFPSETEXP(0, {c}, {old}, 2)", old),
+            (f"SFPIADD(0, {c}, {old}, 6)", old),
             (f"SFPABS(0, {c}, {new}, 1)", new),
         ]
         word, target = choices[random.integers(len(choices))]

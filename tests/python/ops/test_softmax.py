@@ -98,3 +98,12 @@ def test_refusals(ttnn, upload):
         ops.softmax(x, float("nan"))
     with pytest.raises(InvalidInput, match="x must be tiled"):
         ops.softmax(upload(np.ones((2, 64)), ttnn.bfloat16, ttnn.ROW_MAJOR_LAYOUT))
+
+
+def test_a_bf16_weight_is_right_down_to_where_it_underflows_and_zero_from_there(check):
+    """The exponential has no clamp. The mask gives the scores fp32's bits."""
+    gaps = np.concatenate([np.linspace(0, 86, 1500), np.linspace(86, 91, 1500), np.geomspace(91, 3e38, 99), [np.inf]])
+    mask = np.stack([np.zeros_like(gaps), -gaps], axis=1).astype(np.float32)
+    weights = check(np.zeros_like(mask), "bfloat16", mask=mask, mask_dtype="float32")[:, 1]
+    np.testing.assert_allclose(weights, np.exp(-gaps) / (1 + np.exp(-gaps)), rtol=6.2e-3, atol=2.0**-126)
+    assert not weights[gaps > 88].any()

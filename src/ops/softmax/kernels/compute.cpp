@@ -50,10 +50,10 @@ public:
         dest[kValue] -= dest[kOperand];
     }
 
-    /// The exponential of that. For bf16, the SFPU's cheaper routine is accurate enough.
+    /// The exponential of that. For bf16, our short routine is accurate enough.
     void load_weight(const Section& dest) {
         load_difference(dest);
-        dest[kValue].apply<Function::Exp, kConstants.is_fp32 != 0>();
+        dest[kValue].apply<kConstants.is_fp32 != 0 ? Function::Exp : Function::ExpShort>();
     }
 
     /// After the last sweep that reads a kept row.
