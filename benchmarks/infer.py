@@ -64,6 +64,10 @@ def main() -> None:
     print(f"{arguments.model}: a file of {path.stat().st_size / 1e9:.2f} GB; SIMD target {_core.simd_targets()[0]}")
     cold, peak_bytes = first_run(path)
     print(f"first run, empty kernel cache: {cold}, peak {peak_bytes / 1e9:.2f} GB")
+    tilefuse.compile(path)
+    started = time.perf_counter()
+    subprocess.run([sys.executable, "-c", "import sys, tilefuse; tilefuse.compile(sys.argv[1])", path], check=True)
+    print(f"a new process that loads it, warm kernel cache: {time.perf_counter() - started:.2f} s")
     times = best_times([work for threads in THREAD_COUNTS for work in forward_passes(path, threads)], arguments.repeats)
     for threads, ours, theirs in zip(THREAD_COUNTS, times[::2], times[1::2], strict=True):
         print(f"warm pass, {threads} thread(s): {ours} against ONNX Runtime's {theirs}: {ours.times(theirs)}")

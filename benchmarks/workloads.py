@@ -1,23 +1,25 @@
 """Measures the emulator on the workloads of `tilefuse bench`: against NumPy and PyTorch, and as the work grows.
 
-    .venv/bin/python benchmarks/workloads.py {matmul,meteor,moge2,growth} [--layers N]
+    .venv/bin/python benchmarks/workloads.py {matmul,meteor,moge2,growth,graphs} [--layers N]
 
 Everything runs on one thread, and times are CPU seconds of this host. `moge2` needs torch and transformers.
 """
 
 import argparse
 import dataclasses
-import multiprocessing
 import resource
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from typing import NamedTuple
 
+from whole_networks import apart
+
+import tilefuse
 from tilefuse import ops, ttnn
 from tilefuse.proof.bench import encoders, linear_cases
 from tilefuse.proof.bench.cases import Workload
+from tilefuse.proof.bench.networks.builder import Builder
 from tilefuse.proof.bench.numpy_encoder import SeededEncoder
 from tilefuse.proof.conformance.inputs import Inputs
 from tilefuse.session import Session
@@ -43,16 +45,17 @@ def on_one_thread(make: Make) -> Workload:
     return make(ttnn.MeshDevice(Session(threads=1).open_emulator()))
 
 
-def cost_here(make: Make) -> Cost:
+def cost_here(work: Callable[[], object]) -> Cost:
     """Kernels are compiled by other processes, whose time does not count."""
-    seconds = cpu_seconds(on_one_thread(make).run)
-    return Cost(seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024)
+    return Cost(cpu_seconds(work), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024)
+
+
+def workload_cost(make: Make) -> Cost:
+    return cost_here(on_one_thread(make).run)
 
 
 def cost_of(make: Make) -> Cost:
-    """In a new process, which has a peak of its own."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(cost_here, make).result()
+    return apart(workload_cost, make)
 
 
 def matmul(_: argparse.Namespace) -> None:
@@ -112,8 +115,31 @@ def growth(_: argparse.Namespace) -> None:
         )
 
 
+def graph_costs(height: int, blocks: int) -> list[Cost]:
+    """Of compiling and of running a chain of residual blocks."""
+    b = Builder()
+    x = b.conv(b.input(1, 16, height, 256), 64)
+    for _ in range(blocks):
+        x = b.Relu(b.Add(x, b.conv(b.Relu(b.conv(x, 32, 3)), 64, gain=1 / blocks)))
+    model, networks = b.finish({"y": x}), []
+    with Session(threads=1):
+        compiling = cost_here(lambda: networks.append(tilefuse.compile(model)))
+    return [compiling, cost_here(lambda: networks[0].run(b.arrays))]
+
+
+def graphs(_: argparse.Namespace) -> None:
+    for what, sizes in (("pixels", [(200, 4), (2000, 4)]), ("nodes", [(4, 200), (4, 2000)])):
+        # The first round fills the kernel cache.
+        small, large = [apart(graph_costs, *size) for size in 2 * sizes][2:]
+        compiling, running = (more.seconds / less.seconds for less, more in zip(small, large, strict=True))
+        print(
+            f"10 times the {what}: {compiling:.1f} times the time to compile, {running:.1f} times that to run, "
+            f"and {large[1].peak_bytes / small[1].peak_bytes:.1f} times the memory"
+        )
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (matmul, meteor, moge2, growth)}
+    parts = {part.__name__: part for part in (matmul, meteor, moge2, growth, graphs)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--layers", type=int, default=encoders.MOGE2.layers, help="of moge2")
