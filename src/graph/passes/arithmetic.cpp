@@ -19,10 +19,15 @@ bool is_input(const Editor& graph, Value value) {
     return true;
 }
 
-/// Such a product waits for its weights, so it can take all of its input's bits at no cost.
-bool is_one_tile_row(const Editor& graph, const Node& node) {
+/// Whether a product can take all of its input's bits at little cost. One of a single tile row waits for its weights,
+/// and one of few terms for its transfers.
+bool has_time_to_spare(const Editor& graph, const Node& node) {
+    constexpr std::uint32_t kFewTerms = 2 * kTileSide;
     const Shape& shape = graph.shape(node.result());
-    return ops::element_count(shape) / (node.operation == "linear" ? shape.back() : shape[1]) <= kTileSide;
+    const bool is_linear = node.operation == "linear";
+    const bool is_plain_product = is_linear || (node.operation == "conv2d" && is_pointwise(graph.use_of(node)));
+    return ops::element_count(shape) / (is_linear ? shape.back() : shape[1]) <= kTileSide ||
+           (is_plain_product && graph.shape(node.operand(1))[1] <= kFewTerms);
 }
 
 /// Whether a mask only hides keys: by the way it is made, each element is 0 or low enough to count as minus infinity.
@@ -101,6 +106,11 @@ void choose_attention(const Editor& graph, Node& node, Precision precision) {
 
 void choose_arithmetic(Editor& graph, const Precisions& precisions) {
     graph.for_each("where", clear_discarded_rows);
+    graph.for_each("conv2d", [&](Editor& /*graph*/, const Node& conv) {
+        if (!precisions.is_precise(conv) && is_input(graph, conv.operand(0))) {
+            round_filter(graph, conv);
+        }
+    });
     graph.for_each_node([&](Node& node) {
         const Precision precision = precisions.of(node);
         if (node.operation == "attention") {
@@ -113,7 +123,7 @@ void choose_arithmetic(Editor& graph, const Precisions& precisions) {
             return;
         }
         if (has_weights(node) && !is_input(graph, node.operand(0)) &&
-            (precision == Precision::Fast || !is_one_tile_row(graph, node))) {
+            (precision == Precision::Fast || !has_time_to_spare(graph, node))) {
             node.options["left_gain"] = precisions.gain(node);
         } else if (node.operation == "gelu" &&
                    graph.use_of(node).get<std::string>("approximate", "a word") != "table") {

@@ -76,11 +76,11 @@ void join_summands(Editor& graph, const Node& sum, const Precisions& precisions)
                            graph.made_alone_by(sum.operand(1), "conv2d")};
     const auto can_join = [&](const Node* conv) {
         return conv != nullptr && has_one_tap(graph.use_of(*conv)) && is_plain(graph, *conv) &&
-               has_option(*conv, "left_gain") && precisions.of(*conv) == precisions.of(sum) &&
-               graph.shape(conv->result()) == graph.shape(sum.result()) &&
+               precisions.of(*conv) == precisions.of(sum) && graph.shape(conv->result()) == graph.shape(sum.result()) &&
                pieces_of(graph, conv->operand(0), 1).front() == conv->operand(0);
     };
-    if (!std::ranges::all_of(convs, can_join) || convs[0] == convs[1]) {
+    if (precisions.is_precise(sum) || !std::ranges::all_of(convs, can_join) || convs[0] == convs[1] ||
+        has_option(*convs[0], "left_gain") != has_option(*convs[1], "left_gain")) {
         return;
     }
     ops::Array::Values bias(graph.shape(sum.result())[1]);
@@ -95,7 +95,7 @@ void join_summands(Editor& graph, const Node& sum, const Precisions& precisions)
                               {{"dim", 1}});
     graph.replace(sum.result(),
                   graph.add("conv2d", {x, graph.constant(weight), graph.constant({{weight.shape().front()}, bias})},
-                            {{"left_gain", graph.use_of(*convs[0]).option("left_gain")}}));
+                            with_option(convs[0]->options, "stride", 1)));
 }
 
 void convolve_parts(Editor& graph, const Node& conv) {

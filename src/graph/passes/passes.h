@@ -24,6 +24,8 @@ void ingest_image(Editor& graph, const Node& conv, const Precisions& precisions)
 /// Chooses the functions and the gains that suit the precision, and which masks need levelling. Keeps a NaN that the
 /// model discards from the matrix unit.
 void choose_arithmetic(Editor& graph, const Precisions& precisions);
+/// One of its steps: rounds the filter of a convolution that reads an input to bf16, so that its taps keep their sums.
+void round_filter(Editor& graph, const Node& conv);
 /// Gives sums, norms and element-wise chains to the programs beside them.
 void fuse(Editor& graph, const Precisions& precisions, const Board& board);
 /// Has a resize at the end of a network keep an image of a few channels as one plane for each.

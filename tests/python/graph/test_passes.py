@@ -207,6 +207,15 @@ def test_the_dropped_bit_gain_keeps_a_linears_size(device, has_gain, shrinkage):
     assert 1 - np.vdot(actual, expected) / np.vdot(expected, expected) == pytest.approx(shrinkage, abs=5e-4)
 
 
+@pytest.mark.parametrize(("channels", "fidelity"), [(64, "HiFi3"), (65, "HiFi2")])
+def test_short_products_keep_all_bits_and_are_still_joined(device, channels, fidelity):
+    model = Model()
+    y = model.Add(*(model.conv(model.Relu(model.input(1, channels, 9, 11)), 40) for _ in range(2)))
+    assert model.check(device, y).count("conv2d") == 1
+    product = tilefuse.compile(model.proto(y), device=device).programs()[-1]
+    assert product.kernels[-1].config.math_fidelity.name == fidelity
+
+
 def test_the_dropped_bit_gain_raises_attentions_scale(device):
     def run(scale, has_gain):
         model = Model()

@@ -148,6 +148,14 @@ def test_a_stem_on_an_odd_image(device):
     model.check(device, model.Conv(x, model.filter(32, 3, 7, 7), strides=[2, 2], pads=[3] * 4))
 
 
+def test_the_edge_filters_of_a_first_layer_stay_blind_to_a_flat_image(device):
+    model = Model()
+    weight = model.random.standard_normal((64, 3, 7, 7), np.float32)
+    weight -= weight.mean((2, 3), keepdims=True)
+    y = model.Conv(model.input(values=np.ones((1, 3, 16, 16), np.float32)), weight, strides=[2, 2])
+    assert run(device, model, y).std() < rounded(weight).sum((1, 2, 3)).std() / 4
+
+
 def test_a_block_is_one_program_with_its_padding_norm_residual_and_activation(device):
     model = Model()
     x = model.Relu(model.Conv(model.input(2, 40, 9, 10), model.filter(48, 40, 1, 1)))
