@@ -160,7 +160,7 @@ def _gather_elements(call: Call) -> Results:
         return with_extents(call, _take(call, x, axis, slices), extents)
     positions = _positions(call, [indices], [extents_of(x)[axis]], extents)
     if isinstance(positions, np.ndarray) and max(math.prod(x.shape[:-1]), x.shape[-1], positions.size) <= MOST_LISTED:
-        coordinates = [*np.indices(positions.shape, sparse=True)]
+        coordinates: list[np.ndarray] = [*np.indices(positions.shape, sparse=True)]
         coordinates[axis] = positions
         rows, columns = np.divmod(np.ravel_multi_index(coordinates, x.shape), x.shape[-1])
         return with_extents(call, call.op("take", rows, columns, call.reshape(x, [-1, x.shape[-1]])), extents)

@@ -8,17 +8,6 @@
 namespace tilefuse::graph {
 namespace {
 
-/// Whether a value is an input's own elements. Those may be exact, as pixels are, and then lose no bit on average.
-bool is_input(const Editor& graph, Value value) {
-    for (const Node* node = graph[value].producer; node != nullptr; node = graph[node->operand(0)].producer) {
-        const bool only_moves = ops::definition_of(node->operation).typing == ops::Typing::Moves;
-        if (node->operation != "image_to_patches" && !(only_moves && node->operands.size() == 1)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /// Whether a product can take all of its input's bits at little cost. One of a single tile row waits for its weights,
 /// and one of few terms for its transfers.
 bool has_time_to_spare(const Editor& graph, const Node& node) {
@@ -103,6 +92,16 @@ void choose_attention(const Editor& graph, Node& node, Precision precision) {
 }
 
 }  // namespace
+
+bool is_input(const Editor& graph, Value value) {
+    for (const Node* node = graph[value].producer; node != nullptr; node = graph[node->operand(0)].producer) {
+        const bool only_moves = ops::definition_of(node->operation).typing == ops::Typing::Moves;
+        if (node->operation != "image_to_patches" && !(only_moves && node->operands.size() == 1)) {
+            return false;
+        }
+    }
+    return true;
+}
 
 void choose_arithmetic(Editor& graph, const Precisions& precisions) {
     graph.for_each("where", clear_discarded_rows);

@@ -76,11 +76,11 @@ void join_summands(Editor& graph, const Node& sum, const Precisions& precisions)
                            graph.made_alone_by(sum.operand(1), "conv2d")};
     const auto can_join = [&](const Node* conv) {
         return conv != nullptr && has_one_tap(graph.use_of(*conv)) && is_plain(graph, *conv) &&
-               precisions.of(*conv) == precisions.of(sum) && graph.shape(conv->result()) == graph.shape(sum.result()) &&
+               !is_input(graph, conv->operand(0)) && precisions.of(*conv) == precisions.of(sum) &&
+               graph.shape(conv->result()) == graph.shape(sum.result()) &&
                pieces_of(graph, conv->operand(0), 1).front() == conv->operand(0);
     };
-    if (precisions.is_precise(sum) || !std::ranges::all_of(convs, can_join) || convs[0] == convs[1] ||
-        has_option(*convs[0], "left_gain") != has_option(*convs[1], "left_gain")) {
+    if (precisions.is_precise(sum) || !std::ranges::all_of(convs, can_join) || convs[0] == convs[1]) {
         return;
     }
     ops::Array::Values bias(graph.shape(sum.result())[1]);
@@ -93,9 +93,11 @@ void join_summands(Editor& graph, const Node& sum, const Precisions& precisions)
         side_by_side(*graph[convs[0]->operand(1)].constant, *graph[convs[1]->operand(1)].constant);
     const Value x = graph.add("cat", {pixels_of(graph, *convs[0], precisions), pixels_of(graph, *convs[1], precisions)},
                               {{"dim", 1}});
+    // If either is too long to take all of its input's bits, so is the joined one.
+    const ops::Options& options = convs[has_option(*convs[0], "left_gain") ? 0 : 1]->options;
     graph.replace(sum.result(),
                   graph.add("conv2d", {x, graph.constant(weight), graph.constant({{weight.shape().front()}, bias})},
-                            with_option(convs[0]->options, "stride", 1)));
+                            with_option(options, "stride", 1)));
 }
 
 void convolve_parts(Editor& graph, const Node& conv) {

@@ -56,6 +56,9 @@ inline bool is_arithmetic(const Node& node) {
 /// What such a node does to its operand `index`, if the other is a constant that varies along one axis.
 std::optional<Affine> affine_of(const Editor& graph, const Node& node, std::size_t index);
 
+/// Whether a value is an input's own elements. Those may be exact, as pixels are, and then lose no bit on average.
+bool is_input(const Editor& graph, Value value);
+
 /// Whether a convolution is a linear on each pixel.
 bool is_pointwise(const ops::Use& use);
 

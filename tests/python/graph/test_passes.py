@@ -207,11 +207,12 @@ def test_the_dropped_bit_gain_keeps_a_linears_size(device, has_gain, shrinkage):
     assert 1 - np.vdot(actual, expected) / np.vdot(expected, expected) == pytest.approx(shrinkage, abs=5e-4)
 
 
-@pytest.mark.parametrize(("channels", "fidelity"), [(64, "HiFi3"), (65, "HiFi2")])
+@pytest.mark.parametrize(("channels", "fidelity"), [((64, 64), "HiFi3"), ((64, 65), "HiFi2"), ((65, 64), "HiFi2")])
 def test_short_products_keep_all_bits_and_are_still_joined(device, channels, fidelity):
     model = Model()
-    y = model.Add(*(model.conv(model.Relu(model.input(1, channels, 9, 11)), 40) for _ in range(2)))
-    assert model.check(device, y).count("conv2d") == 1
+    maps = [model.Relu(model.conv(model.input(1, 16, 9, 11), count)) for count in channels]
+    y = model.Add(*(model.conv(x, 40) for x in maps))
+    assert model.check(device, y) == ["conv2d"] * 3
     product = tilefuse.compile(model.proto(y), device=device).programs()[-1]
     assert product.kernels[-1].config.math_fidelity.name == fidelity
 
