@@ -19,7 +19,6 @@ BARS = {
     "unfused": ("unfused (modelled)", "#8c564b"),
     "published": ("published (measured on a card)", "#2ca02c"),
 }
-BAR_HEIGHT = 0.2
 
 
 def main() -> None:
@@ -32,12 +31,13 @@ def main() -> None:
     figure = Figure(figsize=(10, 6.5), layout="constrained")
     axes = figure.subplots()
     legend = {}
-    for row, operation in enumerate(operations):
-        present = [key for key in BARS if operation.get(key) is not None]
+    keys = [[key for key in BARS if operation.get(key) is not None] for operation in operations]
+    height = 0.85 / max(map(len, keys))
+    for row, (operation, present) in enumerate(zip(operations, keys, strict=True)):
         for position, key in enumerate(present):
             label, colour = BARS[key]
-            middle = row + (position - (len(present) - 1) / 2) * BAR_HEIGHT
-            legend[label] = axes.barh(middle, operation[key] / operation["ours"], BAR_HEIGHT, color=colour)
+            middle = row + (position - (len(present) - 1) / 2) * height
+            legend[label] = axes.barh(middle, operation[key] / operation["ours"], height, color=colour)
             axes.bar_label(legend[label], [f"{operation[key]:,.0f} µs"], padding=2, fontsize=7)
     axes.set_yticks(range(len(operations)), [operation["description"] for operation in operations], fontsize=8)
     axes.invert_yaxis()

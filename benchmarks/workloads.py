@@ -133,7 +133,8 @@ def graphs(_: argparse.Namespace) -> None:
         small, large = [apart(graph_costs, *size) for size in 2 * sizes][2:]
         compiling, running = (more.seconds / less.seconds for less, more in zip(small, large, strict=True))
         print(
-            f"10 times the {what}: {compiling:.1f} times the time to compile, {running:.1f} times that to run, "
+            f"10 times the {what}: {compiling:.1f} times the time to compile ({large[0].seconds:.2f} s), "
+            f"{running:.1f} times that to run ({large[1].seconds:.2f} s), "
             f"and {large[1].peak_bytes / small[1].peak_bytes:.1f} times the memory"
         )
 
