@@ -98,6 +98,10 @@ Unit unit_of(std::uint32_t tile_row, const Array& positions, const TensorSpec& w
                 weight, spot_of(0, tile, row % kTileSide * kTileSide + position % kTileSide).byte);
         }
     }
+    // A unit with no taps multiplies by a pattern of zeros, as DEST would otherwise be packed unwritten.
+    if (by_pattern.empty()) {
+        by_pattern.try_emplace({0, 0});
+    }
     const std::vector<contract::pick::Read> reads = segments.list_reads();
     Unit unit{.weight_segments = segments.count()};
     std::vector<blends::Pattern> patterns;

@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 from onnx_models import Model
 
+from tilefuse.checking import Checking
+from tilefuse.session import Session
+
 TOLERANCES = {"default": 6e-3, "precise": 1.8e-7}
 
 
@@ -29,6 +32,19 @@ def test_single_taps_keep_their_weights(device):
     model = Model()
     y = model.GridSample(model.input(1, 8, 1, 1), model.random.uniform(-1, 1, (1, 5, 7, 2)).astype(np.float32))
     model.check(device, y, tolerance=TOLERANCES["default"])
+
+
+@pytest.mark.parametrize("channels", [1, 8, 150])
+@pytest.mark.parametrize("unseen", [slice(0, 3), slice(2, 6), slice(4, None), slice(None)])
+def test_whole_tiles_of_cells_that_sample_nothing_are_written(open_device, unseen, channels):
+    model = Model()
+    grid = model.random.uniform(-1, 1, (1, 8, 20, 2)).astype(np.float32)
+    grid[:, unseen] = 9
+    y = model.GridSample(model.input(1, channels, 3, 5), grid)
+    with Session() as session:
+        session.add(Checking())
+        model.check(open_device(), y, tolerance=TOLERANCES["default"])
+    assert not session.findings()
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 20))])
